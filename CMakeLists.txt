@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.20)
+project(wick VERSION 0.1.0 LANGUAGES C)
+
+option(WICK_SANITIZE "Build the code that is not injected with ASan and UBSan" OFF)
+option(WICK_WERROR "Treat compiler warnings as errors" OFF)
+option(WICK_TESTS "Build the unit tests (needs cmocka)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/Layers.cmake)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_compile_definitions(_GNU_SOURCE WICK_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+                    $<$<BOOL:${WICK_WERROR}>:-Werror>)
+include_directories(src include)
+
+foreach(layer base wire unwind trace symbols record query render cli agent)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+if(WICK_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

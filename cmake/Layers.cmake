@@ -1,0 +1,16 @@
+# Applies the sanitizers, when asked for, to a target that runs in wick's own process.
+function(wick_sanitize target)
+  if(WICK_SANITIZE)
+    set(flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_compile_options(${target} PRIVATE ${flags})
+    target_link_options(${target} PUBLIC ${flags})
+  endif()
+endfunction()
+
+# wick_layer(NAME LIBRARY...): the C files of this folder as the static library wick_NAME.
+function(wick_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  add_library(wick_${name} STATIC ${sources})
+  target_link_libraries(wick_${name} PUBLIC ${ARGN})
+  wick_sanitize(wick_${name})
+endfunction()

@@ -1,0 +1,24 @@
+#include "base/interner.h"
+
+#include <xxhash.h>
+
+uint32_t interner_add(struct interner *interner, const char *text) {
+    size_t length = strlen(text);
+    if (!length)
+        return 0;
+    // Texts whose hashes collide take the following keys.
+    uint64_t key = XXH3_64bits(text, length);
+    for (uint32_t known; (known = (uint32_t)map_get(&interner->by_hash, key)); key++)
+        if (strcmp(interner_text(interner, known), text) == 0)
+            return known;
+    ARRAY_PUSH(interner->texts, arena_copy(&interner->arena, text, length));
+    map_put(&interner->by_hash, key, interner->texts.count);
+    return (uint32_t)interner->texts.count;
+}
+
+void interner_clear(struct interner *interner) {
+    arena_clear(&interner->arena);
+    map_clear(&interner->by_hash);
+    free(interner->texts.items);
+    *interner = (struct interner){0};
+}

@@ -1,0 +1,79 @@
+// Encodes memory changes, in the order in which they happened. The functions are inline because
+// the recorder calls them for every malloc and free.
+#pragma once
+
+#include "base/bytes.h"
+#include "trace/format.h"
+
+enum {
+    CHANGE_TICK_NS = 1000000
+};
+
+struct change_writer {
+    byte_array bytes;
+    uint64_t time;
+    uint32_t highest_class;
+    uint64_t total_changes;
+    int64_t total[ACCOUNT_COUNT][MEASURE_COUNT];
+    struct block_header header; // of the block being filled
+};
+
+// Changes from now on happened at `time`. Time never goes back.
+static inline void change_writer_set_time(struct change_writer *writer, uint64_t time) {
+    if (time <= writer->time)
+        return;
+    bytes_append_varint(&writer->bytes, CHANGE_TIME);
+    bytes_append_varint(&writer->bytes, time - writer->time);
+    writer->time = time;
+}
+
+// The same, rounded down to a tick, which is all that most changes need.
+static inline void change_writer_tick(struct change_writer *writer, uint64_t time) {
+    if (time / CHANGE_TICK_NS > writer->time / CHANGE_TICK_NS)
+        change_writer_set_time(writer, time - time % CHANGE_TICK_NS);
+}
+
+static inline void change_writer_count(struct change_writer *writer, enum trace_account account,
+                                       enum trace_measure measure, int64_t bytes) {
+    int64_t total = (int64_t)((uint64_t)writer->total[account][measure] + (uint64_t)bytes);
+    writer->total[account][measure] = total;
+    if (total > (int64_t)writer->header.maximum[account][measure])
+        writer->header.maximum[account][measure] = (uint64_t)total;
+}
+
+// One block, with the sizes of its class.
+static inline void change_writer_gain(struct change_writer *writer, enum trace_account account,
+                                      uint32_t class, uint64_t requested, uint64_t allocated) {
+    bool is_next = class == writer->highest_class + 1;
+    bytes_append_varint(&writer->bytes,
+                        is_next ? CHANGE_NEW_CLASS : CHANGE_FIRST_CLASS + 2 * (uint64_t) class);
+    if (class > writer->highest_class)
+        writer->highest_class = class;
+    writer->header.rows++;
+    change_writer_count(writer, account, MEASURE_REQUESTED, (int64_t)requested);
+    change_writer_count(writer, account, MEASURE_ALLOCATED, (int64_t)allocated);
+}
+
+static inline void change_writer_lose(struct change_writer *writer, enum trace_account account,
+                                      uint32_t class, uint64_t requested, uint64_t allocated) {
+    bytes_append_varint(&writer->bytes, CHANGE_FIRST_CLASS + 2 * (uint64_t) class + 1);
+    writer->header.rows++;
+    change_writer_count(writer, account, MEASURE_REQUESTED, (int64_t)-requested);
+    change_writer_count(writer, account, MEASURE_ALLOCATED, (int64_t)-allocated);
+}
+
+// Any gain or loss. `code` is CHANGE_AMOUNT or CHANGE_ABANDON.
+static inline void change_writer_amount(struct change_writer *writer, enum change_code code,
+                                        enum trace_account account, uint32_t class,
+                                        const struct trace_amount *amount) {
+    bytes_append_varint(&writer->bytes, code);
+    bytes_append_varint(&writer->bytes, class);
+    bytes_append_varint(&writer->bytes, zigzag_encode(amount->blocks));
+    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        bytes_append_varint(&writer->bytes, zigzag_encode(amount->bytes[measure]));
+        change_writer_count(writer, account, measure, amount->bytes[measure]);
+    }
+    if (class > writer->highest_class)
+        writer->highest_class = class;
+    writer->header.rows++;
+}

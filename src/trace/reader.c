@@ -1,0 +1,202 @@
+#include "trace/reader.h"
+
+#include "trace/columns.h"
+#include "trace/tables.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+#include <zstd.h>
+
+bool trace_block_malformed(const struct trace *trace, const struct trace_block *block,
+                           struct error *error) {
+    return error_set(error, "%s is damaged: the block at byte %zu is malformed", trace->name,
+                     block->offset);
+}
+
+bool trace_block_payload(const struct trace *trace, const struct trace_block *block,
+                         byte_array *payload, struct error *error) {
+    const struct block_header *header = &block->header;
+    ARRAY_RESERVE(*payload, header->size);
+    payload->count = header->size;
+    size_t size =
+        ZSTD_decompress(payload->items, header->size, trace->data + block->offset + sizeof *header,
+                        header->stored_size);
+    return size == header->size || trace_block_malformed(trace, block, error);
+}
+
+// A pipe cannot be mapped, so its content moves to a file in memory. It stops at a foreign start,
+// which spares an endless stream from being read to its end.
+static int copy_to_memory(int stream) {
+    int copy = memfd_create("recording", MFD_CLOEXEC);
+    char buffer[1 << 16];
+    for (bool first = true; copy >= 0; first = false) {
+        ssize_t size = read(stream, buffer, sizeof buffer);
+        if (size < 0 || write(copy, buffer, (size_t)size) != size) {
+            close(copy);
+            return -1;
+        }
+        if (size == 0 || (first && buffer[0] != FORMAT_MAGIC[0]))
+            break;
+    }
+    return copy;
+}
+
+static bool map_file(struct trace *trace, const char *path, struct error *error) {
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode)) {
+        int stream = descriptor;
+        descriptor = copy_to_memory(stream);
+        close(stream);
+    }
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        return error_set(error, "cannot read %s: %m", trace->name);
+    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data != MAP_FAILED) {
+        trace->data = data;
+        trace->size = (size_t)status.st_size;
+    } else if (status.st_size == 0) {
+        error_set(error, "%s is empty, not a wick recording", trace->name);
+    } else {
+        error_set(error, "cannot read %s: %m", trace->name);
+    }
+    close(descriptor);
+    return data != MAP_FAILED;
+}
+
+static bool read_header(struct trace *trace, struct error *error) {
+    struct file_header header;
+    size_t compared = trace->size < sizeof header.magic ? trace->size : sizeof header.magic;
+    if (memcmp(trace->data, FORMAT_MAGIC, compared) != 0)
+        return error_set(error, "%s is not a wick recording", trace->name);
+    if (trace->size < sizeof header)
+        return error_set(error, "%s is cut off inside its header and holds no data", trace->name);
+    memcpy(&header, trace->data, sizeof header);
+    trace->version = header.version;
+    if (header.version == 0 || header.reserved)
+        return error_set(error, "%s is damaged: its header is malformed", trace->name);
+    if (header.version > FORMAT_VERSION)
+        return error_set(error, "%s has format %u, and this wick reads up to %d: use a newer wick",
+                         trace->name, header.version, FORMAT_VERSION);
+    return true;
+}
+
+enum block_outcome {
+    BLOCK_READ,
+    BLOCK_CUT,
+    BLOCK_DAMAGED,
+    BLOCK_TOO_NEW,
+};
+
+static enum block_outcome bad_checksum(const struct trace *trace, size_t offset,
+                                       struct error *error) {
+    error_set(error, "%s is damaged: the block at byte %zu fails its checksum", trace->name,
+              offset);
+    return BLOCK_DAMAGED;
+}
+
+static enum block_outcome verify_block(const struct trace *trace, struct trace_block *block,
+                                       struct error *error) {
+    struct block_header *header = &block->header;
+    size_t available = trace->size - block->offset;
+    if (available < sizeof *header)
+        return BLOCK_CUT;
+    memcpy(header, trace->data + block->offset, sizeof *header);
+    if (header->header_checksum !=
+        XXH3_64bits(header, offsetof(struct block_header, header_checksum)))
+        return bad_checksum(trace, block->offset, error);
+    if (available - sizeof *header < header->stored_size)
+        return BLOCK_CUT;
+    if (header->payload_checksum !=
+        XXH3_64bits(trace->data + block->offset + sizeof *header, header->stored_size))
+        return bad_checksum(trace, block->offset, error);
+    if (header->size > FORMAT_MAX_PAYLOAD || header->rows > FORMAT_MAX_ROWS ||
+        header->rows > header->size || header->kind >= trace->kinds.count || trace->complete) {
+        trace_block_malformed(trace, block, error);
+        return BLOCK_DAMAGED;
+    }
+    return BLOCK_READ;
+}
+
+static enum block_outcome read_block(struct trace *trace, struct trace_block *block,
+                                     struct error *error) {
+    enum block_outcome outcome = verify_block(trace, block, error);
+    if (outcome != BLOCK_READ)
+        return outcome;
+    const struct block_header *header = &block->header;
+    bool is_known = schema_of(header->table);
+    if (!is_known && header->flags & BLOCK_REQUIRED) {
+        error_set(error, "%s holds data that this wick cannot read (table %u): use a newer wick",
+                  trace->name, header->table);
+        return BLOCK_TOO_NEW;
+    }
+    if (is_known && header->table < TABLE_LIMIT && !tables_load(trace, block, error))
+        return BLOCK_DAMAGED;
+    ARRAY_PUSH(trace->blocks, *block);
+    trace->complete = header->table == TABLE_END;
+    if (header->last_time > trace->end_time)
+        trace->end_time = header->last_time;
+    return BLOCK_READ;
+}
+
+static bool read_blocks(struct trace *trace, bool salvage, struct error *error) {
+    struct trace_block block = {.offset = sizeof(struct file_header)};
+    enum block_outcome outcome;
+    while ((outcome = read_block(trace, &block, error)) == BLOCK_READ)
+        block.offset += sizeof block.header + block.header.stored_size;
+    if (outcome != BLOCK_DAMAGED)
+        return outcome == BLOCK_CUT;
+    trace->damage = allocate_copy(error->message);
+    trace->complete = false;
+    return salvage || error_set(error, "%s (--salvage reads what lies before it)", trace->damage);
+}
+
+struct trace *trace_open(const char *path, bool salvage, struct error *error) {
+    struct trace *trace = allocate_zeroed(1, sizeof *trace);
+    trace->name = allocate_copy(strcmp(path, "-") == 0 ? "standard input" : path);
+    tables_create(trace);
+    if (!map_file(trace, path, error) || !read_header(trace, error) ||
+        !read_blocks(trace, salvage, error)) {
+        trace_close(trace);
+        return NULL;
+    }
+    tables_finish(trace);
+    return trace;
+}
+
+void trace_close(struct trace *trace) {
+    if (!trace)
+        return;
+    if (trace->data)
+        munmap((void *)trace->data, trace->size);
+    tables_destroy(trace);
+    free(trace->blocks.items);
+    free(trace->damage);
+    free(trace->name);
+    free(trace);
+}
+
+const struct trace_property *trace_find_property(const struct trace *trace, const char *name) {
+    for (size_t row = trace->properties.count - 1; row > 0; row--)
+        if (strcmp(trace_text(trace, trace->properties.items[row].name), name) == 0)
+            return &trace->properties.items[row];
+    return NULL;
+}
+
+uint32_t trace_find_kind(const struct trace *trace, const char *name) {
+    for (uint32_t kind = 1; kind < trace->kinds.count; kind++)
+        if (strcmp(trace_text(trace, trace->kinds.items[kind].name), name) == 0)
+            return kind;
+    return 0;
+}
+
+const char *trace_block_name(const struct trace *trace, const struct trace_block *block) {
+    if (block->header.table == TABLE_EVENTS)
+        return trace_text(trace, trace->kinds.items[block->header.kind].name);
+    const struct schema *schema = schema_of(block->header.table);
+    return schema ? schema->name : "unknown";
+}

@@ -1,0 +1,267 @@
+#include "trace/writer.h"
+
+#include "base/interner.h"
+#include "trace/change_writer.h"
+#include "trace/columns.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <xxhash.h>
+#include <zstd.h>
+
+enum {
+    COMPRESSION_LEVEL = 3,
+    // Larger blocks compress better, but a query decodes a whole block to reach one moment in it.
+    FULL_CHANGE_BYTES = 4 << 20,
+    FULL_ROW_BYTES = 16 << 20,
+    // Ratios that real recordings beat, for estimating the size of what is not yet compressed.
+    EXPECTED_ROW_RATIO = 3,
+    EXPECTED_CHANGE_RATIO = 1,
+};
+
+struct trace_writer {
+    int descriptor;
+    char *name;
+    int failure; // the errno of the first failed write
+    uint64_t size, flushed_time;
+    ZSTD_CCtx *compressor;
+    byte_array payload, block;
+
+    struct interner strings;
+    struct map stacks;
+    uint32_t row_counts[TABLE_LIMIT];
+    byte_array rows[TABLE_LIMIT]; // not yet written
+    ARRAY(byte_array) events;     // by kind
+    size_t gathered_bytes;
+    struct change_writer changes;
+};
+
+static void write_bytes(struct trace_writer *writer, const void *data, size_t size) {
+    for (const char *next = data; size && !writer->failure;) {
+        ssize_t written = write(writer->descriptor, next, size);
+        if (written >= 0) {
+            next += written;
+            size -= (size_t)written;
+            writer->size += (uint64_t)written;
+        } else if (errno != EINTR) {
+            writer->failure = errno;
+        }
+    }
+}
+
+static bool report(const struct trace_writer *writer, struct error *error) {
+    return !writer->failure ||
+           error_set(error, "cannot write %s: %s", writer->name, strerror(writer->failure));
+}
+
+static void write_block(struct trace_writer *writer, struct block_header header,
+                        const byte_array *payload) {
+    size_t bound = ZSTD_compressBound(payload->count);
+    ARRAY_RESERVE(writer->block, sizeof header + bound);
+    uint8_t *stored = writer->block.items + sizeof header;
+    size_t stored_size =
+        ZSTD_compress2(writer->compressor, stored, bound, payload->items, payload->count);
+    if (ZSTD_isError(stored_size) || payload->count > FORMAT_MAX_PAYLOAD) {
+        writer->failure = ENOMEM;
+        return;
+    }
+    header.size = (uint32_t)payload->count;
+    header.stored_size = (uint32_t)stored_size;
+    header.payload_checksum = XXH3_64bits(stored, stored_size);
+    header.header_checksum = XXH3_64bits(&header, offsetof(struct block_header, header_checksum));
+    memcpy(writer->block.items, &header, sizeof header);
+    write_bytes(writer, writer->block.items, sizeof header + stored_size);
+}
+
+static void write_rows(struct trace_writer *writer, struct block_header header, const void *rows) {
+    writer->payload.count = 0;
+    columns_encode(schema_of(header.table), rows, header.rows, &writer->payload);
+    write_block(writer, header, &writer->payload);
+}
+
+struct trace_writer *trace_writer_create(int descriptor, const char *name, struct error *error) {
+    struct trace_writer *writer = allocate_zeroed(1, sizeof *writer);
+    writer->descriptor = descriptor;
+    writer->name = allocate_copy(name);
+    writer->compressor = ZSTD_createCCtx();
+    writer->changes.header = (struct block_header){.table = TABLE_MEMORY, .first_class = 1};
+    if (writer->compressor)
+        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    else
+        writer->failure = ENOMEM;
+    struct file_header header = {.version = FORMAT_VERSION};
+    memcpy(header.magic, FORMAT_MAGIC, sizeof header.magic);
+    write_bytes(writer, &header, sizeof header);
+    if (report(writer, error))
+        return writer;
+    trace_writer_destroy(writer);
+    return NULL;
+}
+
+void trace_writer_destroy(struct trace_writer *writer) {
+    if (!writer)
+        return;
+    for (size_t table = 0; table < TABLE_LIMIT; table++)
+        free(writer->rows[table].items);
+    ARRAY_EACH (events, writer->events)
+        free(events->items);
+    free(writer->events.items);
+    free(writer->changes.bytes.items);
+    free(writer->payload.items);
+    free(writer->block.items);
+    interner_clear(&writer->strings);
+    map_clear(&writer->stacks);
+    ZSTD_freeCCtx(writer->compressor);
+    free(writer->name);
+    free(writer);
+}
+
+trace_string trace_writer_string(struct trace_writer *writer, const char *text) {
+    size_t known = writer->strings.texts.count;
+    trace_string string = interner_add(&writer->strings, text);
+    if (string > known) {
+        size_t size = strlen(text) + 1;
+        bytes_append(&writer->rows[TABLE_STRINGS], text, size);
+        writer->gathered_bytes += size;
+    }
+    return string;
+}
+
+uint32_t trace_writer_row(struct trace_writer *writer, enum trace_table table, const void *row) {
+    const struct schema *schema = schema_of(table);
+    byte_array *rows = &writer->rows[table];
+    bytes_append(rows, row, schema->row_size);
+    writer->gathered_bytes += schema->row_size;
+    if (!schema->keyed)
+        return ++writer->row_counts[table];
+    uint32_t *id = (uint32_t *)(rows->items + rows->count - schema->row_size);
+    if (!*id)
+        *id = ++writer->row_counts[table];
+    return *id;
+}
+
+uint32_t trace_writer_stack(struct trace_writer *writer, uint32_t parent, uint32_t location) {
+    uint32_t stack = (uint32_t)map_get(&writer->stacks, map_pair(parent, location));
+    if (!stack) {
+        stack = trace_writer_row(writer, TABLE_STACKS, &(struct trace_stack){parent, location});
+        map_put(&writer->stacks, map_pair(parent, location), stack);
+    }
+    return stack;
+}
+
+uint32_t trace_writer_named_location(struct trace_writer *writer, struct trace_frame frame) {
+    frame.location = trace_writer_row(writer, TABLE_LOCATIONS, &(struct trace_location){0});
+    trace_writer_row(writer, TABLE_FRAMES, &frame);
+    return frame.location;
+}
+
+void trace_writer_property(struct trace_writer *writer, const char *name, const char *text,
+                           uint64_t number) {
+    struct trace_property property = {.name = trace_writer_string(writer, name), .number = number};
+    property.text = trace_writer_string(writer, text);
+    trace_writer_row(writer, TABLE_PROPERTIES, &property);
+}
+
+void trace_writer_event(struct trace_writer *writer, uint32_t kind,
+                        const struct trace_event *event) {
+    ARRAY_EXTEND(writer->events, kind + 1);
+    bytes_append(&writer->events.items[kind], event, sizeof *event);
+    writer->gathered_bytes += sizeof *event;
+}
+
+struct change_writer *trace_writer_changes(struct trace_writer *writer) {
+    return &writer->changes;
+}
+
+bool trace_writer_is_full(const struct trace_writer *writer) {
+    return writer->changes.bytes.count >= FULL_CHANGE_BYTES ||
+           writer->gathered_bytes >= FULL_ROW_BYTES;
+}
+
+uint64_t trace_writer_size(const struct trace_writer *writer) {
+    return writer->size;
+}
+
+uint64_t trace_writer_expected_size(const struct trace_writer *writer) {
+    return writer->size + writer->gathered_bytes / EXPECTED_ROW_RATIO +
+           writer->changes.bytes.count / EXPECTED_CHANGE_RATIO;
+}
+
+static void flush_table(struct trace_writer *writer, enum trace_table table) {
+    byte_array *rows = &writer->rows[table];
+    // Until the data that follows is written too, the file is whole only up to the last flush.
+    struct block_header header = {
+        .table = table, .first_time = writer->flushed_time, .last_time = writer->flushed_time};
+    if (!rows->count)
+        return;
+    if (table == TABLE_STRINGS) {
+        header.rows = (uint32_t)writer->strings.texts.count - writer->row_counts[table];
+        writer->row_counts[table] += header.rows;
+        write_block(writer, header, rows);
+    } else {
+        header.rows = (uint32_t)(rows->count / schema_of(table)->row_size);
+        write_rows(writer, header, rows->items);
+    }
+    rows->count = 0;
+}
+
+static void flush_events(struct trace_writer *writer, uint32_t kind) {
+    byte_array *bytes = &writer->events.items[kind];
+    const struct trace_event *events = (const struct trace_event *)bytes->items;
+    struct block_header header = {.table = TABLE_EVENTS, .kind = kind, .first_time = UINT64_MAX};
+    header.rows = (uint32_t)(bytes->count / sizeof *events);
+    for (size_t row = 0; row < header.rows; row++) {
+        if (events[row].time < header.first_time)
+            header.first_time = events[row].time;
+        if (events[row].time + events[row].duration > header.last_time)
+            header.last_time = events[row].time + events[row].duration;
+    }
+    if (header.rows)
+        write_rows(writer, header, events);
+    bytes->count = 0;
+}
+
+static void flush_changes(struct trace_writer *writer) {
+    struct change_writer *changes = &writer->changes;
+    if (!changes->header.rows)
+        return;
+    changes->header.last_time = changes->time;
+    write_block(writer, changes->header, &changes->bytes);
+    changes->total_changes += changes->header.rows;
+    changes->bytes.count = 0;
+    changes->header = (struct block_header){.table = TABLE_MEMORY,
+                                            .first_class = changes->highest_class + 1,
+                                            .first_time = changes->time};
+    memcpy(changes->header.maximum, changes->total, sizeof changes->total);
+}
+
+bool trace_writer_flush(struct trace_writer *writer, uint64_t now, struct error *error) {
+    for (enum trace_table table = TABLE_STRINGS; table < TABLE_LIMIT; table++)
+        flush_table(writer, table);
+    for (uint32_t kind = 0; kind < writer->events.count; kind++)
+        flush_events(writer, kind);
+    flush_changes(writer);
+    writer->gathered_bytes = 0;
+    writer->flushed_time = now;
+    return report(writer, error);
+}
+
+bool trace_writer_checkpoint(struct trace_writer *writer, uint64_t now,
+                             const struct trace_holding *holdings, size_t count,
+                             struct error *error) {
+    trace_writer_flush(writer, now, error);
+    struct block_header header = {.table = TABLE_CHECKPOINT,
+                                  .rows = (uint32_t)count,
+                                  .first_time = writer->changes.header.first_time,
+                                  .last_time = writer->changes.header.first_time};
+    if (count <= FORMAT_MAX_ROWS)
+        write_rows(writer, header, holdings);
+    return report(writer, error);
+}
+
+bool trace_writer_finish(struct trace_writer *writer, uint64_t now, struct error *error) {
+    trace_writer_flush(writer, now, error);
+    write_block(writer, (struct block_header){.table = TABLE_END, .last_time = now},
+                &(byte_array){0});
+    return report(writer, error);
+}

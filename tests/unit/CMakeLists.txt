@@ -1,0 +1,25 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# LAYER/test_NAME.c is one cmocka program, linked with that layer and the folder's other C files.
+# A folder that needs more than that has a CMakeLists.txt of its own.
+function(wick_unit_tests layer)
+  file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/unit/${layer}/test_*.c)
+  file(GLOB support CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/unit/${layer}/*.c)
+  list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+  foreach(test ${tests})
+    get_filename_component(name ${test} NAME_WE)
+    add_executable(${layer}_${name} ${test} ${support})
+    target_link_libraries(${layer}_${name} wick_${layer} PkgConfig::CMOCKA)
+    wick_sanitize(${layer}_${name})
+    add_test(NAME ${layer}_${name} COMMAND ${layer}_${name})
+  endforeach()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder ${folders})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  else()
+    wick_unit_tests(${folder})
+  endif()
+endforeach()
