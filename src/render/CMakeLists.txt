@@ -1,0 +1,2 @@
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET GLOBAL yajl)
+wick_layer(render wick_query PkgConfig::YAJL)

@@ -1,0 +1,31 @@
+// A call tree as a flame graph in one SVG file. The picture is complete without a script, as in an
+// <img>; opened in a browser it also zooms, searches and shows tooltips. The same tree and options
+// always give the same bytes. All text may be untrusted and need not be valid UTF-8.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdio.h>
+
+struct call_tree;
+
+enum {
+    SVG_DEFAULT_WIDTH = 1200,
+    SVG_MINIMUM_WIDTH = 600,
+    SVG_MAXIMUM_WIDTH = 16000,
+};
+
+// Zeroed options are valid.
+struct svg_options {
+    const char *title, *subtitle;
+    const char *const *notes; // lines about what the data lacks
+    size_t note_count;
+    const char *count_name; // what a node's count counts, in the plural: "samples", "blocks"
+    unsigned width;         // in pixels, kept within the limits above; zero for the default
+    bool top_down;          // the root at the top, for reversed graphs
+};
+
+// Flushes the file and leaves it open. Fails only if it cannot be written.
+bool svg_write(FILE *file, const struct call_tree *tree, const struct svg_options *options,
+               struct error *error);
