@@ -1,0 +1,28 @@
+// Text that came from outside, and may hold any bytes, made fit to show.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    TEXT_REPLACEMENT = 0xfffd
+};
+
+// Reads one character of UTF-8 and moves on. A byte that starts none reads as TEXT_REPLACEMENT.
+// `*text` must not be at the end.
+uint32_t text_next(const char **text);
+
+// Each returns a copy that the caller frees.
+
+// Valid UTF-8, with U+FFFD for each stray byte.
+char *text_valid(const char *text);
+
+// The same, and on one line: spaces replace tabs and line breaks, and U+FFFD replaces whatever
+// else could steer a terminal or reorder what it shows.
+char *text_printable(const char *text);
+
+// At most `width` columns of printable text, with an ellipsis at the end if some is left out.
+char *text_cut(const char *text, size_t width);
+
+// The columns that printable text takes in a terminal.
+size_t text_width(const char *text);

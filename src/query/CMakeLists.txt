@@ -1,0 +1,1 @@
+wick_layer(query wick_trace)

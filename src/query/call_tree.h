@@ -1,0 +1,49 @@
+// The tree that renderers draw: one flat array, so that no walk needs recursion.
+//
+// Nodes are in preorder. Node 0 is the root, called "all", and is there even when the tree is
+// empty. A node's descendants are the nodes after it up to its `end`, so its first child, if any,
+// is the next node, and each child's `end` is the number of the next child. Siblings are sorted by
+// name, then by the other fields: the same data always gives the same tree.
+//
+// Texts are never NULL. They come from the recording, so they may hold any bytes but NUL.
+#pragma once
+
+#include "base/arena.h"
+#include "base/quantity.h"
+
+enum call_node_type {
+    NODE_ROOT,
+    NODE_PROCESS, // the program's name; the root's children, unless the tree is reversed
+    NODE_NATIVE,
+    NODE_INLINED,
+    NODE_KERNEL,
+    NODE_JIT,
+    NODE_SCOPE,
+    NODE_MARKER,  // not code: "[truncated]", "[kernel]", "[wick]" and the like
+    NODE_UNNAMED, // native code without a symbol
+    NODE_LABEL,   // what the event or block was: a type, a wait, a file
+    NODE_TYPE_COUNT
+};
+
+struct call_node {
+    const char *name;   // ready to show; in a tree by lines it ends in " (file.c:12)"
+    const char *file;   // the path, or ""
+    const char *module; // the path of the executable or library, or ""
+    uint32_t line;      // or 0; unless the tree is by lines, the lowest line seen in the function
+    enum call_node_type type;
+    uint32_t parent, end, depth; // the root has depth 0 and is its own parent
+    uint64_t self, total;        // `total` is above zero in all but an empty root
+    uint64_t count;              // of samples, events or blocks, descendants included
+};
+
+struct call_tree {
+    struct call_node *nodes;
+    uint32_t node_count;
+    uint32_t depth;          // of the deepest node
+    enum quantity_unit unit; // of `self` and `total`
+    const char *counted;     // what `count` counts: "samples", "blocks" or "events"
+    struct arena text;       // the names that are not the recording's own
+};
+
+// Frees the nodes and `text`. A zeroed tree may be cleared.
+void call_tree_clear(struct call_tree *tree);

@@ -1,0 +1,10 @@
+// Folded stacks: one line for each stack, as `outer;...;inner WEIGHT`.
+#pragma once
+
+#include "query/call_tree.h"
+
+#include <stdio.h>
+
+// A semicolon inside a name becomes a colon, and a line break a space. The caller checks the
+// stream for errors.
+void folded_write(FILE *stream, const struct call_tree *tree);
