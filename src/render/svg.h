@@ -21,9 +21,8 @@ struct svg_options {
     const char *title, *subtitle;
     const char *const *notes; // lines about what the data lacks
     size_t note_count;
-    const char *count_name; // what a node's count counts, in the plural: "samples", "blocks"
-    unsigned width;         // in pixels, kept within the limits above; zero for the default
-    bool top_down;          // the root at the top, for reversed graphs
+    unsigned width; // in pixels, kept within the limits above; zero for the default
+    bool top_down;  // the root at the top, for reversed graphs
 };
 
 // Flushes the file and leaves it open. Fails only if it cannot be written.

@@ -1,0 +1,66 @@
+#include "render/svg.h"
+
+#include "render/svg_assets.h"
+#include "render/svg_captions.h"
+#include "render/svg_data.h"
+#include "render/svg_graph.h"
+#include "render/svg_xml.h"
+
+static unsigned picture_width(const struct svg_options *options) {
+    if (!options->width)
+        return SVG_DEFAULT_WIDTH;
+    if (options->width < SVG_MINIMUM_WIDTH)
+        return SVG_MINIMUM_WIDTH;
+    return options->width > SVG_MAXIMUM_WIDTH ? SVG_MAXIMUM_WIDTH : options->width;
+}
+
+static struct svg_page lay_out(const struct call_tree *tree, const struct svg_options *options) {
+    struct svg_page page = {tree, options, .inner_width = picture_width(options) - 2 * SVG_MARGIN};
+    page.boxes = svg_boxes_place(tree, page.inner_width);
+    page.graph_top = svg_heading_write(NULL, &page) + SVG_TOOLBAR_HEIGHT;
+    page.graph_bottom = page.graph_top + page.boxes.rows * SVG_ROW_HEIGHT;
+    return page;
+}
+
+static void write_opening(FILE *file, const struct svg_page *page) {
+    unsigned width = page->inner_width + 2 * SVG_MARGIN;
+    unsigned height = page->graph_bottom + SVG_FOOTER_HEIGHT;
+    fprintf(file,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" id=\"flame\" width=\"%u\" height=\"%u\" "
+            "viewBox=\"0 0 %u %u\">\n",
+            width, height, width, height);
+    fputs("<title>", file);
+    svg_xml_write(file, page->options->title ? page->options->title : "Flame graph");
+    fputs("</title>\n", file);
+    svg_xml_write_source(file, "style", svg_style);
+    // Opaque, so that the dark text can be read on a dark page.
+    fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", file);
+}
+
+static bool write_content(FILE *file, const struct svg_page *page, struct error *error) {
+    if (!page->boxes.rows) {
+        svg_empty_state_write(file, page);
+        return true;
+    }
+    svg_hint_write(file, page);
+    svg_graph_write(file, page);
+    svg_footer_write(file, page);
+    if (!svg_data_write(file, page->tree, error))
+        return false;
+    svg_xml_write_source(file, "script", svg_script);
+    return true;
+}
+
+bool svg_write(FILE *file, const struct call_tree *tree, const struct svg_options *options,
+               struct error *error) {
+    struct svg_page page = lay_out(tree, options);
+    write_opening(file, &page);
+    svg_heading_write(file, &page);
+    bool is_whole = write_content(file, &page, error);
+    fputs("</svg>\n", file);
+    free(page.boxes.placed.items);
+    if (fflush(file) != 0 || ferror(file))
+        return error_set(error, "cannot write the flame graph: %m");
+    return is_whole;
+}

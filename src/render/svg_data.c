@@ -1,0 +1,127 @@
+#include "render/svg_data.h"
+
+#include "base/bytes.h"
+#include "base/interner.h"
+#include "base/text.h"
+#include "render/svg_palette.h"
+#include "render/svg_short_name.h"
+
+#include <zlib.h>
+
+enum {
+    // libxml2, which librsvg uses, refuses a text node of ten million bytes.
+    BYTES_PER_ELEMENT = 3 << 18
+};
+
+enum column {
+    COLUMN_RISE,
+    COLUMN_FRAME,
+    COLUMN_SELF,
+    COLUMN_COUNT,
+    COLUMN_LIMIT
+};
+
+struct packer {
+    enum quantity_unit unit;
+    struct interner texts;
+    struct interner frame_keys; // a frame's number is its key's, less one
+    byte_array frames;
+    byte_array columns[COLUMN_LIMIT];
+};
+
+static void add_frame(struct packer *packer, const struct call_node *node) {
+    char *short_name = svg_short_name(node);
+    struct svg_colour colour = svg_frame_colour(node, packer->unit);
+    const char *texts[] = {
+        node->name, short_name, node->file, node->module, svg_type_name(node->type), colour.text};
+    for (size_t index = 0; index < COUNT_OF(texts); index++)
+        bytes_append_varint(&packer->frames, interner_add(&packer->texts, texts[index]));
+    bytes_append_varint(&packer->frames, node->line);
+    free(short_name);
+}
+
+static uint32_t frame_number(struct packer *packer, const struct call_node *node) {
+    uint32_t name = interner_add(&packer->texts, node->name);
+    uint32_t file = interner_add(&packer->texts, node->file);
+    uint32_t module = interner_add(&packer->texts, node->module);
+    char key[48];
+    snprintf(key, sizeof key, "%x %x %x %x %x", name, file, module, node->line, node->type);
+    size_t known = packer->frame_keys.texts.count;
+    uint32_t number = interner_add(&packer->frame_keys, key) - 1;
+    if (number == known)
+        add_frame(packer, node);
+    return number;
+}
+
+static void append_texts(byte_array *packed, const struct interner *texts) {
+    bytes_append_varint(packed, texts->texts.count + 1);
+    for (uint32_t number = 0; number <= texts->texts.count; number++) {
+        char *printable = text_printable(interner_text(texts, number));
+        bytes_append_varint(packed, strlen(printable));
+        bytes_append(packed, printable, strlen(printable));
+        free(printable);
+    }
+}
+
+static void append_and_free(byte_array *packed, byte_array *part) {
+    bytes_append(packed, part->items, part->count);
+    free(part->items);
+}
+
+static byte_array pack(const struct call_tree *tree) {
+    struct packer packer = {.unit = tree->unit};
+    for (uint32_t number = 0; number < tree->node_count; number++) {
+        const struct call_node *node = &tree->nodes[number];
+        uint32_t rise = number ? node[-1].depth + 1 - node->depth : 0;
+        bytes_append_varint(&packer.columns[COLUMN_RISE], rise);
+        bytes_append_varint(&packer.columns[COLUMN_FRAME], frame_number(&packer, node));
+        bytes_append_varint(&packer.columns[COLUMN_SELF], node->self);
+        bytes_append_varint(&packer.columns[COLUMN_COUNT], node->count);
+    }
+    byte_array packed = {0};
+    append_texts(&packed, &packer.texts);
+    bytes_append_varint(&packed, packer.frame_keys.texts.count);
+    append_and_free(&packed, &packer.frames);
+    bytes_append_varint(&packed, tree->node_count);
+    for (size_t column = 0; column < COLUMN_LIMIT; column++)
+        append_and_free(&packed, &packer.columns[column]);
+    interner_clear(&packer.texts);
+    interner_clear(&packer.frame_keys);
+    return packed;
+}
+
+static void write_base64(FILE *file, const uint8_t *bytes, size_t size) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t start = 0; start < size; start += 3) {
+        size_t left = size - start;
+        uint32_t group = 0;
+        for (size_t index = 0; index < 3; index++)
+            group = group << 8 | (index < left ? bytes[start + index] : 0);
+        for (size_t index = 0; index < 4; index++)
+            fputc(index <= left ? digits[group >> (18 - 6 * index) & 63] : '=', file);
+    }
+}
+
+static void write_elements(FILE *file, const uint8_t *bytes, size_t size) {
+    fputs("<metadata id=\"tree\">\n", file);
+    for (size_t start = 0; start < size; start += BYTES_PER_ELEMENT) {
+        size_t left = size - start;
+        fputs("<metadata>", file);
+        write_base64(file, bytes + start, left < BYTES_PER_ELEMENT ? left : BYTES_PER_ELEMENT);
+        fputs("</metadata>\n", file);
+    }
+    fputs("</metadata>\n", file);
+}
+
+bool svg_data_write(FILE *file, const struct call_tree *tree, struct error *error) {
+    byte_array packed = pack(tree);
+    uLongf size = compressBound(packed.count);
+    uint8_t *compressed = allocate_zeroed(size, 1);
+    int status = compress(compressed, &size, packed.items, packed.count);
+    if (status == Z_OK)
+        write_elements(file, compressed, size);
+    free(compressed);
+    free(packed.items);
+    return status == Z_OK ||
+           error_set(error, "cannot compress the flame graph's data: %s", zError(status));
+}

@@ -1,0 +1,35 @@
+// Cuts a frame's name to the room that it has, by the rules of src/render/svg_label.h.
+
+const FEWEST_COLUMNS = 3;
+
+// East Asian scripts and emoji take two columns; guessing so for their neighbours is harmless.
+function characterColumns(character: string): number {
+  const code = character.codePointAt(0) ?? 0;
+  return code >= 0x2e80 || (code >= 0x1100 && code < 0x1160) ? 2 : 1;
+}
+
+function fittingPrefix(text: string, columns: number): string {
+  let length = 0;
+  for (const character of text) {
+    columns -= characterColumns(character);
+    if (columns < 0) break;
+    length += character.length;
+  }
+  return text.slice(0, length);
+}
+
+export function fitLabel(name: string, label: string, columns: number): string {
+  const fits = (text: string) => fittingPrefix(text, columns).length === text.length;
+  if (columns < FEWEST_COLUMNS) return "";
+  if (fits(name)) return name;
+  let rest = label;
+  while (!fits(rest)) {
+    const separator = rest.indexOf("::");
+    // A lambda or an operator says little without the name before it.
+    if (separator < 0 || /^(\{|operator\(|$)/.test(rest.slice(separator + 2, separator + 11))) {
+      return `${fittingPrefix(rest, columns - 1)}…`;
+    }
+    rest = rest.slice(separator + 2);
+  }
+  return rest;
+}

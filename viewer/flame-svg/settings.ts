@@ -1,0 +1,26 @@
+// The measures and words that the static picture was drawn with, so that redrawing matches it.
+
+export type Settings = ReturnType<typeof readSettings>;
+
+export function readSettings(graph: Element) {
+  const text = (name: string) => graph.getAttribute(`data-${name}`) ?? "";
+  const number = (name: string) => Number(text(name));
+  return {
+    left: number("left"),
+    top: number("top"),
+    width: number("width"),
+    rows: number("rows"),
+    rowLimit: number("row-limit"),
+    rowHeight: number("row-height"),
+    toolbarHeight: number("toolbar-height"),
+    footerHeight: number("footer-height"),
+    characterWidth: number("character-width"),
+    labelPadding: number("label-padding"),
+    narrowest: number("narrowest"),
+    widestRun: number("widest-run"),
+    topDown: text("direction") === "top-down",
+    runFill: text("run-fill"),
+    unit: text("unit"),
+    countName: text("count-name"),
+  };
+}

@@ -1,0 +1,105 @@
+// The whole call tree, unpacked from the file. src/render/svg_data.h specifies the encoding.
+
+export interface Frame {
+  name: string;
+  label: string;
+  file: string;
+  module: string;
+  type: string;
+  fill: string;
+  line: number;
+}
+
+// Nodes are numbered in preorder from the root, 0. So the descendants of a node are the numbers
+// after it and below its `end`, and no walk needs recursion.
+export interface Tree {
+  frames: Frame[];
+  size: number;
+  frame: Float64Array;
+  self: Float64Array;
+  count: Float64Array;
+  total: Float64Array;
+  parent: Uint32Array;
+  depth: Uint32Array;
+  end: Uint32Array;
+}
+
+class Reader {
+  private position = 0;
+  private readonly decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+  constructor(private readonly bytes: Uint8Array) {}
+
+  // Multiplies rather than shifts, because shifts keep only 32 bits.
+  number(): number {
+    let value = 0;
+    for (let scale = 1; this.position < this.bytes.length; scale *= 128) {
+      const byte = this.bytes[this.position++];
+      value += (byte & 127) * scale;
+      if (byte < 128) return value;
+    }
+    throw new Error("its data is cut off");
+  }
+
+  text(): string {
+    const length = this.number();
+    this.position += length;
+    return this.decoder.decode(this.bytes.subarray(this.position - length, this.position));
+  }
+
+  column(size: number): Float64Array {
+    return new Float64Array(size).map(() => this.number());
+  }
+}
+
+async function inflate(base64: string): Promise<Uint8Array> {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+function readFrames(reader: Reader): Frame[] {
+  const texts = Array.from({ length: reader.number() }, () => reader.text());
+  const text = () => texts[reader.number()];
+  return Array.from({ length: reader.number() }, () => ({
+    name: text(),
+    label: text(),
+    file: text(),
+    module: text(),
+    type: text(),
+    fill: text(),
+    line: reader.number(),
+  }));
+}
+
+function link(rises: Float64Array, self: Float64Array) {
+  const size = rises.length;
+  const parent = new Uint32Array(size);
+  const depth = new Uint32Array(size);
+  const path = [0];
+  for (let node = 1; node < size; node++) {
+    depth[node] = depth[node - 1] + 1 - rises[node];
+    parent[node] = path[depth[node] - 1];
+    path[depth[node]] = node;
+  }
+  const total = self.slice();
+  const end = new Uint32Array(size).map((_, node) => node + 1);
+  for (let node = size - 1; node > 0; node--) {
+    total[parent[node]] += total[node];
+    end[parent[node]] = Math.max(end[parent[node]], end[node]);
+  }
+  return { parent, depth, total, end };
+}
+
+export async function readTree(base64: string): Promise<Tree> {
+  const reader = new Reader(await inflate(base64));
+  const frames = readFrames(reader);
+  const size = reader.number();
+  const [rises, frame, self, count] = Array.from({ length: 4 }, () => reader.column(size));
+  return { frames, size, frame, self, count, ...link(rises, self) };
+}
+
+export function frameOf(tree: Tree, node: number): Frame {
+  return tree.frames[tree.frame[node]];
+}
