@@ -17,7 +17,7 @@ enum {
     NOTE_INDENT = 10,
     NOTE_GAP = 4,
     SWATCH_SIZE = 11,
-    LEGEND_GAP = 10,
+    LEGEND_GAP = 14,
     FOOTER_BASELINE = 26,
 };
 
@@ -100,7 +100,10 @@ static double write_legend_entry(FILE *file, double x, const char *fill, const c
     x += SWATCH_SIZE + 5;
     fprintf(file, "<text class=\"legend\" x=\"%.0f\" y=\"%d\">%s</text>\n", x, FOOTER_BASELINE,
             name);
-    return x + (double)strlen(name) * SMALL_CHARACTER_WIDTH + LEGEND_GAP;
+    // An average width is too rough for single words, and would space them unevenly.
+    for (; *name; name++)
+        x += strchr("ilrtI ", *name) ? 3.5 : *name == 'm' ? 10 : 6.8;
+    return x + LEGEND_GAP;
 }
 
 // Returns where the legend ends.
@@ -119,15 +122,15 @@ static double write_legend(FILE *file, const struct svg_page *page) {
         if (is_present[order[index]])
             x = write_legend_entry(file, x, svg_type_colour(order[index], tree->unit).text,
                                    svg_type_name(order[index]));
-    return has_runs ? write_legend_entry(file, x, SVG_RUN_FILL, "narrow") : x;
+    return has_runs ? write_legend_entry(file, x, SVG_RUN_FILL, "too narrow") : x;
 }
 
 static char *describe_total(const struct call_tree *tree) {
     struct quantity_text total = quantity_format(tree->nodes[0].total, tree->unit);
     struct quantity_text count = quantity_format(tree->nodes[0].count, QUANTITY_COUNT);
-    if (!tree->nodes[0].count || tree->unit == QUANTITY_COUNT)
+    if (tree->nodes[0].count < 2 || tree->unit == QUANTITY_COUNT)
         return allocate_format("Total %s", total.text);
-    return allocate_format("Total %s · %s: %s", total.text, tree->counted, count.text);
+    return allocate_format("Total %s in %s %s", total.text, count.text, tree->counted);
 }
 
 void svg_footer_write(FILE *file, const struct svg_page *page) {

@@ -23,12 +23,12 @@ static const struct {
     [NODE_PROCESS] = {"process", {0xd5dae0, 0xd5dae0}, {0xd5dae0, 0xd5dae0}},
     [NODE_NATIVE] = {"native", {0xf2884b, 0xf9b050}, {0x58a6e6, 0x6cc6de}},
     [NODE_INLINED] = {"inlined", {0xfcd98c, 0xfde7a4}, {0xbfe0f7, 0xc9edf2}},
-    [NODE_KERNEL] = {"kernel", {0x62a8e8, 0x7cbbee}, {0xf2884b, 0xf7a24e}},
-    [NODE_JIT] = {"JIT", {0x3fb39a, 0x55bfa6}, {0xecd74e, 0xf3e26e}},
-    [NODE_SCOPE] = {"scope", {0xcfc2f7, 0xdacff9}, {0xcb84b4, 0xd494c0}},
+    [NODE_KERNEL] = {"kernel", {0x6496f0, 0x78a4f4}, {0xf2884b, 0xf7a24e}},
+    [NODE_JIT] = {"JIT", {0x3ca86c, 0x4cb47c}, {0xecd74e, 0xf3e26e}},
+    [NODE_SCOPE] = {"scope", {0xcfc2f7, 0xdacff9}, {0xb068bc, 0xba74c6}},
     [NODE_MARKER] = {"marker", {0x949ca7, 0x949ca7}, {0x949ca7, 0x949ca7}},
-    [NODE_UNNAMED] = {"unnamed", {0xd0b9a2, 0xdcc9b5}, {0xc4bfae, 0xd2cebf}},
-    [NODE_LABEL] = {"label", {0xc6f0f0, 0xd4f5f2}, {0xfbecc4, 0xfdf2d4}},
+    [NODE_UNNAMED] = {"unnamed", {0xcfad94, 0xdbbda6}, {0xc4bfae, 0xd2cebf}},
+    [NODE_LABEL] = {"label", {0xdaf7f5, 0xe2faf8}, {0xfbecc4, 0xfdf2d4}},
 };
 
 static struct svg_colour blend(enum call_node_type type, enum quantity_unit unit, unsigned shade) {

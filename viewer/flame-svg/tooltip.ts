@@ -60,9 +60,10 @@ export class Tooltip {
       this.weightRow("Total", this.tree.total[node]),
       this.weightRow("Self", this.tree.self[node]),
     ];
-    if (this.tree.count[node]) {
-      figures.push(row("Count", formatCount(this.tree.count[node]), this.settings.countName));
-    }
+    const count = this.tree.count[node];
+    const { countName } = this.settings;
+    const counted = count === 1 ? countName.replace(/s$/, "") : countName;
+    if (count) figures.push(row("Count", formatCount(count), counted));
     return [
       html("div", { class: name.length > LONG_NAME ? "name long" : "name" }, name),
       html("div", { class: "place" }, place),
