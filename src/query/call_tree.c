@@ -1,6 +1,144 @@
 #include "query/call_tree.h"
 
-#include <stdlib.h>
+#include "query/draft_tree.h"
+#include "query/profile.h"
+
+enum {
+    // Reversed stacks share little, so their tree can be quadratic in the size of the file.
+    MOST_REVERSED_NODES = 1 << 24
+};
+
+struct tree_builder {
+    const struct trace *trace;
+    bool by_lines;
+    struct draft_tree draft;
+    struct interner names;
+    uint32_t *frame_names;   // by frame, once needed
+    struct map stack_nodes;  // by process node and stack, so that a shared prefix is walked once
+    ARRAY(uint32_t) pending; // stacks without a node yet, innermost first
+};
+
+static enum call_node_type node_type(uint32_t frame_type) {
+    static const enum call_node_type types[] = {
+        [FRAME_NATIVE] = NODE_NATIVE,  [FRAME_INLINED] = NODE_INLINED, [FRAME_KERNEL] = NODE_KERNEL,
+        [FRAME_JIT] = NODE_JIT,        [FRAME_SCOPE] = NODE_SCOPE,     [FRAME_MARKER] = NODE_MARKER,
+        [FRAME_UNNAMED] = NODE_UNNAMED};
+    return frame_type < COUNT_OF(types) ? types[frame_type] : NODE_NATIVE;
+}
+
+static const char *name_or_unknown(const struct trace *trace, trace_string name) {
+    const char *text = trace_text(trace, name);
+    return *text ? text : MARKER_UNKNOWN;
+}
+
+static uint32_t name_frame(struct tree_builder *builder, const struct trace_frame *frame) {
+    const char *function = name_or_unknown(builder->trace, frame->function);
+    if (!builder->by_lines || !frame->line)
+        return interner_add(&builder->names, function);
+    const char *file = basename(trace_text(builder->trace, frame->file));
+    char *text = allocate_format("%s (%s:%u)", function, file, frame->line);
+    uint32_t name = interner_add(&builder->names, text);
+    free(text);
+    return name;
+}
+
+static uint32_t add_location(struct tree_builder *builder, uint32_t node, uint32_t location) {
+    struct trace_frame_range range = builder->trace->frames_of[location];
+    for (uint32_t number = range.first; number < range.first + range.count; number++) {
+        const struct trace_frame *frame = &builder->trace->frames.items[number];
+        if (!builder->frame_names[number])
+            builder->frame_names[number] = name_frame(builder, frame);
+        node = draft_tree_child(&builder->draft,
+                                (struct draft_node){.parent = node,
+                                                    .name = builder->frame_names[number],
+                                                    .frame = number,
+                                                    .type = node_type(frame->type)});
+    }
+    return node;
+}
+
+static uint32_t add_stack(struct tree_builder *builder, uint32_t root, uint32_t stack) {
+    const struct trace_stack *stacks = builder->trace->stacks.items;
+    uint32_t node = root;
+    for (; stack; stack = stacks[stack].parent) {
+        uint32_t known = (uint32_t)map_get(&builder->stack_nodes, map_pair(root, stack));
+        if (known) {
+            node = known;
+            break;
+        }
+        ARRAY_PUSH(builder->pending, stack);
+    }
+    while (builder->pending.count) {
+        stack = builder->pending.items[--builder->pending.count];
+        node = add_location(builder, node, stacks[stack].location);
+        map_put(&builder->stack_nodes, map_pair(root, stack), node);
+    }
+    return node;
+}
+
+static uint32_t add_text(struct tree_builder *builder, uint32_t parent, trace_string text,
+                         enum call_node_type type) {
+    uint32_t name = interner_add(&builder->names, name_or_unknown(builder->trace, text));
+    return draft_tree_child(&builder->draft,
+                            (struct draft_node){.parent = parent, .name = name, .type = type});
+}
+
+static void add_entry(struct tree_builder *builder, const struct profile_entry *entry) {
+    const struct trace *trace = builder->trace;
+    trace_string program = trace->processes.items[context_process(trace, entry->context)].name;
+    uint32_t node = add_stack(builder, add_text(builder, 0, program, NODE_PROCESS), entry->stack);
+    if (entry->label)
+        node = add_text(builder, node, entry->label, NODE_LABEL);
+    draft_tree_weigh(&builder->draft, node, entry->value, entry->count);
+}
+
+static bool reverse(struct draft_tree *draft, struct error *error) {
+    struct draft_tree reversed = draft_tree_make(draft->trace, false);
+    const struct draft_node *nodes = draft->nodes.items;
+    bool fits = true;
+    for (uint32_t leaf = 1; fits && leaf < draft->nodes.count; leaf++) {
+        if (!nodes[leaf].self && !nodes[leaf].count)
+            continue;
+        uint32_t node = 0;
+        for (uint32_t caller = leaf; caller; caller = nodes[caller].parent) {
+            struct draft_node like = nodes[caller];
+            like.parent = node;
+            node = draft_tree_child(&reversed, like);
+        }
+        draft_tree_weigh(&reversed, node, nodes[leaf].self, nodes[leaf].count);
+        fits = reversed.nodes.count <= MOST_REVERSED_NODES;
+    }
+    draft_tree_clear(draft);
+    *draft = reversed;
+    return fits || error_set(error,
+                             "the reversed tree has more than %s frames; add --collapse-recursion "
+                             "or select less",
+                             quantity_format(MOST_REVERSED_NODES, QUANTITY_COUNT).text);
+}
+
+bool call_tree_make(struct call_tree *tree, const struct profile *profile,
+                    const struct tree_shape *shape, struct error *error) {
+    const struct trace *trace = profile->trace;
+    *tree = (struct call_tree){.unit = profile->unit, .counted = profile->counted};
+    struct tree_builder builder = {
+        .trace = trace,
+        .by_lines = shape->lines,
+        .draft = draft_tree_make(trace, shape->collapse_recursion),
+        .frame_names = allocate_zeroed(trace->frames.count, sizeof *builder.frame_names),
+    };
+    for (size_t index = 0; index < profile->entries.count; index++)
+        add_entry(&builder, &profile->entries.items[index]);
+    map_clear(&builder.stack_nodes);
+    bool made = !shape->reverse || reverse(&builder.draft, error);
+    map_clear(&builder.draft.children);
+    if (made)
+        draft_tree_finish(&builder.draft, &builder.names, tree);
+    draft_tree_clear(&builder.draft);
+    interner_clear(&builder.names);
+    free(builder.frame_names);
+    free(builder.pending.items);
+    return made;
+}
 
 void call_tree_clear(struct call_tree *tree) {
     free(tree->nodes);

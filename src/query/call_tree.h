@@ -2,14 +2,18 @@
 //
 // Nodes are in preorder. Node 0 is the root, called "all", and is there even when the tree is
 // empty. A node's descendants are the nodes after it up to its `end`, so its first child, if any,
-// is the next node, and each child's `end` is the number of the next child. Siblings are sorted by
-// name, then by the other fields: the same data always gives the same tree.
+// is the next node, and each child's `end` is the number of the next child. Frames of one name
+// under one parent are one node, and siblings are sorted by name.
 //
 // Texts are never NULL. They come from the recording, so they may hold any bytes but NUL.
 #pragma once
 
 #include "base/arena.h"
+#include "base/error.h"
 #include "base/quantity.h"
+
+struct profile;
+struct tree_shape;
 
 enum call_node_type {
     NODE_ROOT,
@@ -42,8 +46,12 @@ struct call_tree {
     uint32_t depth;          // of the deepest node
     enum quantity_unit unit; // of `self` and `total`
     const char *counted;     // what `count` counts: "samples", "blocks" or "events"
-    struct arena text;       // the names that are not the recording's own
+    struct arena text;       // holds the names
 };
+
+// The profile's trace must outlive the tree. Fails only if a reversed tree would be too large.
+bool call_tree_make(struct call_tree *tree, const struct profile *profile,
+                    const struct tree_shape *shape, struct error *error);
 
 // Frees the nodes and `text`. A zeroed tree may be cleared.
 void call_tree_clear(struct call_tree *tree);

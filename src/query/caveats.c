@@ -1,0 +1,108 @@
+#include "query/caveats.h"
+
+#include "base/quantity.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void caveats_add(struct caveats *caveats, const char *format, ...) {
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    interner_add(&caveats->lines, line);
+}
+
+static bool touches(const struct selection *selection, const char *source,
+                    const struct trace_gap *gap) {
+    return (!gap->process || selection->processes[gap->process]) &&
+           (!source || !gap->source ||
+            strcmp(trace_text(selection->trace, gap->source), source) == 0);
+}
+
+uint64_t caveats_count(const struct selection *selection, const char *source,
+                       enum trace_gap_type type) {
+    uint64_t count = 0;
+    for (size_t row = 1; row < selection->trace->gaps.count; row++) {
+        const struct trace_gap *gap = &selection->trace->gaps.items[row];
+        if (gap->type == type && touches(selection, source, gap))
+            count = quantity_add(count, gap->count);
+    }
+    return count;
+}
+
+static void add_file_state(struct caveats *caveats, const struct selection *selection) {
+    const struct trace *trace = selection->trace;
+    struct quantity_text end = quantity_format_moment(trace->end_time);
+    if (trace->damage)
+        caveats_add(caveats, "%s; what lies before it was salvaged, up to %s", trace->damage,
+                    end.text);
+    else if (!trace->complete)
+        caveats_add(caveats, "%s is cut off at %s: its recorder was stopped, or is still running",
+                    trace->name, end.text);
+    const struct trace_property *delay = trace_find_property(trace, PROPERTY_DELAY);
+    if (delay && delay->number)
+        caveats_add(caveats, "nothing before %s was recorded (--delay)",
+                    quantity_format_moment(delay->number).text);
+}
+
+// What the gaps of one type, source and text add up to.
+static void add_sum(struct caveats *caveats, const struct trace *trace,
+                    const struct trace_gap *sum) {
+    static const char *const meanings[][2] = {
+        [GAP_LOST] = {"event was lost", "events were lost"},
+        [GAP_TRUNCATED] = {"stack is truncated, and starts at " MARKER_TRUNCATED,
+                           "stacks are truncated, and start at " MARKER_TRUNCATED},
+        [GAP_UNMATCHED_FREE] = {"free is unmatched: its block was not seen being allocated",
+                                "frees are unmatched: their blocks were not seen being allocated"},
+        [GAP_MISSED_FREE] = {"free was missed: its block lasts until the address is reused",
+                             "frees were missed: their blocks last until the address is reused"},
+        [GAP_MISUSE] = {"call of wick.h made no sense", "calls of wick.h made no sense"},
+    };
+    const char *source = trace_text(trace, sum->source), *text = trace_text(trace, sum->text);
+    if (sum->type == GAP_NOTE || sum->type >= COUNT_OF(meanings))
+        caveats_add(caveats, "%s", text);
+    else if (sum->count)
+        caveats_add(caveats, "%s%s%s %s%s%s%s", source, *source ? ": " : "",
+                    quantity_format(sum->count, QUANTITY_COUNT).text,
+                    meanings[sum->type][sum->count > 1], *text ? " (" : "", text, *text ? ")" : "");
+}
+
+static int compare_gaps(const void *left_gap, const void *right_gap) {
+    const struct trace_gap *left = left_gap, *right = right_gap;
+    if (left->type != right->type)
+        return left->type < right->type ? -1 : 1;
+    if (left->source != right->source)
+        return left->source < right->source ? -1 : 1;
+    return (left->text > right->text) - (left->text < right->text);
+}
+
+static void add_gaps(struct caveats *caveats, const struct selection *selection,
+                     const char *source) {
+    const struct trace *trace = selection->trace;
+    struct trace_gap *gaps = allocate_zeroed(trace->gaps.count, sizeof *gaps);
+    size_t count = 0;
+    for (size_t row = 1; row < trace->gaps.count; row++)
+        if (touches(selection, source, &trace->gaps.items[row]))
+            gaps[count++] = trace->gaps.items[row];
+    qsort(gaps, count, sizeof *gaps, compare_gaps);
+    for (size_t index = 0; index < count; index++) {
+        if (index + 1 < count && compare_gaps(&gaps[index], &gaps[index + 1]) == 0)
+            gaps[index + 1].count = quantity_add(gaps[index + 1].count, gaps[index].count);
+        else
+            add_sum(caveats, trace, &gaps[index]);
+    }
+    free(gaps);
+}
+
+struct caveats caveats_make(const struct selection *selection, const char *source) {
+    struct caveats caveats = {0};
+    add_file_state(&caveats, selection);
+    add_gaps(&caveats, selection, source);
+    return caveats;
+}
+
+void caveats_clear(struct caveats *caveats) {
+    interner_clear(&caveats->lines);
+}

@@ -1,0 +1,21 @@
+// What a view must say about the data behind it: what is cut off, lost or inexact.
+#pragma once
+
+#include "base/interner.h"
+#include "query/selection.h"
+
+// Distinct sentences without full stops, in `lines.texts`. They may quote the recording.
+struct caveats {
+    struct interner lines;
+};
+
+// Those that touch the selection's processes and `source`, or any source if that is NULL.
+struct caveats caveats_make(const struct selection *selection, const char *source);
+void caveats_clear(struct caveats *caveats);
+
+__attribute__((format(printf, 2, 3))) void caveats_add(struct caveats *caveats, const char *format,
+                                                       ...);
+
+// The sum of the counts of the gaps of one type that touch the same.
+uint64_t caveats_count(const struct selection *selection, const char *source,
+                       enum trace_gap_type type);

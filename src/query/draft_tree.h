@@ -1,0 +1,34 @@
+// A call tree while it grows: nodes in the order of their creation, found by parent and name.
+// Private to this layer.
+#pragma once
+
+#include "base/interner.h"
+#include "query/call_tree.h"
+#include "trace/reader.h"
+
+struct draft_node {
+    uint32_t parent; // a smaller number
+    uint32_t name;   // in the tree's interner
+    uint32_t frame;  // the row of the trace that gives its file, line and module, or zero
+    enum call_node_type type;
+    uint64_t self, count;
+};
+
+struct draft_tree {
+    const struct trace *trace;
+    bool collapses_recursion;
+    ARRAY(struct draft_node) nodes;
+    struct map children;
+};
+
+struct draft_tree draft_tree_make(const struct trace *trace, bool collapses_recursion);
+void draft_tree_clear(struct draft_tree *draft);
+
+// Returns the child of `like.parent` with the name of `like`, which is made if it is new.
+uint32_t draft_tree_child(struct draft_tree *draft, struct draft_node like);
+
+void draft_tree_weigh(struct draft_tree *draft, uint32_t node, uint64_t value, uint64_t count);
+
+// Sorts and sums the nodes into `tree`, which takes over the texts of `names`.
+void draft_tree_finish(const struct draft_tree *draft, struct interner *names,
+                       struct call_tree *tree);

@@ -1,0 +1,39 @@
+#include "query/events.h"
+
+#include "base/quantity.h"
+
+static bool is_in_range(const struct selection *selection, const struct trace_event *event) {
+    return event->time < selection->to &&
+           (event->time >= selection->from || event->duration > selection->from - event->time);
+}
+
+bool events_visit(const struct selection *selection, uint32_t kind, event_visitor *visit,
+                  void *state, struct error *error) {
+    const struct trace *trace = selection->trace;
+    for (size_t index = 0; kind && index < trace->blocks.count; index++) {
+        const struct trace_block *block = &trace->blocks.items[index];
+        const struct block_header *header = &block->header;
+        if (header->table != TABLE_EVENTS || header->kind != kind ||
+            header->last_time < selection->from || header->first_time >= selection->to)
+            continue;
+        struct trace_event *events = trace_block_rows(trace, block, error);
+        if (!events)
+            return false;
+        for (const struct trace_event *event = events; event < events + header->rows; event++)
+            if (selection->contexts[event->context] && is_in_range(selection, event))
+                visit(event, state);
+        free(events);
+    }
+    return true;
+}
+
+uint64_t events_prorate(const struct selection *selection, const struct trace_event *event,
+                        uint64_t amount) {
+    if (!event->duration)
+        return amount;
+    uint64_t start = event->time > selection->from ? event->time : selection->from;
+    uint64_t end = quantity_add(event->time, event->duration);
+    if (end > selection->to)
+        end = selection->to;
+    return end > start ? (uint64_t)((__uint128_t)amount * (end - start) / event->duration) : 0;
+}

@@ -1,0 +1,108 @@
+#include "query/findings.h"
+
+#include "query/kinds.h"
+
+// Below these, a shortfall of samples is no more than the error of sampling.
+enum {
+    UNSAMPLED_PERCENT = 5,
+    UNSAMPLED_NANOSECONDS = 20000000,
+};
+
+static const double NOTABLE_SHARE = 0.02;
+
+static double share_of(const struct unnamed_module *unnamed) {
+    return unnamed->whole ? (double)unnamed->part / (double)unnamed->whole : 0;
+}
+
+// Unnamed frames matter where they are sites, since those are what the findings show. `unnamed` has
+// one item for each module until it is ranked.
+static void note_unnamed(struct findings *findings, const struct sites *sites, const char *kind) {
+    const struct trace *trace = findings->trace;
+    uint64_t *hidden = allocate_zeroed(trace->modules.count, sizeof *hidden);
+    for (size_t index = 0; index < sites->rows.count; index++) {
+        const struct site *site = &sites->rows.items[index];
+        const struct trace_frame *frame = &trace->frames.items[site->frame];
+        uint32_t module = trace->locations.items[frame->location].module;
+        if (frame->type == FRAME_UNNAMED)
+            hidden[module] = quantity_add(hidden[module], site->value);
+    }
+    for (size_t module = 1; module < trace->modules.count; module++) {
+        struct unnamed_module here = {&trace->modules.items[module], kind, hidden[module],
+                                      sites->total};
+        if (share_of(&here) > share_of(&findings->unnamed.items[module]))
+            findings->unnamed.items[module] = here;
+    }
+    free(hidden);
+}
+
+static int compare_unnamed(const void *left, const void *right) {
+    return (share_of(left) < share_of(right)) - (share_of(left) > share_of(right));
+}
+
+static void rank_unnamed(struct findings *findings) {
+    struct unnamed_module *items = findings->unnamed.items;
+    qsort(items, findings->unnamed.count, sizeof *items, compare_unnamed);
+    while (findings->unnamed.count && share_of(&items[findings->unnamed.count - 1]) < NOTABLE_SHARE)
+        findings->unnamed.count--;
+}
+
+static bool find_sites(struct findings *findings, struct sites *sites, const char *kind,
+                       const struct selection *selection, struct query query, struct error *error) {
+    query.kind = kind;
+    query.weight = WEIGHT_OF_KIND;
+    struct profile profile;
+    bool found = profile_make(&profile, selection, &query, error);
+    if (found) {
+        *sites = sites_make(&profile);
+        note_unnamed(findings, sites, kind);
+    }
+    if (sites == &findings->peak)
+        findings->peak_time = profile.peak_time;
+    profile_clear(&profile);
+    return found;
+}
+
+static uint64_t unsampled_cpu_time(const struct trace *trace, uint64_t sampled) {
+    const struct trace_property *counted = trace_find_property(trace, PROPERTY_CPU_TIME);
+    const struct trace_property *delay = trace_find_property(trace, PROPERTY_DELAY);
+    if (!counted || counted->number <= sampled || (delay && delay->number))
+        return 0;
+    uint64_t excess = counted->number - sampled;
+    return excess > UNSAMPLED_NANOSECONDS && excess > sampled / 100 * UNSAMPLED_PERCENT ? excess
+                                                                                        : 0;
+}
+
+bool findings_make(struct findings *findings, const struct selection *selection,
+                   const struct query *query, struct error *error) {
+    const struct trace *trace = selection->trace;
+    *findings = (struct findings){
+        .trace = trace,
+        .has_cpu = kind_is_recorded(trace, KIND_CPU),
+        .has_memory = kind_is_recorded(trace, KIND_PEAK),
+        .measure = query->measure,
+        .live_is_never_freed = selection->reaches_end,
+        .end = selection->reaches_end ? selection->end : selection->to,
+    };
+    ARRAY_EXTEND(findings->unnamed, trace->modules.count);
+    if (findings->has_cpu &&
+        !find_sites(findings, &findings->cpu, KIND_CPU, selection, *query, error))
+        return false;
+    if (findings->has_memory &&
+        !(find_sites(findings, &findings->peak, KIND_PEAK, selection, *query, error) &&
+          find_sites(findings, &findings->live, KIND_LIVE, selection, *query, error)))
+        return false;
+    rank_unnamed(findings);
+    if (findings->has_cpu && selection->is_everything)
+        findings->unsampled_cpu_time = unsampled_cpu_time(trace, findings->cpu.total);
+    return units_make(&findings->units, selection,
+                      findings->has_memory ? UNITS_BY_MEMORY : UNITS_BY_TIME, NULL, error);
+}
+
+void findings_clear(struct findings *findings) {
+    sites_clear(&findings->cpu);
+    sites_clear(&findings->peak);
+    sites_clear(&findings->live);
+    units_clear(&findings->units);
+    free(findings->unnamed.items);
+    *findings = (struct findings){0};
+}

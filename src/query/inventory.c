@@ -1,0 +1,110 @@
+#include "query/inventory.h"
+
+#include "base/quantity.h"
+#include "query/events.h"
+#include "query/kinds.h"
+
+static int compare_parts(const void *left_part, const void *right_part) {
+    const struct inventory_part *left = left_part, *right = right_part;
+    if (left->bytes != right->bytes)
+        return left->bytes > right->bytes ? -1 : 1;
+    return strcmp(left->name, right->name);
+}
+
+static void measure_parts(struct inventory *inventory) {
+    const struct trace *trace = inventory->trace;
+    struct interner names = {0};
+    for (size_t index = 0; index < trace->blocks.count; index++) {
+        const struct trace_block *block = &trace->blocks.items[index];
+        const char *name = trace_block_name(trace, block);
+        name = *name ? name : "unknown";
+        uint32_t number = interner_add(&names, name);
+        ARRAY_EXTEND(inventory->parts, number);
+        struct inventory_part *part = &inventory->parts.items[number - 1];
+        part->name = name;
+        part->bytes += sizeof block->header + block->header.stored_size;
+        part->rows += block->header.rows;
+    }
+    interner_clear(&names);
+    if (inventory->parts.count)
+        qsort(inventory->parts.items, inventory->parts.count, sizeof *inventory->parts.items,
+              compare_parts);
+}
+
+static void list_kind(const char *kind, void *state) {
+    struct inventory *inventory = state;
+    ARRAY_PUSH(inventory->kinds, kind);
+}
+
+static void list_sources_and_modules(struct inventory *inventory) {
+    const struct trace *trace = inventory->trace;
+    struct map seen = {0};
+    for (size_t row = 1; row < trace->sources.count; row++) {
+        const struct trace_source *source = &trace->sources.items[row];
+        if (!map_get(&seen, map_pair(source->name, source->method)))
+            ARRAY_PUSH(inventory->sources, source);
+        map_put(&seen, map_pair(source->name, source->method), true);
+    }
+    map_clear(&seen);
+    for (size_t row = 1; row < trace->modules.count; row++)
+        if (trace->modules.items[row].flags)
+            ARRAY_PUSH(inventory->poor_modules, &trace->modules.items[row]);
+}
+
+struct root_count {
+    struct inventory *inventory;
+    uint32_t *outermost; // location, by stack
+};
+
+static void count_sample(const struct trace_event *event, void *state) {
+    const struct root_count *count = state;
+    struct inventory *inventory = count->inventory;
+    const struct trace *trace = inventory->trace;
+    const struct trace_frame *frame =
+        &trace->frames.items[trace->frames_of[count->outermost[event->stack]].first];
+    const char *name = trace_text(trace, frame->function);
+    bool is_rooted = frame->type != FRAME_MARKER;
+    if (is_rooted || strcmp(name, MARKER_TRUNCATED) == 0 || strcmp(name, MARKER_UNKNOWN) == 0)
+        inventory->unwound_samples = quantity_add(inventory->unwound_samples, event->count);
+    if (is_rooted)
+        inventory->rooted_samples = quantity_add(inventory->rooted_samples, event->count);
+}
+
+static bool count_rooted_samples(struct inventory *inventory, const struct selection *selection,
+                                 struct error *error) {
+    const struct trace *trace = inventory->trace;
+    uint32_t *outermost = allocate_zeroed(trace->stacks.count, sizeof *outermost);
+    for (size_t row = 1; row < trace->stacks.count; row++) {
+        const struct trace_stack *stack = &trace->stacks.items[row];
+        outermost[row] = stack->parent ? outermost[stack->parent] : stack->location;
+    }
+    bool counted = events_visit(selection, trace_find_kind(trace, KIND_CPU), count_sample,
+                                &(struct root_count){inventory, outermost}, error);
+    free(outermost);
+    return counted;
+}
+
+bool inventory_make(struct inventory *inventory, const struct selection *selection,
+                    struct error *error) {
+    *inventory = (struct inventory){
+        .trace = selection->trace,
+        .lost_events = caveats_count(selection, NULL, GAP_LOST),
+        .truncated_stacks = caveats_count(selection, NULL, GAP_TRUNCATED),
+        .unmatched_frees = caveats_count(selection, NULL, GAP_UNMATCHED_FREE),
+        .missed_frees = caveats_count(selection, NULL, GAP_MISSED_FREE),
+        .caveats = caveats_make(selection, NULL),
+    };
+    measure_parts(inventory);
+    kinds_visit(selection->trace, list_kind, inventory);
+    list_sources_and_modules(inventory);
+    return count_rooted_samples(inventory, selection, error);
+}
+
+void inventory_clear(struct inventory *inventory) {
+    free(inventory->parts.items);
+    free(inventory->kinds.items);
+    free(inventory->sources.items);
+    free(inventory->poor_modules.items);
+    caveats_clear(&inventory->caveats);
+    *inventory = (struct inventory){0};
+}

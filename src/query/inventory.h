@@ -1,0 +1,27 @@
+// What a recording holds and what it lacks, as a whole.
+#pragma once
+
+#include "query/caveats.h"
+
+// The blocks that hold one kind of data.
+struct inventory_part {
+    const char *name;
+    uint64_t bytes, rows; // the bytes are those in the file, headers included
+};
+
+struct inventory {
+    const struct trace *trace;
+    ARRAY(struct inventory_part) parts;              // largest first
+    ARRAY(const char *) kinds;                       // that can be queried
+    ARRAY(const struct trace_source *) sources;      // each with each method once
+    ARRAY(const struct trace_module *) poor_modules; // that lack names or lines
+    uint64_t lost_events, truncated_stacks, unmatched_frees, missed_frees;
+    uint64_t unwound_samples; // CPU samples with a stack; a mere marker is none
+    uint64_t rooted_samples;  // those of them that reach the root
+    struct caveats caveats;
+};
+
+// `selection` is of everything. The inventory must be cleared whether or not this fails.
+bool inventory_make(struct inventory *inventory, const struct selection *selection,
+                    struct error *error);
+void inventory_clear(struct inventory *inventory);

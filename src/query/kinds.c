@@ -1,0 +1,113 @@
+#include "query/kinds.h"
+
+#include "base/name_list.h"
+#include "query/query.h"
+
+static const char *const memory_kinds[] = {KIND_ALLOC, KIND_PEAK, KIND_LIVE};
+
+// A kind that is not here has the name of its source.
+static const struct {
+    const char *kind, *source;
+} sources[] = {
+    {KIND_CPU, "cpu"},     {KIND_ALLOC, "heap"},     {KIND_PEAK, "heap"}, {KIND_LIVE, "heap"},
+    {KIND_WALL, "scopes"}, {KIND_REGIONS, "scopes"}, {"disk", "io"},      {"net", "io"},
+    {"safepoint", "gc"},   {"convert", "dispatch"},
+};
+
+bool kind_is_memory(const char *kind) {
+    for (size_t row = 0; row < COUNT_OF(memory_kinds); row++)
+        if (strcmp(kind, memory_kinds[row]) == 0)
+            return true;
+    return false;
+}
+
+static const char *listed_source(const char *kind) {
+    for (size_t row = 0; row < COUNT_OF(sources); row++)
+        if (strcmp(kind, sources[row].kind) == 0)
+            return sources[row].source;
+    return NULL;
+}
+
+const char *kind_source(const char *kind) {
+    const char *source = listed_source(kind);
+    return source ? source : kind;
+}
+
+static bool has_source(const struct trace *trace, const char *name) {
+    for (size_t row = 1; row < trace->sources.count; row++)
+        if (strcmp(trace_text(trace, trace->sources.items[row].name), name) == 0)
+            return true;
+    return false;
+}
+
+static bool has_events(const struct trace *trace, uint32_t kind) {
+    for (size_t index = 0; kind && index < trace->blocks.count; index++) {
+        const struct block_header *header = &trace->blocks.items[index].header;
+        if (header->table == TABLE_EVENTS && header->kind == kind)
+            return true;
+    }
+    return false;
+}
+
+static bool is_weighable(const struct trace *trace, uint32_t kind) {
+    uint32_t shape = trace->kinds.items[kind].shape;
+    return shape == SHAPE_EVENT || shape == SHAPE_SPAN;
+}
+
+bool kind_is_recorded(const struct trace *trace, const char *kind) {
+    bool source_was_on = has_source(trace, kind_source(kind));
+    if (kind_is_memory(kind))
+        return source_was_on || trace->classes.count > 1;
+    uint32_t row = trace_find_kind(trace, kind);
+    if (!row)
+        return source_was_on && strcmp(kind, KIND_CPU) == 0;
+    return is_weighable(trace, row) && (source_was_on || has_events(trace, row));
+}
+
+void kinds_visit(const struct trace *trace, void (*visit)(const char *kind, void *state),
+                 void *state) {
+    if (kind_is_recorded(trace, KIND_CPU))
+        visit(KIND_CPU, state);
+    for (size_t row = 0; row < COUNT_OF(memory_kinds); row++)
+        if (kind_is_recorded(trace, memory_kinds[row]))
+            visit(memory_kinds[row], state);
+    for (size_t row = 1; row < trace->kinds.count; row++) {
+        const char *kind = trace_text(trace, trace->kinds.items[row].name);
+        if (strcmp(kind, KIND_CPU) != 0 && !kind_is_memory(kind) && kind_is_recorded(trace, kind))
+            visit(kind, state);
+    }
+}
+
+static void list_kind(const char *kind, void *list) {
+    name_list_add(list, "%s", kind);
+}
+
+// What the recorder had to say about a source, or "".
+static const char *note_on(const struct trace *trace, const char *source) {
+    for (size_t row = 1; row < trace->gaps.count; row++) {
+        const struct trace_gap *gap = &trace->gaps.items[row];
+        if (gap->type == GAP_NOTE && strcmp(trace_text(trace, gap->source), source) == 0)
+            return trace_text(trace, gap->text);
+    }
+    return "";
+}
+
+bool kind_check(const struct trace *trace, const char *kind, struct error *error) {
+    if (kind_is_recorded(trace, kind))
+        return true;
+    struct name_list list = {0};
+    kinds_visit(trace, list_kind, &list);
+    struct name_list_text known = name_list_finish(&list);
+    const char *source = listed_source(kind);
+    if (source && !has_source(trace, source)) {
+        const char *note = note_on(trace, source);
+        return error_set(error, "%s was recorded without the source %s%s%s%s; its kinds are: %s",
+                         trace->name, source, *note ? " (" : "", note, *note ? ")" : "",
+                         known.text);
+    }
+    if (!is_weighable(trace, trace_find_kind(trace, kind)))
+        return error_set(error, "the kind '%s' has no stacks to weigh; the kinds that do are: %s",
+                         kind, known.text);
+    return error_set(error, "%s has no kind '%s'; its kinds are: %s", trace->name, kind,
+                     known.text);
+}

@@ -1,0 +1,19 @@
+// The kinds that can be asked of a recording, and the sources that they come from.
+#pragma once
+
+#include "trace/reader.h"
+
+// Whether it is alloc, peak or live, which are made from memory changes and not from events.
+bool kind_is_memory(const char *kind);
+
+const char *kind_source(const char *kind);
+
+// Whether the recording can answer for the kind, if only with "nothing happened".
+bool kind_is_recorded(const struct trace *trace, const char *kind);
+
+// The same, with an error that says why not and what there is.
+bool kind_check(const struct trace *trace, const char *kind, struct error *error);
+
+// Calls `visit` with the name of each kind that the recording can answer for.
+void kinds_visit(const struct trace *trace, void (*visit)(const char *kind, void *state),
+                 void *state);

@@ -1,0 +1,57 @@
+// Plays memory changes, keeping what each selected class holds and the highest total so far.
+// Private to this layer.
+//
+// Sums wrap rather than overflow, since a file may hold any numbers; they are read as signed.
+#pragma once
+
+#include "query/change_index.h"
+
+enum replay_mode {
+    REPLAY_LIVE,        // gains less losses
+    REPLAY_NEVER_FREED, // the same, but a process's end frees nothing
+    REPLAY_GAINS,
+};
+
+struct replay_class {
+    uint64_t size; // of one block; zero if the class is not selected
+    uint64_t bytes, blocks;
+};
+
+// The place just after one change.
+struct replay_point {
+    int64_t total;
+    uint64_t time;
+    size_t block, offset;
+};
+
+struct replay {
+    struct change_index index;
+    enum replay_mode mode;
+    enum trace_measure measure;
+    struct replay_class *classes; // only the selected ones mean anything
+    bool *is_selected;
+    bool is_whole_account; // so the maxima in block headers are about this very total
+
+    size_t opened; // the number of blocks up to the one that `reader` is in, or zero
+    struct change_reader reader;
+    uint64_t total;
+    struct replay_point highest; // moves whenever the total exceeds it
+};
+
+struct replay replay_make(const struct selection *selection, enum replay_mode mode,
+                          enum trace_measure measure);
+void replay_clear(struct replay *replay);
+
+// Goes to the start of a block, which must exist, through a checkpoint if that is nearer. With
+// REPLAY_GAINS it skips what lies between.
+bool replay_seek(struct replay *replay, size_t block, struct error *error);
+
+// Goes to a point that `highest` had.
+bool replay_seek_point(struct replay *replay, struct replay_point point, struct error *error);
+
+// Plays the changes before `time`: those of the open block, or of it and all later ones.
+bool replay_block_until(struct replay *replay, uint64_t time, struct error *error);
+bool replay_until(struct replay *replay, uint64_t time, struct error *error);
+
+// Sets what every class holds to nothing.
+void replay_forget(struct replay *replay);

@@ -1,0 +1,41 @@
+// The part of a recording that passes a filter, as flags that a replay can index.
+#pragma once
+
+#include "query/query.h"
+#include "trace/reader.h"
+
+struct selection {
+    const struct trace *trace;
+    uint64_t from, to;  // `to` is excluded, and is UINT64_MAX at the end of the recording
+    uint64_t end;       // of the chosen unit or pid, or else of the recording
+    bool reaches_end;   // the range goes on to `end`
+    bool is_everything; // no filter narrows it, but perhaps a category
+    bool has_category;
+    enum trace_account account; // the memory that it shows
+
+    // By row of each table: whether it passes.
+    bool *processes, *units, *contexts, *categories;
+};
+
+// Fails, saying what there is, when the filter names something that the recording does not have.
+// The selection must be cleared either way, and the trace must outlive it.
+bool selection_make(struct selection *selection, const struct trace *trace,
+                    const struct filter *filter, struct error *error);
+void selection_clear(struct selection *selection);
+
+// A row of `processes`, or zero.
+static inline uint32_t context_process(const struct trace *trace, uint32_t context) {
+    const struct trace_context *row = &trace->contexts.items[context];
+    uint32_t process = trace->threads.items[row->thread].process;
+    return process ? process : trace->units.items[row->unit].process;
+}
+
+static inline enum trace_account class_account(const struct trace *trace, uint32_t class) {
+    return trace->categories.items[trace->classes.items[class].category].account;
+}
+
+// Whatever the account.
+static inline bool selection_passes_class(const struct selection *selection, uint32_t class) {
+    const struct trace_class *row = &selection->trace->classes.items[class];
+    return selection->contexts[row->context] && selection->categories[row->category];
+}

@@ -1,0 +1,161 @@
+#include "query/unit_peaks.h"
+
+#include "query/change_index.h"
+
+// Sums wrap rather than overflow, and are read as signed.
+struct unit_memory {
+    uint32_t parent; // the nearest enclosing unit with the same account
+    uint64_t held[MEASURE_COUNT];
+    struct unit_peak peaks[MEASURE_COUNT];
+};
+
+struct unit_class {
+    uint64_t requested, allocated;
+    uint32_t unit; // the innermost that it counts toward, or zero
+};
+
+struct peak_finder {
+    const struct selection *selection;
+    struct change_index index;
+    struct unit_memory *units;
+    struct unit_class *classes;
+    bool is_in_range;
+};
+
+// A process is measured by its own account, which its regions are carved from.
+static void choose_accounts(struct unit_row *rows, const struct selection *selection) {
+    const struct trace *trace = selection->trace;
+    for (uint32_t class = 1; class < trace->classes.count; class ++)
+        if (class_account(trace, class) == ACCOUNT_REGIONS)
+            rows[trace->contexts.items[trace->classes.items[class].context].unit].account =
+                ACCOUNT_REGIONS;
+    for (size_t number = trace->units.count - 1; number > 0; number--) {
+        const struct trace_unit *unit = &trace->units.items[number];
+        if (rows[number].account == ACCOUNT_REGIONS)
+            rows[unit->parent].account = ACCOUNT_REGIONS;
+        if (selection->has_category)
+            rows[number].account = selection->account;
+        else if (unit->kind == UNIT_PROCESS)
+            rows[number].account = ACCOUNT_PROCESS;
+    }
+}
+
+static void link_units(struct peak_finder *finder, const struct unit_row *rows) {
+    const struct trace *trace = finder->selection->trace;
+    uint32_t(*nearest)[ACCOUNT_COUNT] = allocate_zeroed(trace->units.count, sizeof *nearest);
+    for (uint32_t number = 1; number < trace->units.count; number++) {
+        memcpy(nearest[number], nearest[trace->units.items[number].parent], sizeof *nearest);
+        finder->units[number].parent = nearest[number][rows[number].account];
+        nearest[number][rows[number].account] = number;
+    }
+    for (uint32_t class = 1; class < trace->classes.count; class ++) {
+        const struct trace_class *row = &trace->classes.items[class];
+        uint32_t unit = trace->contexts.items[row->context].unit;
+        if (selection_passes_class(finder->selection, class))
+            finder->classes[class] = (struct unit_class){
+                row->requested, row->allocated, nearest[unit][class_account(trace, class)]};
+    }
+    free(nearest);
+}
+
+static inline void add_bytes(struct unit_memory *unit, enum trace_measure measure, uint64_t bytes,
+                             uint64_t time) {
+    uint64_t held = unit->held[measure] += bytes;
+    if ((int64_t)held > (int64_t)unit->peaks[measure].bytes)
+        unit->peaks[measure] = (struct unit_peak){held, time};
+}
+
+static void add_amount(struct peak_finder *finder, uint32_t class, struct trace_amount amount,
+                       uint64_t time) {
+    for (uint32_t unit = finder->classes[class].unit; unit; unit = finder->units[unit].parent)
+        for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
+            add_bytes(&finder->units[unit], measure, (uint64_t)amount.bytes[measure], time);
+}
+
+// Plays the reader's changes before `time`.
+static void play(struct peak_finder *finder, struct change_reader *open_reader, uint64_t time) {
+    struct change_reader reader = *open_reader; // a copy stays in registers
+    struct unit_memory *units = finder->units;
+    const struct unit_class *classes = finder->classes;
+    while (reader.time < time) {
+        enum change_type type = change_reader_next(&reader);
+        if (__builtin_expect(type <= CHANGE_IS_LOSS, 1)) {
+            const struct unit_class class = classes[reader.class];
+            uint64_t sign = 1 - 2 * (uint64_t)(type == CHANGE_IS_LOSS);
+            for (uint32_t unit = class.unit; unit; unit = units[unit].parent) {
+                add_bytes(&units[unit], MEASURE_REQUESTED, sign * class.requested, reader.time);
+                add_bytes(&units[unit], MEASURE_ALLOCATED, sign * class.allocated, reader.time);
+            }
+        } else if (type == CHANGE_IS_END) {
+            break;
+        } else if (type != CHANGE_IS_TIME) {
+            add_amount(finder, reader.class, reader.amount, reader.time);
+        }
+    }
+    *open_reader = reader;
+}
+
+// Earlier peaks give way to what is held when the range starts.
+static void enter_range(struct peak_finder *finder) {
+    for (size_t number = 1; number < finder->selection->trace->units.count; number++) {
+        struct unit_memory *unit = &finder->units[number];
+        memset(unit->peaks, 0, sizeof unit->peaks);
+        for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
+            add_bytes(unit, measure, 0, finder->selection->from);
+    }
+    finder->is_in_range = true;
+}
+
+static bool load_checkpoint(struct peak_finder *finder, size_t block, struct error *error) {
+    const struct trace_block *checkpoint = finder->index.blocks.items[block].checkpoint;
+    struct trace_holding *holdings = trace_block_rows(finder->index.trace, checkpoint, error);
+    if (!holdings)
+        return false;
+    for (size_t row = 0; row < checkpoint->header.rows; row++)
+        add_amount(finder, holdings[row].class, holdings[row].amount, 0);
+    free(holdings);
+    return true;
+}
+
+static bool play_range(struct peak_finder *finder, struct error *error) {
+    const struct selection *selection = finder->selection;
+    struct change_index *index = &finder->index;
+    size_t block = change_index_start(index, change_index_find(index, selection->from));
+    if (block > index->first && !load_checkpoint(finder, block, error))
+        return false;
+    struct change_reader reader = {0};
+    for (; block < index->blocks.count && reader.time < selection->to; block++) {
+        if (!change_index_open(index, block, &reader, error))
+            return false;
+        play(finder, &reader, selection->from);
+        if (!finder->is_in_range && reader.time >= selection->from)
+            enter_range(finder);
+        if (!reader.bytes.failed)
+            play(finder, &reader, selection->to);
+        if (reader.bytes.failed)
+            return trace_block_malformed(index->trace, index->blocks.items[block].changes, error);
+    }
+    if (!finder->is_in_range)
+        enter_range(finder);
+    return true;
+}
+
+bool unit_peaks_find(struct unit_row *rows, const struct selection *selection,
+                     struct error *error) {
+    const struct trace *trace = selection->trace;
+    struct peak_finder finder = {
+        .selection = selection,
+        .index = change_index_make(selection),
+        .units = allocate_zeroed(trace->units.count, sizeof *finder.units),
+        .classes = allocate_zeroed(trace->classes.count, sizeof *finder.classes),
+    };
+    choose_accounts(rows, selection);
+    link_units(&finder, rows);
+    bool found = play_range(&finder, error);
+    for (size_t number = 1; number < trace->units.count; number++)
+        memcpy(rows[number].peaks, finder.units[number].peaks, sizeof rows[number].peaks);
+    change_index_clear(&finder.index);
+    free(finder.units);
+    free(finder.classes);
+    return found;
+}

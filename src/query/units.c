@@ -1,0 +1,171 @@
+#include "query/units.h"
+
+#include "base/quantity.h"
+#include "query/events.h"
+#include "query/unit_peaks.h"
+
+#include <fnmatch.h>
+
+// Until the list is filtered, a unit's number is the number of its row.
+static struct unit_row *row_of(const struct units *units, const struct trace_event *event) {
+    return &units->rows.items[units->trace->contexts.items[event->context].unit];
+}
+
+static void add_cpu_time(const struct trace_event *event, void *units) {
+    struct unit_row *row = row_of(units, event);
+    row->cpu_time = quantity_add(row->cpu_time, event->weight);
+}
+
+static void add_regions(const struct trace_event *event, void *units) {
+    struct unit_row *row = row_of(units, event);
+    row->regions = quantity_add(row->regions, event->count);
+}
+
+struct resident_search {
+    struct units *units;
+    uint64_t from;
+    struct unit_peak *at_start; // by unit: the last sample before the range
+};
+
+static void raise_backing(struct unit_row *row, struct unit_peak level) {
+    if (row->account == ACCOUNT_PROCESS && level.bytes > row->peaks[MEASURE_BACKING].bytes)
+        row->peaks[MEASURE_BACKING] = level;
+}
+
+static void add_resident(const struct trace_event *event, void *state) {
+    struct resident_search *search = state;
+    struct unit_row *row = row_of(search->units, event);
+    struct unit_peak *at_start = &search->at_start[row->unit->id];
+    if (event->time >= search->from)
+        raise_backing(row, (struct unit_peak){event->weight, event->time});
+    else if (event->time >= at_start->time)
+        *at_start = (struct unit_peak){event->weight, event->time};
+}
+
+// A level holds until the next sample, so the search begins before the range.
+static bool find_resident_peaks(struct units *units, const struct selection *selection,
+                                struct error *error) {
+    struct resident_search search = {units, selection->from,
+                                     allocate_zeroed(units->rows.count, sizeof *search.at_start)};
+    struct selection earlier = *selection;
+    earlier.from = 0;
+    bool found = events_visit(&earlier, trace_find_kind(units->trace, KIND_RESIDENT), add_resident,
+                              &search, error);
+    for (size_t number = 1; number < units->rows.count; number++)
+        raise_backing(&units->rows.items[number],
+                      (struct unit_peak){search.at_start[number].bytes, selection->from});
+    free(search.at_start);
+    return found;
+}
+
+static bool sum_events(struct units *units, const struct selection *selection,
+                       struct error *error) {
+    const struct trace *trace = units->trace;
+    if (!events_visit(selection, trace_find_kind(trace, KIND_CPU), add_cpu_time, units, error) ||
+        !events_visit(selection, trace_find_kind(trace, KIND_REGIONS), add_regions, units, error))
+        return false;
+    for (size_t number = units->rows.count - 1; number > 0; number--) {
+        const struct unit_row *row = &units->rows.items[number];
+        struct unit_row *parent = &units->rows.items[row->unit->parent];
+        parent->cpu_time = quantity_add(parent->cpu_time, row->cpu_time);
+        parent->regions = quantity_add(parent->regions, row->regions);
+    }
+    return true;
+}
+
+static int compare_keys(const struct trace *trace, const struct trace_tag *left,
+                        const struct trace_tag *right) {
+    if (left->unit != right->unit)
+        return left->unit < right->unit ? -1 : 1;
+    return strcmp(trace_text(trace, left->key), trace_text(trace, right->key));
+}
+
+static int compare_tags(const void *left_tag, const void *right_tag, void *trace) {
+    const struct trace_tag *left = *(const struct trace_tag *const *)left_tag;
+    const struct trace_tag *right = *(const struct trace_tag *const *)right_tag;
+    int order = compare_keys(trace, left, right);
+    return order ? order : (left > right) - (left < right);
+}
+
+static void attach_tags(struct units *units) {
+    const struct trace *trace = units->trace;
+    size_t count = trace->tags.count - 1;
+    ARRAY_RESERVE(units->tags, count);
+    const struct trace_tag **tags = units->tags.items;
+    for (size_t index = 0; index < count; index++)
+        tags[index] = &trace->tags.items[index + 1];
+    qsort_r(tags, count, sizeof *tags, compare_tags, (void *)trace);
+    for (size_t index = 0; index < count; index++) {
+        if (index + 1 < count && compare_keys(trace, tags[index], tags[index + 1]) == 0)
+            continue;
+        struct unit_row *row = &units->rows.items[tags[index]->unit];
+        if (!row->tag_count++)
+            row->first_tag = (uint32_t)units->tags.count;
+        tags[units->tags.count++] = tags[index];
+    }
+}
+
+static void keep_selected(struct units *units, const struct selection *selection,
+                          const char *glob) {
+    size_t kept = 0;
+    for (size_t number = 1; number < units->rows.count; number++) {
+        const struct trace_unit *unit = units->rows.items[number].unit;
+        if (selection->units[number] && unit->start < selection->to &&
+            unit->end >= selection->from &&
+            (!glob || fnmatch(glob, trace_text(units->trace, unit->name), 0) == 0))
+            units->rows.items[kept++] = units->rows.items[number];
+    }
+    units->rows.count = kept;
+}
+
+static uint64_t ranked_memory(const struct unit_row *row) {
+    uint64_t backing = row->peaks[MEASURE_BACKING].bytes;
+    return row->unit->kind != UNIT_PROCESS && backing ? backing
+                                                      : row->peaks[MEASURE_ALLOCATED].bytes;
+}
+
+static int larger_first(uint64_t left, uint64_t right) {
+    return (left < right) - (left > right);
+}
+
+static int compare_time(const void *left_row, const void *right_row) {
+    const struct unit_row *left = left_row, *right = right_row;
+    int order = larger_first(unit_wall_time(left), unit_wall_time(right));
+    return order ? order : -larger_first(left->unit->id, right->unit->id);
+}
+
+// Resident size breaks ties, and so ranks the processes of a recording without the heap.
+static int compare_memory(const void *left_row, const void *right_row) {
+    const struct unit_row *left = left_row, *right = right_row;
+    int order = larger_first(ranked_memory(left), ranked_memory(right));
+    if (!order)
+        order =
+            larger_first(left->peaks[MEASURE_BACKING].bytes, right->peaks[MEASURE_BACKING].bytes);
+    return order ? order : compare_time(left, right);
+}
+
+bool units_make(struct units *units, const struct selection *selection, enum unit_order order,
+                const char *glob, struct error *error) {
+    const struct trace *trace = selection->trace;
+    *units = (struct units){.trace = trace};
+    ARRAY_EXTEND(units->rows, trace->units.count);
+    for (size_t number = 0; number < trace->units.count; number++) {
+        const struct trace_unit *unit = &trace->units.items[number];
+        units->rows.items[number].unit = unit;
+        units->rows.items[number].pid = trace->processes.items[unit->process].pid;
+    }
+    if (!unit_peaks_find(units->rows.items, selection, error) ||
+        !find_resident_peaks(units, selection, error) || !sum_events(units, selection, error))
+        return false;
+    attach_tags(units);
+    keep_selected(units, selection, glob);
+    qsort(units->rows.items, units->rows.count, sizeof *units->rows.items,
+          order == UNITS_BY_TIME ? compare_time : compare_memory);
+    return true;
+}
+
+void units_clear(struct units *units) {
+    free(units->rows.items);
+    free(units->tags.items);
+    *units = (struct units){0};
+}

@@ -1,0 +1,42 @@
+// The units of a selection with their costs, nested units included.
+#pragma once
+
+#include "query/selection.h"
+
+struct unit_peak {
+    uint64_t bytes, time;
+};
+
+struct unit_row {
+    const struct trace_unit *unit;
+    uint32_t pid;
+    uint32_t first_tag, tag_count;         // in the list's `tags`
+    enum trace_account account;            // that the peaks are of
+    struct unit_peak peaks[MEASURE_COUNT]; // a process's backing is zero if it was never sampled
+    uint64_t cpu_time, regions;
+};
+
+enum unit_order {
+    UNITS_BY_MEMORY, // by backing where a compilation reports it, else by allocated bytes
+    UNITS_BY_TIME,   // by wall time
+};
+
+struct units {
+    const struct trace *trace;
+    ARRAY(struct unit_row) rows;          // largest first
+    ARRAY(const struct trace_tag *) tags; // by unit, then key; the last value of each key
+};
+
+// Lists the selected units that overlap the range and whose name matches `glob`, if there is one.
+// Costs are those inside the range. The list must be cleared whether or not this fails.
+bool units_make(struct units *units, const struct selection *selection, enum unit_order order,
+                const char *glob, struct error *error);
+void units_clear(struct units *units);
+
+static inline uint64_t unit_wall_time(const struct unit_row *row) {
+    return row->unit->end - row->unit->start;
+}
+
+static inline const char *unit_kind_name(const struct trace_unit *unit) {
+    return unit->kind == UNIT_PROCESS ? "process" : "compilation";
+}

@@ -1,0 +1,82 @@
+#include "query/user_code.h"
+
+// Each list ends in NULL.
+
+// The starts of base names.
+static const char *const system_modules[] = {
+    "libc.so",      "libc-2.",       "libm.so",     "libm-2.",     "libmvec.so",
+    "libpthread",   "libdl.so",      "librt.so",    "ld-linux",    "ld-2.",
+    "ld.so",        "libstdc++",     "libc++",      "libgcc_s",    "libunwind",
+    "libatomic",    "libstd-",       "libjemalloc", "libtcmalloc", "libmimalloc",
+    "libtbbmalloc", "libwick-agent", "[vdso]",      "linux-vdso",  NULL};
+
+static const char *const system_path_starts[] = {"/usr/include/", "/usr/lib/gcc/", "/rust/deps/",
+                                                 NULL};
+
+// Toolchains are installed anywhere, and keep these parts.
+static const char *const system_path_parts[] = {
+    "/include/c++/",     "/lib/clang/",        "/libstdc++-v3/",      "/sysdeps/",
+    "/library/std/src/", "/library/core/src/", "/library/alloc/src/", NULL};
+
+// Allocators that are linked into an executable, and the start of every program.
+static const char *const system_functions[] = {
+    "malloc",         "calloc",   "realloc", "reallocarray", "free", "aligned_alloc",
+    "posix_memalign", "memalign", "valloc",  "_start",       NULL};
+static const char *const allocator_starts[] = {"operator new", "operator delete", "je_",
+                                               "_rjem_",       "tcmalloc::",      "_mi_",
+                                               "__rust_",      "__rdl_",          NULL};
+
+// Without debug data, only its name shows that a function came from a standard library.
+static const char *const library_namespaces[] = {
+    "std::",        "__gnu_cxx::",     "__cxxabiv1::",  "alloc::alloc::", "alloc::raw_vec::",
+    "alloc::vec::", "alloc::string::", "alloc::fmt::",  "core::fmt::",    "core::iter::",
+    "core::ops::",  "core::ptr::",     "core::slice::", "hashbrown::",    NULL};
+
+static bool starts_with_any(const char *text, const char *const *starts) {
+    while (*starts && strncmp(text, *starts, strlen(*starts)) != 0)
+        starts++;
+    return *starts;
+}
+
+static bool contains_any(const char *text, const char *const *parts) {
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts;
+}
+
+static bool equals_any(const char *text, const char *const *others) {
+    while (*others && strcmp(text, *others) != 0)
+        others++;
+    return *others;
+}
+
+// The name of a C++ template follows its return type, and a Rust trait method opens with "<".
+static const char *qualified_name(const char *function) {
+    const char *start = function;
+    int depth = 0;
+    for (const char *next = function; *next && (depth || *next != '('); next++) {
+        if (!depth && strncmp(next, "::operator", strlen("::operator")) == 0)
+            break;
+        depth += (*next == '<') - (*next == '>');
+        if (*next == ' ' && !depth)
+            start = next + 1;
+    }
+    return start + (*start == '<');
+}
+
+bool frame_is_user_code(const struct trace *trace, const struct trace_frame *frame) {
+    if (frame->type == FRAME_SCOPE)
+        return true;
+    if (frame->type == FRAME_KERNEL || frame->type == FRAME_MARKER)
+        return false;
+    uint32_t module = trace->locations.items[frame->location].module;
+    const char *module_name = basename(trace_text(trace, trace->modules.items[module].path));
+    const char *function = trace_text(trace, frame->function);
+    const char *file = trace_text(trace, frame->file);
+    if (starts_with_any(module_name, system_modules) || equals_any(function, system_functions) ||
+        starts_with_any(function, allocator_starts))
+        return false;
+    if (!*file)
+        return !starts_with_any(qualified_name(function), library_namespaces);
+    return !starts_with_any(file, system_path_starts) && !contains_any(file, system_path_parts);
+}

@@ -1,0 +1,6 @@
+// Tells the code that a user wrote, or can change, from the system and runtimes under it.
+#pragma once
+
+#include "trace/reader.h"
+
+bool frame_is_user_code(const struct trace *trace, const struct trace_frame *frame);
