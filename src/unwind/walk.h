@@ -1,0 +1,27 @@
+// Walks a stack with every register and every kind of rule, so that it can start at any
+// instruction and pass through signal handlers and realigned frames. Where there is no table it
+// follows frame pointers.
+#pragma once
+
+#include "unwind/cfi.h"
+
+struct unwind_registers {
+    uint64_t values[CFI_REGISTER_COUNT];
+};
+
+// How the walk sees the process: live in the agent, and through a copy of the stack in the
+// recorder.
+struct unwind_access {
+    bool (*read)(struct unwind_access *access, uint64_t address, uint64_t *value);
+    // NULL if no table covers the address. Valid until the next call.
+    const struct cfi_row *(*find_row)(struct unwind_access *access, uint64_t address);
+};
+
+struct unwind_result {
+    size_t count;
+    bool is_whole; // it reached the thread's first function
+};
+
+// Fills `frames`, innermost first, with an address inside each frame's current instruction.
+struct unwind_result unwind_walk(struct unwind_access *access, struct unwind_registers registers,
+                                 uint64_t *frames, size_t capacity);
