@@ -2,8 +2,11 @@
 //
 // The file's content is untrusted. All addresses are as the ELF file has them, before any load
 // bias. The functions of this header only read what image_open prepared, so they are safe while
-// another thread names the same image through namer.h.
+// another thread names the same image through namer.h. The first large file installs a handler for
+// SIGBUS (see mapping.h), so the threads that use images must not block that signal.
 #pragma once
+
+#include "unwind/cfi.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,12 +30,5 @@ const char *image_build_id(const struct image *image);
 // offset. `offset` is page-aligned, as mmap reports it.
 bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_t *address);
 
-// Bytes of the image with the address of the first. `data` is NULL if there are none.
-struct image_bytes {
-    const uint8_t *data;
-    size_t size;
-    uint64_t address;
-};
-
-struct image_bytes image_eh_frame(const struct image *image);
-struct image_bytes image_eh_frame_header(const struct image *image);
+// The image's .eh_frame, valid until it is closed. NULL if there is none.
+const struct cfi_table *image_cfi(const struct image *image);

@@ -26,11 +26,17 @@ struct named_frames {
 struct namer *namer_create(bool debuginfod);
 void namer_destroy(struct namer *namer);
 
+// Why debuginfod cannot be used, as static text, or NULL if it can. Makes no connection.
+const char *namer_debuginfod_obstacle(void);
+
+// Looks for separate debug files in `directory` instead of /usr/lib/debug. Call it before naming.
+void namer_set_debug_directory(struct namer *namer, const char *directory);
+
 // An image must outlive the namer. Code without a symbol is FRAME_UNNAMED, and is called
 // BASENAME+0xSTART after the start of its function in .eh_frame.
 struct named_frames namer_name(struct namer *namer, struct image *image, uint64_t address);
 
-// One FRAME_KERNEL frame, from /proc/kallsyms.
+// One FRAME_KERNEL frame, from /proc/kallsyms; MARKER_KERNEL if that has no name for it.
 struct named_frames namer_name_kernel(struct namer *namer, uint64_t address);
 
 // The trace_module_flag values that say what the image lacks.

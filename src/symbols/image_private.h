@@ -1,0 +1,27 @@
+// What the rest of this layer sees of an image. libelf is not thread-safe, so once the image is
+// open only the namer's thread touches `file.elf`.
+#pragma once
+
+#include "base/array.h"
+#include "symbols/elf_file.h"
+#include "symbols/image.h"
+
+struct image {
+    struct elf_file file;
+    char *path;
+    bool is_vdso;
+    uint64_t fingerprint;
+    ARRAY(GElf_Phdr) segments; // the loadable ones
+    struct cfi_table cfi;
+    struct cfi_index_entry *built_index;
+};
+
+// Whether the file has been rewritten in place since it was opened, so that its bytes are no
+// longer those of the program that ran.
+bool image_was_overwritten(const struct image *image);
+
+// The `size` bytes that are loaded at `address`, or NULL.
+const uint8_t *image_bytes_at(const struct image *image, uint64_t address, uint64_t size);
+
+// The start of the function around `address` according to .eh_frame, or 0.
+uint64_t image_function_start(const struct image *image, uint64_t address);
