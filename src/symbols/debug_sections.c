@@ -150,7 +150,12 @@ const struct elf_file *debug_sections_expand(const struct elf_file *file,
     for (size_t index = 0; index < COUNT_OF(needed); index++)
         if (find_content(file, needed[index], &contents[count]))
             is_compressed |= contents[count++].method != METHOD_STORED;
-    if (!is_compressed)
+    // A dwz file may hold nothing but strings, which older versions of libdw refuse to open.
+    static const uint8_t no_unit[4];
+    if (!count || strcmp(contents[0].name, "info") != 0)
+        contents[count++] =
+            (struct content){"info", no_unit, sizeof no_unit, sizeof no_unit, METHOD_STORED};
+    else if (!is_compressed)
         return file;
     return build_file(contents, count, expanded) ? expanded : NULL;
 }

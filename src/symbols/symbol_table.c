@@ -120,10 +120,8 @@ static struct symbol *find_unsized(const struct symbol_table *table, uint64_t ad
                      image_function_start(table->image, address))
         return NULL;
     struct symbol *best = NULL;
-    for (size_t index = (size_t)(last - table->ranges.items) + 1; index-- > 0;) {
-        const struct range *range = &table->ranges.items[index];
-        if (range->start != last->start)
-            break;
+    for (const struct range *range = last; range && range->start == last->start;
+         range = range > table->ranges.items ? range - 1 : NULL) {
         if (range->end != range->start)
             return NULL;
         if (address < table->symbols.items[range->value].section_end)
@@ -133,6 +131,8 @@ static struct symbol *find_unsized(const struct symbol_table *table, uint64_t ad
 }
 
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address) {
+    if (!table->symbols.items)
+        return NULL;
     const struct range *innermost = ranges_find(&table->ranges, address);
     struct symbol *best = NULL;
     for (const struct range *range = innermost; range && range->start == innermost->start;
