@@ -2,3 +2,9 @@
 #pragma once
 
 #include "cli/command.h"
+
+int report_run(const struct command *command, int argc, char **argv);
+int flame_run(const struct command *command, int argc, char **argv);
+int top_run(const struct command *command, int argc, char **argv);
+int units_run(const struct command *command, int argc, char **argv);
+int info_run(const struct command *command, int argc, char **argv);

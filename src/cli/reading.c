@@ -1,0 +1,69 @@
+#include "cli/reading.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define DEFAULT_FILE "profile.wick"
+
+enum {
+    TERMINAL_ROWS = 30,
+    MOST_CAVEATS = 8,
+};
+
+int reading_run(const struct command *command, const struct option_group *groups, int argc,
+                char **argv, struct reading *reading, reading_view *view) {
+    int status;
+    char **operands = command_parse(command, groups, argc, argv, &status);
+    if (!operands)
+        return status;
+    if (operands[0] && operands[1])
+        return command_misused(command, "unexpected argument '%s'", operands[1]);
+    const struct filter *filter = &reading->query.filter;
+    if (filter->to.given && filter->to.value < filter->from)
+        return command_misused(command, "--to is before --from");
+
+    struct error error;
+    struct trace *trace =
+        trace_open(operands[0] ? operands[0] : DEFAULT_FILE, reading->salvage, &error);
+    bool succeeded = trace && selection_make(&reading->selection, trace, filter, &error) &&
+                     view(reading, &error);
+    selection_clear(&reading->selection);
+    trace_close(trace);
+    return succeeded ? EXIT_SUCCESS : command_failed(&error);
+}
+
+bool reading_profile(const struct reading *reading, struct profile *profile,
+                     struct caveats *caveats, struct error *error) {
+    *caveats = (struct caveats){0};
+    if (!profile_make(profile, &reading->selection, &reading->query, error))
+        return false;
+    if (reading->selection.has_category && !profile->is_memory)
+        return error_set(error, "--category selects memory; add --of alloc, peak or live");
+    *caveats = caveats_make(&reading->selection, profile->source);
+    if (!profile->entries.count)
+        caveats_add(caveats, "the selection has no %s of the kind %s", profile->counted,
+                    query_kind(&reading->query));
+    return true;
+}
+
+size_t reading_limit(const struct reading *reading) {
+    if (reading->limit.given)
+        return reading->limit.value ? reading->limit.value : SIZE_MAX;
+    return !reading->json && isatty(STDOUT_FILENO) ? TERMINAL_ROWS : SIZE_MAX;
+}
+
+void reading_say_omitted(size_t count, size_t limit) {
+    fflush(stdout);
+    if (count > limit)
+        command_say("%s more not shown; -n 0 shows all",
+                    quantity_format(count - limit, QUANTITY_COUNT).text);
+}
+
+void reading_say(const struct caveats *caveats) {
+    size_t count = caveats->lines.texts.count;
+    fflush(stdout);
+    for (size_t index = 0; index < count && index < MOST_CAVEATS; index++)
+        command_say("%s", caveats->lines.texts.items[index]);
+    if (count > MOST_CAVEATS)
+        command_say("%zu more like these are in 'wick info'", count - MOST_CAVEATS);
+}

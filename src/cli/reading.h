@@ -1,0 +1,56 @@
+// What the commands that read a recording share: their options, opening the file, applying the
+// filter, and saying what the data lacks.
+#pragma once
+
+#include "cli/command.h"
+#include "query/caveats.h"
+#include "query/profile.h"
+
+struct reading {
+    struct query query;
+    bool salvage, json;
+    struct optional_number limit;
+    struct selection selection; // of the open recording, while a view runs
+};
+
+// Their values go to a `struct reading`.
+extern const struct command_option reading_kind_options[], reading_filter_options[],
+    reading_shape_options[];
+
+#define READING_SALVAGE_OPTION                                                   \
+    {                                                                            \
+        "salvage", 0, NULL, "read a damaged file up to the damage", option_flag, \
+            offsetof(struct reading, salvage)                                    \
+    }
+#define READING_JSON_OPTION \
+    { "json", 0, NULL, "print JSON, uncut", option_flag, offsetof(struct reading, json) }
+#define READING_LIMIT_OPTION                                                              \
+    {                                                                                     \
+        "limit", 'n', "ROWS", "at most this many; 0 for all (default: 30 on a terminal)", \
+            option_optional_number, offsetof(struct reading, limit)                       \
+    }
+
+option_parser option_optional_number; // struct optional_number
+
+// The position of `text` in `names`, which ends in NULL, or -1.
+int reading_choice(const char *text, const char *const *names);
+
+// `reading` is the first member of a command's own options, if it has any.
+typedef bool reading_view(struct reading *reading, struct error *error);
+
+// Parses the options and the optional FILE, opens it and runs `view`. Returns the exit status.
+int reading_run(const struct command *command, const struct option_group *groups, int argc,
+                char **argv, struct reading *reading, reading_view *view);
+
+// Makes the query's profile, and the caveats that touch it. Both must be cleared either way.
+bool reading_profile(const struct reading *reading, struct profile *profile,
+                     struct caveats *caveats, struct error *error);
+
+// The number of rows to show. Without --limit, only a terminal gets fewer than all.
+size_t reading_limit(const struct reading *reading);
+
+// Says how many rows a table left out, if any.
+void reading_say_omitted(size_t count, size_t limit);
+
+// Prints the caveats on standard error, after all that went to standard output.
+void reading_say(const struct caveats *caveats);

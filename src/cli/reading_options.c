@@ -1,0 +1,80 @@
+// The options that make up a query.
+#include "cli/reading.h"
+
+#define IN_QUERY(field) offsetof(struct reading, query.field)
+
+int reading_choice(const char *text, const char *const *names) {
+    for (int position = 0; names[position]; position++)
+        if (strcmp(text, names[position]) == 0)
+            return position;
+    return -1;
+}
+
+const char *option_optional_number(const char *text, void *value) {
+    struct optional_number *number = value;
+    number->given = true;
+    return option_count(text, &number->value);
+}
+
+static const char *option_end(const char *text, void *value) {
+    struct optional_number *end = value;
+    end->given = true;
+    return option_duration(text, &end->value);
+}
+
+static const char *option_measure(const char *text, void *value) {
+    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (strcmp(text, query_measure_name(measure)) == 0) {
+            *(enum trace_measure *)value = measure;
+            return NULL;
+        }
+    }
+    return "requested, allocated or backing";
+}
+
+static const char *option_weight(const char *text, void *value) {
+    int choice = reading_choice(text, (const char *[]){"count", "bytes", "time", NULL});
+    *(enum query_weight *)value = WEIGHT_COUNT + choice;
+    return choice < 0 ? "count, bytes or time" : NULL;
+}
+
+static const char *option_frames(const char *text, void *value) {
+    int choice = reading_choice(text, (const char *[]){"code", "scopes", NULL});
+    *(enum query_frames *)value = FRAMES_CODE + choice;
+    return choice < 0 ? "code or scopes" : NULL;
+}
+
+const struct command_option reading_kind_options[] = {
+    {"of", 0, "KIND", "cpu (default), alloc, peak, live, or another in 'wick info'", option_text,
+     IN_QUERY(kind)},
+    {"weight", 0, "WEIGHT", "count, bytes or time (default: the kind's own)", option_weight,
+     IN_QUERY(weight)},
+    {0},
+};
+
+const struct command_option reading_filter_options[] = {
+    {"from", 0, "TIME", "from this time since the start, as in 1.5s or 200ms", option_duration,
+     IN_QUERY(filter.from)},
+    {"to", 0, "TIME", "up to this time", option_end, IN_QUERY(filter.to)},
+    {"pid", 0, "PID", "one process", option_optional_number, IN_QUERY(filter.pid)},
+    {"thread", 0, "THREAD", "the threads with this id or name", option_text,
+     IN_QUERY(filter.thread)},
+    {"unit", 0, "ID", "a unit of 'wick units', and those nested in it", option_optional_number,
+     IN_QUERY(filter.unit)},
+    {"category", 0, "NAME", "one category of memory, such as heap or mmap", option_text,
+     IN_QUERY(filter.category)},
+    {"measure", 0, "MEASURE", "bytes as requested (default), allocated or backing", option_measure,
+     IN_QUERY(measure)},
+    {0},
+};
+
+const struct command_option reading_shape_options[] = {
+    {"frames", 0, "FRAMES", "stacks of code or of scopes", option_frames, IN_QUERY(frames)},
+    {"lines", 0, NULL, "in a graph, a frame for each source line", option_flag,
+     IN_QUERY(shape.lines)},
+    {"reverse", 0, NULL, "in a graph, start from the innermost frames", option_flag,
+     IN_QUERY(shape.reverse)},
+    {"collapse-recursion", 0, NULL, "in a graph, show a function once in each stack", option_flag,
+     IN_QUERY(shape.collapse_recursion)},
+    {0},
+};

@@ -1,0 +1,146 @@
+#include "render/info_view.h"
+
+#include "base/name_list.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "render/shorten.h"
+#include "render/table.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <time.h>
+
+const char *info_module_lack(const struct trace_module *module) {
+    if (module->flags & MODULE_UNREADABLE)
+        return "unreadable";
+    return module->flags & MODULE_NO_SYMBOLS ? "no names" : "no lines";
+}
+
+__attribute__((format(printf, 3, 4))) static void
+print_fact(const struct terminal *terminal, const char *name, const char *format, ...) {
+    char lead[16], text[4096];
+    snprintf(lead, sizeof lead, "%-10s", name);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    terminal_paragraph(terminal, lead, text);
+}
+
+static void print_title(const struct terminal *terminal, const char *title) {
+    fputc('\n', terminal->stream);
+    terminal_print(terminal, STYLE_HEADING, "%s", title);
+    fputc('\n', terminal->stream);
+}
+
+static void print_start(const struct terminal *terminal, uint64_t nanoseconds) {
+    time_t seconds = (time_t)(nanoseconds / 1000000000);
+    struct tm local;
+    char text[64];
+    if (localtime_r(&seconds, &local) && strftime(text, sizeof text, "%F %T %Z", &local))
+        print_fact(terminal, "Started", "%s", text);
+}
+
+static void print_run(const struct terminal *terminal, const struct trace *trace) {
+    const struct trace_property *property;
+    if ((property = trace_find_property(trace, PROPERTY_COMMAND)))
+        print_fact(terminal, "Command", "%s", trace_text(trace, property->text));
+    if ((property = trace_find_property(trace, PROPERTY_START_TIME)))
+        print_start(terminal, property->number);
+    print_fact(terminal, "Duration", "%s",
+               quantity_format(trace->end_time, QUANTITY_NANOSECONDS).text);
+    if ((property = trace_find_property(trace, PROPERTY_CPU_TIME)))
+        print_fact(terminal, "CPU time", "%s by the kernel's count",
+                   quantity_format(property->number, QUANTITY_NANOSECONDS).text);
+    if ((property = trace_find_property(trace, PROPERTY_EXIT_STATUS)))
+        print_fact(terminal, "Status", "%" PRIu64, property->number);
+    if ((property = trace_find_property(trace, PROPERTY_WICK_VERSION)))
+        print_fact(terminal, "Recorder", "wick %s", trace_text(trace, property->text));
+    if ((property = trace_find_property(trace, PROPERTY_KERNEL)))
+        print_fact(terminal, "Kernel", "%s", trace_text(trace, property->text));
+    if ((property = trace_find_property(trace, PROPERTY_CLOCK)))
+        print_fact(terminal, "Clock", "%s, with a resolution of %.3g ns",
+                   trace_text(trace, property->text), (double)property->number / 1000);
+}
+
+static void print_content(const struct terminal *terminal, const struct inventory *inventory) {
+    const struct trace *trace = inventory->trace;
+    for (size_t index = 0; index < inventory->sources.count; index++) {
+        const struct trace_source *source = inventory->sources.items[index];
+        print_fact(terminal, index ? "" : "Sources", "%s%s%s", trace_text(trace, source->name),
+                   source->method ? ": " : "", trace_text(trace, source->method));
+    }
+    struct name_list names = {0};
+    for (size_t index = 0; index < inventory->kinds.count; index++)
+        name_list_add(&names, "%s", inventory->kinds.items[index]);
+    print_fact(terminal, "Kinds", "%s", name_list_finish(&names).text);
+    for (size_t row = 1; row < trace->categories.count; row++)
+        name_list_add(&names, "%s", trace_text(trace, trace->categories.items[row].name));
+    if (trace->categories.count > 1)
+        print_fact(terminal, "Memory", "%s", name_list_finish(&names).text);
+    print_fact(terminal, "Units", "%s",
+               quantity_format(trace->units.count - 1, QUANTITY_COUNT).text);
+    print_fact(terminal, "Threads", "%s",
+               quantity_format(trace->threads.count - 1, QUANTITY_COUNT).text);
+    const struct trace_property *frequency = trace_find_property(trace, PROPERTY_FREQUENCY);
+    if (frequency)
+        print_fact(terminal, "Sampling", "%" PRIu64 " Hz", frequency->number);
+    if (inventory->unwound_samples)
+        print_fact(
+            terminal, "Stacks", "%s of %s CPU samples reach the root",
+            quantity_format_share(inventory->rooted_samples, inventory->unwound_samples).text,
+            quantity_format(inventory->unwound_samples, QUANTITY_COUNT).text);
+}
+
+static void print_parts(const struct terminal *terminal, const struct inventory *inventory) {
+    static const struct table_column columns[] = {{"share", true, STYLE_PLAIN, NULL},
+                                                  {"size", true, STYLE_PLAIN, NULL},
+                                                  {"rows", true, STYLE_PLAIN, NULL},
+                                                  {"data", false, STYLE_PLAIN, text_cut}};
+    struct table table = {columns, COUNT_OF(columns), .indent = 2};
+    print_title(terminal, "Size by kind of data");
+    for (size_t index = 0; index < inventory->parts.count; index++) {
+        const struct inventory_part *part = &inventory->parts.items[index];
+        if (!part->rows)
+            continue;
+        table_add(&table, "%s", quantity_format_share(part->bytes, inventory->trace->size).text);
+        table_add(&table, "%s", quantity_format(part->bytes, QUANTITY_BYTES).text);
+        table_add(&table, "%s", quantity_format(part->rows, QUANTITY_COUNT).text);
+        table_add(&table, "%s", part->name);
+    }
+    table_finish(&table, terminal);
+}
+
+static void print_modules(const struct terminal *terminal, const struct inventory *inventory) {
+    static const struct table_column columns[] = {{"module", false, STYLE_PLAIN, shorten_path},
+                                                  {"has", false, STYLE_PLAIN, NULL},
+                                                  {"debug package", false, STYLE_PLAIN, text_cut}};
+    struct table table = {columns, COUNT_OF(columns), .indent = 2};
+    print_title(terminal, "Modules without names or lines");
+    for (size_t index = 0; index < inventory->poor_modules.count; index++) {
+        const struct trace_module *module = inventory->poor_modules.items[index];
+        table_add(&table, "%s", trace_text(inventory->trace, module->path));
+        table_add(&table, "%s", info_module_lack(module));
+        table_add(&table, "%s", trace_text(inventory->trace, module->debug_package));
+    }
+    table_finish(&table, terminal);
+}
+
+void info_print(const struct terminal *terminal, const struct inventory *inventory) {
+    const struct trace *trace = inventory->trace;
+    const char *state = trace->complete ? "complete" : trace->damage ? "salvaged" : "cut off";
+    print_fact(terminal, "File", "%s, %s, format %u, %s", trace->name,
+               quantity_format(trace->size, QUANTITY_BYTES).text, trace->version, state);
+    print_run(terminal, trace);
+    print_content(terminal, inventory);
+    if (inventory->parts.count)
+        print_parts(terminal, inventory);
+    if (inventory->poor_modules.count)
+        print_modules(terminal, inventory);
+    print_title(terminal, "Gaps");
+    const struct interner *lines = &inventory->caveats.lines;
+    for (size_t index = 0; index < lines->texts.count; index++)
+        terminal_paragraph(terminal, "  - ", lines->texts.items[index]);
+    if (!lines->texts.count)
+        terminal_paragraph(terminal, "  ", "none: nothing was lost, truncated or unavailable");
+}

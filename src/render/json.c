@@ -1,0 +1,87 @@
+#include "render/json.h"
+
+#include "base/allocate.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <yajl/yajl_gen.h>
+
+struct json {
+    yajl_gen generator;
+};
+
+static void print(void *stream, const char *text, size_t length) {
+    fwrite_unlocked(text, 1, length, stream);
+}
+
+struct json *json_begin(FILE *stream) {
+    struct json *json = allocate_zeroed(1, sizeof *json);
+    json->generator = yajl_gen_alloc(NULL);
+    yajl_gen_config(json->generator, yajl_gen_print_callback, print, stream);
+    yajl_gen_config(json->generator, yajl_gen_beautify, 1);
+    yajl_gen_config(json->generator, yajl_gen_indent_string, "  ");
+    return json;
+}
+
+void json_end(struct json *json) {
+    yajl_gen_free(json->generator);
+    free(json);
+}
+
+static void write_string(struct json *json, const char *text) {
+    char *valid = text_valid(text);
+    yajl_gen_string(json->generator, (const unsigned char *)valid, strlen(valid));
+    free(valid);
+}
+
+static yajl_gen after_key(struct json *json, const char *key) {
+    if (key)
+        write_string(json, key);
+    return json->generator;
+}
+
+void json_open_object(struct json *json, const char *key) {
+    yajl_gen_map_open(after_key(json, key));
+}
+
+void json_close_object(struct json *json) {
+    yajl_gen_map_close(json->generator);
+}
+
+void json_open_array(struct json *json, const char *key) {
+    yajl_gen_array_open(after_key(json, key));
+}
+
+void json_close_array(struct json *json) {
+    yajl_gen_array_close(json->generator);
+}
+
+void json_text(struct json *json, const char *key, const char *text) {
+    yajl_gen generator = after_key(json, key);
+    if (text)
+        write_string(json, text);
+    else
+        yajl_gen_null(generator);
+}
+
+// YAJL's own integers are signed.
+void json_number(struct json *json, const char *key, uint64_t number) {
+    char digits[32];
+    int length = snprintf(digits, sizeof digits, "%" PRIu64, number);
+    yajl_gen_number(after_key(json, key), digits, (size_t)length);
+}
+
+void json_flag(struct json *json, const char *key, bool flag) {
+    yajl_gen_bool(after_key(json, key), flag);
+}
+
+void json_share(struct json *json, const char *key, uint64_t part, uint64_t whole) {
+    if (!whole) {
+        json_text(json, key, NULL);
+        return;
+    }
+    char digits[32];
+    int length = snprintf(digits, sizeof digits, "%.6g", (double)part / (double)whole);
+    yajl_gen_number(after_key(json, key), digits, (size_t)length);
+}

@@ -1,0 +1,60 @@
+#include "render/report_view.h"
+
+#include "render/sites_view.h"
+#include "render/units_view.h"
+
+enum {
+    JSON_ROWS = 10
+};
+
+// `time` may be NULL. What was not recorded is null, which an empty section is not.
+static void section_json(struct json *json, const char *key, bool is_recorded,
+                         const struct sites *sites, const uint64_t *time) {
+    if (!is_recorded) {
+        json_text(json, key, NULL);
+        return;
+    }
+    json_open_object(json, key);
+    json_number(json, "value", sites->total);
+    json_number(json, "count", sites->count);
+    if (time)
+        json_number(json, "time_ns", *time);
+    sites_json(json, "sites", sites, JSON_ROWS);
+    json_close_object(json);
+}
+
+static void unnamed_json(struct json *json, const struct findings *findings) {
+    json_open_array(json, "unnamed");
+    for (size_t index = 0; index < findings->unnamed.count; index++) {
+        const struct unnamed_module *unnamed = &findings->unnamed.items[index];
+        json_open_object(json, NULL);
+        json_text(json, "module", trace_text(findings->trace, unnamed->module->path));
+        json_text(json, "debug_package",
+                  trace_text(findings->trace, unnamed->module->debug_package));
+        json_text(json, "kind", unnamed->kind);
+        json_share(json, "share", unnamed->part, unnamed->whole);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+void report_json(struct json *json, const struct findings *findings,
+                 const struct caveats *caveats) {
+    const struct trace *trace = findings->trace;
+    const struct trace_property *command = trace_find_property(trace, PROPERTY_COMMAND);
+    json_open_object(json, NULL);
+    json_text(json, "command", command ? trace_text(trace, command->text) : NULL);
+    json_number(json, "duration_ns", trace->end_time);
+    json_flag(json, "complete", trace->complete);
+    section_json(json, "cpu", findings->has_cpu, &findings->cpu, NULL);
+    section_json(json, "peak", findings->has_memory, &findings->peak, &findings->peak_time);
+    section_json(json, "live", findings->has_memory, &findings->live, &findings->end);
+    units_json(json, "units", &findings->units, findings->measure, JSON_ROWS);
+    unnamed_json(json, findings);
+    json_number(json, "unsampled_cpu_ns", findings->unsampled_cpu_time);
+    json_open_array(json, "notes");
+    for (size_t index = 0; index < caveats->lines.texts.count; index++)
+        json_text(json, NULL, caveats->lines.texts.items[index]);
+    json_close_array(json);
+    json_close_object(json);
+}

@@ -1,0 +1,68 @@
+#include "render/sites_view.h"
+
+#include "base/text.h"
+#include "render/shorten.h"
+#include "render/table.h"
+
+enum {
+    VALUE_WIDTH = 8 // of "1.23 MiB"; fixed, so that the tables of one page line up
+};
+
+static void add_place(struct table *table, const struct site *site) {
+    if (*site->file && site->line)
+        table_add(table, "%s:%u", basename(site->file), site->line);
+    else
+        table_add(table, "%s", basename(*site->file ? site->file : site->module));
+}
+
+static void print_table(const struct terminal *terminal, const struct sites *sites, size_t limit,
+                        bool is_brief) {
+    static const char *const value_titles[] = {
+        [QUANTITY_COUNT] = "count", [QUANTITY_BYTES] = "size", [QUANTITY_NANOSECONDS] = "time"};
+    const struct table_column columns[] = {
+        {"share", true, STYLE_STRONG, NULL},
+        {value_titles[sites->unit], true, STYLE_PLAIN, NULL},
+        {sites->counted, true, STYLE_PLAIN, NULL},
+        {"function", false, STYLE_PLAIN, shorten_function},
+        {"where", false, STYLE_FAINT, shorten_path},
+        {"label", false, STYLE_PLAIN, text_cut},
+    };
+    struct table table = {columns, COUNT_OF(columns), is_brief ? 2 : 0, is_brief, {0}};
+    bool shows_counts = !is_brief && sites->unit != QUANTITY_COUNT;
+    for (size_t index = 0; index < sites->rows.count && index < limit; index++) {
+        const struct site *site = &sites->rows.items[index];
+        table_add(&table, "%6s", quantity_format_share(site->value, sites->total).text);
+        table_add(&table, "%*s", VALUE_WIDTH, quantity_format(site->value, sites->unit).text);
+        table_add(&table, "%s",
+                  shows_counts ? quantity_format(site->count, QUANTITY_COUNT).text : "");
+        table_add(&table, "%s", site->function);
+        add_place(&table, site);
+        table_add(&table, "%s", site->label);
+    }
+    table_finish(&table, terminal);
+}
+
+void sites_print(const struct terminal *terminal, const struct sites *sites, size_t limit) {
+    print_table(terminal, sites, limit, false);
+}
+
+void sites_print_brief(const struct terminal *terminal, const struct sites *sites, size_t limit) {
+    print_table(terminal, sites, limit, true);
+}
+
+void sites_json(struct json *json, const char *key, const struct sites *sites, size_t limit) {
+    json_open_array(json, key);
+    for (size_t index = 0; index < sites->rows.count && index < limit; index++) {
+        const struct site *site = &sites->rows.items[index];
+        json_open_object(json, NULL);
+        json_text(json, "function", site->function);
+        json_text(json, "file", site->file);
+        json_number(json, "line", site->line);
+        json_text(json, "module", site->module);
+        json_text(json, "label", site->label);
+        json_number(json, "count", site->count);
+        json_number(json, "value", site->value);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}

@@ -1,0 +1,29 @@
+// A table that fits its terminal. A column in which every cell is empty is left out.
+#pragma once
+
+#include "base/array.h"
+#include "render/terminal.h"
+
+// Returns a copy of printable text that is at most `width` columns wide.
+typedef char *text_shortener(const char *text, size_t width);
+
+struct table_column {
+    const char *title;
+    bool is_number; // aligned to the right
+    enum text_style style;
+    text_shortener *shorten; // NULL if the column must stay whole
+};
+
+struct table {
+    const struct table_column *columns;
+    size_t column_count;
+    size_t indent;
+    bool hides_titles;
+    ARRAY(char *) cells;
+};
+
+// Adds the next cell, row by row. The text may be untrusted.
+__attribute__((format(printf, 2, 3))) void table_add(struct table *table, const char *format, ...);
+
+// Prints the table and frees its cells.
+void table_finish(struct table *table, const struct terminal *terminal);

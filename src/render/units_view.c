@@ -1,0 +1,110 @@
+#include "render/units_view.h"
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "render/shorten.h"
+#include "render/table.h"
+
+enum {
+    ROOMY_WIDTH = 110 // below this, columns of lesser interest give way to the name
+};
+
+// An empty cell for nothing lets a column that the recording has no data for drop out.
+static void add_quantity(struct table *table, uint64_t value, enum quantity_unit unit) {
+    table_add(table, "%s", value ? quantity_format(value, unit).text : "");
+}
+
+static void add_tags(struct table *table, const struct units *units, const struct unit_row *row) {
+    byte_array text = {0};
+    for (size_t index = 0; index < row->tag_count; index++) {
+        const struct trace_tag *tag = units->tags.items[row->first_tag + index];
+        char *pair =
+            allocate_format("%s%s=%s", index ? " " : "", trace_text(units->trace, tag->key),
+                            trace_text(units->trace, tag->value));
+        bytes_append(&text, pair, strlen(pair));
+        free(pair);
+    }
+    bytes_append(&text, "", 1);
+    table_add(table, "%s", (char *)text.items);
+    free(text.items);
+}
+
+static void add_row(struct table *table, const struct units *units, const struct unit_row *row,
+                    enum trace_measure measure, bool is_full) {
+    table_add(table, "%u", row->unit->id);
+    for (enum trace_measure shown = 0; shown < MEASURE_COUNT; shown++) {
+        bool is_wanted = is_full || shown == measure || shown == MEASURE_BACKING;
+        add_quantity(table, is_wanted ? row->peaks[shown].bytes : 0, QUANTITY_BYTES);
+    }
+    const struct unit_peak *peak = &row->peaks[measure];
+    table_add(table, "%s", peak->bytes ? quantity_format_moment(peak->time).text : "");
+    table_add(table, "%s", is_full ? quantity_format_moment(row->unit->start).text : "");
+    table_add(table, "%s", quantity_format(unit_wall_time(row), QUANTITY_NANOSECONDS).text);
+    add_quantity(table, row->cpu_time, QUANTITY_NANOSECONDS);
+    add_quantity(table, row->regions, QUANTITY_COUNT);
+    table_add(table, "%s", trace_text(units->trace, row->unit->name));
+    add_tags(table, units, row);
+    table_add(table, "%s", row->unit->state == UNIT_FINISHED ? "" : "unfinished");
+}
+
+static void print_table(const struct terminal *terminal, const struct units *units,
+                        enum trace_measure measure, size_t limit, bool is_brief) {
+    static const struct table_column columns[] = {
+        {"unit", true, STYLE_STRONG, NULL},     {"requested", true, STYLE_PLAIN, NULL},
+        {"allocated", true, STYLE_PLAIN, NULL}, {"backing", true, STYLE_PLAIN, NULL},
+        {"peak at", true, STYLE_PLAIN, NULL},   {"start", true, STYLE_PLAIN, NULL},
+        {"time", true, STYLE_PLAIN, NULL},      {"CPU", true, STYLE_PLAIN, NULL},
+        {"regions", true, STYLE_PLAIN, NULL},   {"name", false, STYLE_PLAIN, shorten_command},
+        {"tags", false, STYLE_FAINT, text_cut}, {"", false, STYLE_FAINT, NULL},
+    };
+    struct table table = {columns, COUNT_OF(columns), .indent = is_brief ? 4 : 0};
+    bool is_full = !is_brief && terminal->width >= ROOMY_WIDTH;
+    for (size_t index = 0; index < units->rows.count && index < limit; index++)
+        add_row(&table, units, &units->rows.items[index], measure, is_full);
+    table_finish(&table, terminal);
+}
+
+void units_print(const struct terminal *terminal, const struct units *units,
+                 enum trace_measure measure, size_t limit) {
+    print_table(terminal, units, measure, limit, false);
+}
+
+void units_print_brief(const struct terminal *terminal, const struct units *units,
+                       enum trace_measure measure, size_t limit) {
+    print_table(terminal, units, measure, limit, true);
+}
+
+static void unit_json(struct json *json, const struct units *units, const struct unit_row *row,
+                      enum trace_measure measure) {
+    const struct trace *trace = units->trace;
+    json_open_object(json, NULL);
+    json_number(json, "id", row->unit->id);
+    json_text(json, "kind", unit_kind_name(row->unit));
+    json_text(json, "name", trace_text(trace, row->unit->name));
+    json_open_object(json, "tags");
+    for (size_t index = 0; index < row->tag_count; index++) {
+        const struct trace_tag *tag = units->tags.items[row->first_tag + index];
+        json_text(json, trace_text(trace, tag->key), trace_text(trace, tag->value));
+    }
+    json_close_object(json);
+    json_number(json, "pid", row->pid);
+    json_number(json, "parent", row->unit->parent);
+    json_flag(json, "finished", row->unit->state == UNIT_FINISHED);
+    json_number(json, "start_ns", row->unit->start);
+    json_number(json, "time_ns", unit_wall_time(row));
+    json_number(json, "cpu_ns", row->cpu_time);
+    json_number(json, "peak_requested", row->peaks[MEASURE_REQUESTED].bytes);
+    json_number(json, "peak_allocated", row->peaks[MEASURE_ALLOCATED].bytes);
+    json_number(json, "peak_backing", row->peaks[MEASURE_BACKING].bytes);
+    json_number(json, "peak_time_ns", row->peaks[measure].time);
+    json_number(json, "regions", row->regions);
+    json_close_object(json);
+}
+
+void units_json(struct json *json, const char *key, const struct units *units,
+                enum trace_measure measure, size_t limit) {
+    json_open_array(json, key);
+    for (size_t index = 0; index < units->rows.count && index < limit; index++)
+        unit_json(json, units, &units->rows.items[index], measure);
+    json_close_array(json);
+}

@@ -1,0 +1,17 @@
+// The list of units, for people and as JSON. Each shows at most `limit` rows, and gives the time of
+// the peak of `measure`.
+#pragma once
+
+#include "query/units.h"
+#include "render/json.h"
+#include "render/terminal.h"
+
+void units_print(const struct terminal *terminal, const struct units *units,
+                 enum trace_measure measure, size_t limit);
+
+// Indented and with the main columns only, as a part of a larger page.
+void units_print_brief(const struct terminal *terminal, const struct units *units,
+                       enum trace_measure measure, size_t limit);
+
+void units_json(struct json *json, const char *key, const struct units *units,
+                enum trace_measure measure, size_t limit);
