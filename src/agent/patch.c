@@ -3,7 +3,7 @@
 #include "agent/patch_decode.h"
 #include "agent/patch_memory.h"
 #include "agent/patch_relocate.h"
-#include "agent/system.h"
+#include "wire/system.h"
 
 #include <stdatomic.h>
 

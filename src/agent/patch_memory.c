@@ -1,6 +1,6 @@
 #include "agent/patch_memory.h"
 
-#include "agent/system.h"
+#include "wire/system.h"
 
 #include <linux/futex.h>
 #include <stdatomic.h>

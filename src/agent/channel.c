@@ -1,0 +1,138 @@
+#include "agent/channel.h"
+
+#include "agent/state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+
+enum {
+    SEND_TIMEOUT_SECONDS = 5
+};
+
+static size_t slot_limit;
+static _Atomic size_t slots_taken;
+
+// The page of the file before slot N, wherever it is mapped; see channel_add_slot.
+static char *_Atomic page_before[WIRE_MAX_SLOTS + 1];
+
+static long connect_to_recorder(void) {
+    struct sockaddr_un address;
+    socklen_t size = wire_socket_address(agent_settings.socket_name, &address);
+    long connection = SYSTEM_CALL(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    long result =
+        connection < 0 ? connection : SYSTEM_CALL(SYS_connect, connection, &address, size);
+    if (connection >= 0 && result < 0)
+        SYSTEM_CALL(SYS_close, connection);
+    return result < 0 ? result : connection;
+}
+
+bool channel_recorder_is_gone(void) {
+    long connection = connect_to_recorder();
+    if (connection >= 0)
+        SYSTEM_CALL(SYS_close, connection);
+    return connection == -ECONNREFUSED;
+}
+
+bool channel_send(enum wire_message_type type, uint32_t detail, const char *const *text,
+                  const int *descriptors, size_t descriptor_count) {
+    struct wire_message message = {agent_settings.token, agent_stamp(), type, detail, {0}};
+    for (size_t length = 0; text && *text; text++)
+        for (const char *letter = *text; *letter && length < sizeof message.text - 1; letter++)
+            message.text[length++] = *letter;
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(WIRE_MAX_DESCRIPTORS * sizeof(int))];
+    } control = {.header = {CMSG_LEN(descriptor_count * sizeof(int)), SOL_SOCKET, SCM_RIGHTS}};
+    struct msghdr envelope = {.msg_iov = &(struct iovec){&message, sizeof message},
+                              .msg_iovlen = 1};
+    if (descriptor_count) {
+        memcpy(CMSG_DATA(&control.header), descriptors, descriptor_count * sizeof(int));
+        envelope.msg_control = &control;
+        envelope.msg_controllen = CMSG_SPACE(descriptor_count * sizeof(int));
+    }
+    long connection = connect_to_recorder();
+    if (connection < 0)
+        return false;
+    struct timeval timeout = {.tv_sec = SEND_TIMEOUT_SECONDS};
+    SYSTEM_CALL(SYS_setsockopt, connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    long result;
+    do
+        result = SYSTEM_CALL(SYS_sendmsg, connection, &envelope, MSG_NOSIGNAL);
+    while (result == -EINTR);
+    SYSTEM_CALL(SYS_close, connection);
+    return result >= 0;
+}
+
+// Growing a file past RLIMIT_FSIZE raises SIGXFSZ, even a file in memory.
+static size_t slots_within_file_limit(void) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    SYSTEM_CALL(SYS_getrlimit, RLIMIT_FSIZE, &limit);
+    size_t count = WIRE_MAX_SLOTS;
+    while (count && wire_slot_offset(count) > limit.rlim_cur)
+        count--;
+    return count;
+}
+
+static struct wire_header *share(int file) {
+    // The seal spares the recorder a SIGBUS from a file that shrinks under it.
+    if (!slot_limit || SYSTEM_CALL(SYS_ftruncate, file, wire_slot_offset(slot_limit)) < 0 ||
+        SYSTEM_CALL(SYS_fcntl, file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) < 0)
+        return NULL;
+    long header = SYSTEM_CALL(SYS_mmap, 0, WIRE_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (header < 0)
+        return NULL;
+    SYSTEM_CALL(SYS_madvise, header, WIRE_PAGE, MADV_DONTDUMP);
+    if (channel_send(MESSAGE_HELLO, 0, NULL, &file, 1))
+        return (struct wire_header *)header;
+    SYSTEM_CALL(SYS_munmap, header, WIRE_PAGE);
+    return NULL;
+}
+
+bool channel_open(void) {
+    for (; slots_taken; slots_taken--) // those of the process that forked this one
+        page_before[slots_taken] = NULL;
+    slot_limit = slots_within_file_limit();
+    int file = (int)SYSTEM_CALL(SYS_memfd_create, "wick", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    agent_process.header = file < 0 ? NULL : share(file);
+    if (file >= 0)
+        SYSTEM_CALL(SYS_close, file);
+    page_before[0] = (char *)agent_process.header;
+    if (!agent_process.header)
+        CHANNEL_NOTE(0, "a process was not recorded: it could not make shared memory, for want of "
+                        "descriptors, memory or file size (see ulimit -a)");
+    return agent_process.header;
+}
+
+// With an old size of zero, mremap maps the same file again from that page on, as far as is asked.
+// That reaches a new slot without a descriptor, and without reserving addresses for all of them.
+static char *map_slot(size_t number) {
+    size_t nearest = number;
+    while (!page_before[nearest])
+        nearest--;
+    size_t skipped = WIRE_PAGE + wire_slot_offset(number) - wire_slot_offset(nearest);
+    long start = SYSTEM_CALL(SYS_mremap, page_before[nearest], 0, skipped + wire_slot_size(number),
+                             MREMAP_MAYMOVE);
+    if (start < 0)
+        return NULL;
+    SYSTEM_CALL(SYS_munmap, start, skipped);
+    return (char *)start + skipped;
+}
+
+struct wire_slot *channel_add_slot(size_t *number) {
+    size_t taken = slots_taken;
+    do
+        if (taken >= slot_limit)
+            return NULL;
+    while (!atomic_compare_exchange_weak(&slots_taken, &taken, taken + 1));
+    char *slot = map_slot(taken);
+    if (!slot)
+        return NULL;
+    page_before[taken + 1] = slot + wire_slot_size(taken) - WIRE_PAGE;
+    _Atomic uint32_t *published = &agent_process.header->slot_count;
+    for (uint32_t count = *published; count <= taken;)
+        atomic_compare_exchange_weak(published, &count, (uint32_t)taken + 1);
+    *number = taken;
+    return (struct wire_slot *)slot;
+}

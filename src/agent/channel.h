@@ -1,0 +1,20 @@
+// The way to the recorder: messages to its socket, and the shared memory. No descriptor stays open.
+#pragma once
+
+#include "wire/wire.h"
+
+// Creates this process's shared memory, sends it to the recorder, and sets agent_process.header.
+bool channel_open(void);
+
+// Maps a slot that nobody has had, and gives its number. NULL if there is none.
+struct wire_slot *channel_add_slot(size_t *number);
+
+// `text` is a list of pieces that ends with NULL. Safe between vfork and exec.
+bool channel_send(enum wire_message_type type, uint32_t detail, const char *const *text,
+                  const int *descriptors, size_t descriptor_count);
+
+// Tells the user something about a source, given as its wire_flag.
+#define CHANNEL_NOTE(source, ...) \
+    channel_send(MESSAGE_NOTE, source, (const char *const[]){__VA_ARGS__, NULL}, NULL, 0)
+
+bool channel_recorder_is_gone(void);

@@ -1,0 +1,11 @@
+// Tells the recorder which code is where, as libraries come and go.
+#pragma once
+
+#include "agent/ring.h"
+
+// Has the loader report every later change. `program` is a path that opens the executable.
+void modules_watch(const char *program);
+
+// Announces all that is loaded now. A forked child repeats what its parent knew, since the loader's
+// list may have been in the middle of a change.
+void modules_announce(struct ring *ring, bool is_forked);

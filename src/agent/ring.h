@@ -1,0 +1,42 @@
+// The writing end of a ring. One thread writes it, never from two places at once.
+#pragma once
+
+#include "wire/records.h"
+#include "wire/wire.h"
+
+struct ring {
+    struct wire_ring *shared;
+    char *data;
+    uint64_t size;
+    uint64_t head;
+    uint64_t limit;      // up to here there is room, without a wrap
+    uint64_t stuck_tail; // one more than the tail at which waiting was last given up
+};
+
+bool ring_make_room(struct ring *ring, size_t size);
+
+// Room for a record, which ring_publish then hands over. When the ring is full this waits for the
+// recorder. NULL means that the record is lost, which has been counted, or that recording is over.
+static inline struct wire_record *ring_reserve(struct ring *ring, enum record_type type,
+                                               size_t word_count, uint32_t small, uint64_t stamp) {
+    size_t size = sizeof(struct wire_record) + word_count * sizeof(uint64_t);
+    if (__builtin_expect(ring->head + size > ring->limit, 0) && !ring_make_room(ring, size))
+        return NULL;
+    struct wire_record *record =
+        (struct wire_record *)(ring->data + (ring->head & (ring->size - 1)));
+    *record = (struct wire_record){type, (uint16_t)word_count, small, stamp};
+    ring->head += size;
+    return record;
+}
+
+static inline void ring_publish(struct ring *ring) {
+    atomic_store_explicit(&ring->shared->head, ring->head, memory_order_release);
+}
+
+// Writes a record, stamped now, of some words and then `size` bytes of text.
+void ring_write(struct ring *ring, enum record_type type, uint32_t small, const uint64_t *words,
+                size_t word_count, const char *text, size_t size);
+
+#define RING_WRITE(ring, type, small, ...)                         \
+    ring_write(ring, type, small, (const uint64_t[]){__VA_ARGS__}, \
+               sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t), NULL, 0)

@@ -1,0 +1,49 @@
+#include "agent/rules.h"
+
+#include "agent/unwinder.h"
+#include "wire/system.h"
+
+_Alignas(SYSTEM_PAGE_SIZE) _Atomic uint64_t rule_cache[1 << RULE_SET_BITS][2];
+
+static packed_rule pack(enum rule_kind kind, uint32_t cfa_offset, uint32_t rbp_offset) {
+    if (cfa_offset % 8 || cfa_offset / 8 >= 1 << 21 || rbp_offset % 8 || rbp_offset / 8 >= 1 << 9)
+        return RULE_GENERAL;
+    return kind | rbp_offset / 8 << 2 | cfa_offset / 8 << 11;
+}
+
+static packed_rule pack_row(const struct cfi_row *row) {
+    if (row->places[CFI_RIP] == CFI_UNDEFINED)
+        return RULE_ROOT;
+    bool saves_rbp = row->places[CFI_RBP] == CFI_AT_OFFSET && row->values[CFI_RBP];
+    if (row->is_signal_frame || row->cfa_is_expression || row->places[CFI_RIP] != CFI_AT_OFFSET ||
+        row->values[CFI_RIP] != -8 || row->places[CFI_RSP] != CFI_UNCHANGED ||
+        (row->cfa_register != CFI_RSP && row->cfa_register != CFI_RBP) ||
+        (!saves_rbp && row->places[CFI_RBP] != CFI_UNCHANGED))
+        return RULE_GENERAL;
+    return pack(row->cfa_register == CFI_RSP ? RULE_FROM_RSP : RULE_FROM_RBP,
+                (uint32_t)row->cfa_offset, saves_rbp ? -(uint32_t)row->values[CFI_RBP] : 0);
+}
+
+packed_rule rules_compute(uint64_t return_address) {
+    struct cfi_row row;
+    enum row_search search = unwinder_find_row(return_address - 1, &row);
+    // Not cached: a library may yet be loaded at this address.
+    if (search == ROW_OUTSIDE_MODULES)
+        return pack(RULE_FROM_RBP, 16, 16);
+    packed_rule rule = search == ROW_FOUND ? pack_row(&row) : RULE_GENERAL;
+    uint64_t tag = return_address >> RULE_SET_BITS;
+    if (tag <= UINT32_MAX) {
+        _Atomic uint64_t *set = rule_set(return_address);
+        uint64_t older = atomic_exchange_explicit(&set[0], tag << 32 | rule, memory_order_relaxed);
+        atomic_store_explicit(&set[1], older, memory_order_relaxed);
+    }
+    return rule;
+}
+
+void rules_forget(void) {
+    // The kernel refuses if the program has locked its memory.
+    if (SYSTEM_CALL(SYS_madvise, rule_cache, sizeof rule_cache, MADV_DONTNEED) != 0)
+        for (size_t set = 0; set < 1 << RULE_SET_BITS; set++)
+            rule_cache[set][0] = rule_cache[set][1] = 0;
+    unwinder_generation++;
+}

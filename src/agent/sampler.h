@@ -1,0 +1,35 @@
+// Samples a thread's CPU time from inside it, on a timer of its own CPU clock. It does all the
+// sampling where perf is refused, and otherwise what perf cannot see: stacks deeper than perf
+// copies and, without privilege, time in the kernel.
+#pragma once
+
+#include "agent/ring.h"
+#include "agent/unwinder.h"
+
+enum {
+    THREAD_NAME_SIZE = 16
+};
+
+struct sampler {
+    struct ring ring;
+    struct stack_bounds *bounds;
+    bool has_timer;
+    int timer;
+    struct wire_cpu_time accounted;
+    char name[THREAD_NAME_SIZE];
+    struct unwinder unwinder;
+};
+
+// Takes the signal, or takes it back from libc, which claims it when the first thread is created.
+void sampler_claim_signal(void);
+
+// Makes the timer, which does not run yet. These two apply to the calling thread.
+bool sampler_prepare(struct sampler *sampler);
+void sampler_start(struct sampler *sampler);
+
+void sampler_stop(struct sampler *sampler);
+
+// Records the time from the exec that started this program until now.
+void sampler_record_startup(struct sampler *sampler);
+
+struct wire_cpu_time sampler_cpu_time(void);

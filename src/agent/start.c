@@ -1,0 +1,126 @@
+#include "agent/start.h"
+
+#include "agent/channel.h"
+#include "agent/exec_hooks.h"
+#include "agent/heap.h"
+#include "agent/heap_patches.h"
+#include "agent/modules.h"
+#include "agent/patch.h"
+#include "agent/symbols.h"
+#include "agent/thread.h"
+#include "wire/environment.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+extern const char __start_wick_hooks[], __stop_wick_hooks[];
+
+enum {
+    MAX_COMMAND_SIZE = WIRE_MAX_RECORD / 2
+};
+
+static bool is_configured, has_heap;
+static const char *command; // the arguments, one after another, as the kernel laid them out
+static size_t command_size;
+static struct wire_header *inherited_header;
+
+static void introduce(struct ring *ring, bool is_forked) {
+    uint64_t fields[] = {(uint64_t)SYSTEM_CALL(SYS_getppid), (uint64_t)__start_wick_hooks,
+                         (uint64_t)__stop_wick_hooks};
+    ring_write(ring, RECORD_PROCESS, is_forked, fields, 3, command, command_size);
+    modules_announce(ring, is_forked);
+    size_t count;
+    const struct patch_alias *aliases = patch_aliases(&count);
+    for (size_t index = 0; index < count; index++)
+        RING_WRITE(ring, RECORD_ALIAS, 0, aliases[index].start, aliases[index].size,
+                   aliases[index].original);
+}
+
+static void start_recording(bool is_forked) {
+    struct thread *thread = channel_open() ? thread_claim() : NULL;
+    inherited_header = agent_process.header;
+    if (!thread) {
+        if (agent_process.header)
+            CHANNEL_NOTE(0, "a process was not recorded: it could not map its shared memory");
+        agent_turn_off();
+        return;
+    }
+    agent_process.status = AGENT_RECORDING;
+    introduce(&thread->events, is_forked);
+    thread_begin(thread);
+    agent_process.records_heap = has_heap && agent_is_recording();
+}
+
+void agent_restart(void) {
+    enum agent_status expected = AGENT_UNSTARTED;
+    if (!is_configured ||
+        !atomic_compare_exchange_strong(&agent_process.status, &expected, AGENT_STARTING))
+        return;
+    threads_forget(heap_calls.is_inside);
+    if (inherited_header)
+        SYSTEM_CALL(SYS_munmap, inherited_header, WIRE_PAGE);
+    agent_settings.exec_pid = 0;
+    start_recording(true);
+}
+
+static void on_fork_child(void) {
+    // For a kernel that did not wipe the page.
+    agent_process.records_heap = agent_process.has_threads = false;
+    agent_process.status = AGENT_UNSTARTED;
+    agent_restart();
+}
+
+// Go starts its children by a raw system call, so they can find the agent only in its environment.
+static bool is_go_program(void) {
+    return symbols_find_in(symbols_loader()->r_map, "_cgo_topofstack").address;
+}
+
+static void hide_from_environment(char **environment) {
+    const char *path = symbols_agent_module()->l_name;
+    char *space = system_allocate(environment_space(environment, path));
+    if (space)
+        environment_remove_agent(environment, path, space);
+}
+
+static void remember_command(int count, char **arguments) {
+    command = count ? arguments[0] : "";
+    for (int index = 0; index < count && arguments[index] == command + command_size; index++)
+        command_size += strlen(arguments[index]) + 1;
+    if (command_size > MAX_COMMAND_SIZE)
+        command_size = MAX_COMMAND_SIZE;
+}
+
+// This runs before every other constructor, libc's included.
+__attribute__((constructor)) static void on_load(int count, char **arguments, char **environment) {
+    agent_process.status = AGENT_OFF;
+    if (!environment_read_settings(environment, &agent_settings))
+        return;
+    if (!environ)
+        environ = environment; // an allocator reads its options when it is first called
+    struct symbol clock = symbols_find("__vdso_clock_gettime");
+    if (clock.address)
+        agent_clock_gettime = clock.address;
+    remember_command(count, arguments);
+    threads_initialise();
+
+    // Where the loader was run by name, /proc shows the loader and not the program.
+    modules_watch(getauxval(AT_BASE) ? "/proc/self/exe" : (const char *)getauxval(AT_EXECFN));
+    if (exec_hooks_install() && !is_go_program())
+        hide_from_environment(environment);
+    has_heap = agent_settings.flags & WIRE_HEAP && heap_patches_install(command);
+
+    SYSTEM_CALL(SYS_madvise, &agent_process, sizeof agent_process, MADV_WIPEONFORK);
+    pthread_atfork(NULL, NULL, on_fork_child);
+    is_configured = true;
+    start_recording(false);
+}
+
+__attribute__((destructor)) static void on_exit_handlers(void) {
+    struct thread *thread = agent_is_recording() ? thread_current() : NULL;
+    if (!thread)
+        return;
+    thread_report_name(thread);
+    ring_write(&thread->events, RECORD_EXIT, 0, NULL, 0, NULL, 0);
+}

@@ -1,0 +1,59 @@
+// What every part of the agent needs to know: its settings, whether it is recording, and the time.
+#pragma once
+
+#include "wire/system.h"
+#include "wire/wire.h"
+
+#include <time.h>
+#include <x86intrin.h>
+
+// A function that the program calls in place of another, and which forwards the call. The recorder
+// leaves such frames out of stacks, and shows what runs in the rest of the agent as [wick].
+#define HOOK __attribute__((section("wick_hooks")))
+#define EXPORTED_HOOK HOOK __attribute__((visibility("default")))
+#define INSIDE_HOOK static inline __attribute__((always_inline))
+
+enum agent_status {
+    AGENT_UNSTARTED, // also what a forked child finds
+    AGENT_STARTING,
+    AGENT_RECORDING,
+    AGENT_OFF,
+};
+
+// The kernel zeroes this page in a child, so even a fork that runs no handlers is noticed.
+struct agent_process {
+    _Alignas(SYSTEM_PAGE_SIZE) _Atomic enum agent_status status;
+    _Atomic bool records_heap;
+    bool has_threads;
+    struct wire_header *header;
+};
+
+extern struct agent_process agent_process;
+extern struct wire_settings agent_settings;
+extern int (*agent_clock_gettime)(clockid_t clock, struct timespec *time);
+
+static inline bool agent_is_recording(void) {
+    return atomic_load_explicit(&agent_process.status, memory_order_acquire) == AGENT_RECORDING;
+}
+
+// The recorder has finished or died: from now on the hooks only forward.
+static inline void agent_turn_off(void) {
+    agent_process.records_heap = false;
+    agent_process.status = AGENT_OFF;
+}
+
+static inline uint64_t agent_stamp(void) {
+    if (__builtin_expect(agent_settings.flags & WIRE_TSC, 1))
+        return __rdtsc();
+    struct timespec time;
+    agent_clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+// For what happened just before. rdtsc may run ahead of earlier loads, such as the one that found a
+// block freed by another thread. The fence doubles its cost, so a lone thread goes without.
+static inline uint64_t agent_stamp_after(void) {
+    if (agent_process.has_threads)
+        _mm_lfence();
+    return agent_stamp();
+}

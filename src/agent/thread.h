@@ -1,0 +1,66 @@
+// The agent's state for each thread. A state and its slot pass to a new thread only once the old
+// one is really gone, because libc frees memory after the last destructor has run.
+#pragma once
+
+#include "agent/call_stack.h"
+#include "agent/sampler.h"
+
+enum thread_use {
+    THREAD_RUNNING,
+    THREAD_EXITING,
+    THREAD_FREE,
+};
+
+struct thread {
+    struct ring events;
+    struct stack_bounds bounds;
+    struct thread *next;
+    size_t slot;
+    _Atomic enum thread_use use;
+    _Atomic int tid; // zero while it waits for its thread to start
+    void *(*routine)(void *);
+    void *argument;
+    struct sampler sampler;
+    struct call_stack stack;
+};
+
+extern _Thread_local struct thread *thread_own;
+
+void threads_initialise(void);
+
+// In a forked child: lets go of the parent's threads. The caller's is kept mapped if `is_in_use`.
+void threads_forget(bool is_in_use);
+
+// A state for a thread that is about to begin, or NULL if there is no room.
+struct thread *thread_claim(void);
+
+// Makes the state the calling thread's and introduces the thread to the recorder.
+void thread_begin(struct thread *thread);
+
+// Claims and begins. NULL counts as a lost record.
+struct thread *thread_adopt(void);
+
+// Only while the agent is recording.
+static inline struct thread *thread_current(void) {
+    return __builtin_expect(thread_own != NULL, 1) ? thread_own : thread_adopt();
+}
+
+void thread_report_name(struct thread *thread);
+
+// Writes a record that has `field_count` fields and then the stack of the hook's caller.
+static inline void thread_write_with_stack(struct thread *thread, enum record_type type,
+                                           uint64_t stamp, const uint64_t *fields,
+                                           size_t field_count, const void *hook_frame) {
+    struct stack_change change = call_stack_take(&thread->stack, &thread->bounds, hook_frame);
+    struct wire_record *record =
+        ring_reserve(&thread->events, type, field_count + change.added, change.kept, stamp);
+    if (!record) {
+        call_stack_forget(&thread->stack);
+        return;
+    }
+    for (size_t field = 0; field < field_count; field++)
+        record->words[field] = fields[field];
+    for (size_t frame = 0; frame < change.added; frame++)
+        record->words[field_count + frame] = thread->stack.unwinder.frames[frame];
+    ring_publish(&thread->events);
+}

@@ -1,0 +1,70 @@
+#include "agent/unwinder.h"
+
+#include "wire/records.h"
+#include "wire/system.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+_Atomic uint32_t unwinder_generation = 1;
+
+enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row) {
+    struct dl_find_object object;
+    if (_dl_find_object((void *)address, &object) != 0)
+        return ROW_OUTSIDE_MODULES;
+    // The loader reports only the segment with the address where an executable's segments have
+    // gaps, so the tables of loaded code are trusted, as the C++ runtime trusts them, 1 GB either
+    // way.
+    uint64_t header = (uint64_t)object.dlfo_eh_frame;
+    uint64_t start =
+        header > INT32_MAX / 2 + SYSTEM_PAGE_SIZE ? header - INT32_MAX / 2 : SYSTEM_PAGE_SIZE;
+    struct cfi_table table = {.data = (const uint8_t *)start, .size = INT32_MAX, .address = start};
+    if (header && cfi_use_header(&table, object.dlfo_eh_frame, INT32_MAX, header) &&
+        cfi_find_row(&table, address, row))
+        return ROW_FOUND;
+    // Constructors run under the loader's entry point, which has no table.
+    if (object.dlfo_link_map->l_addr != _r_debug.r_ldbase || !_r_debug.r_ldbase)
+        return ROW_MISSING;
+    *row = cfi_root_row();
+    return ROW_FOUND;
+}
+
+static const struct cfi_row *find_row(struct unwind_access *access, uint64_t address) {
+    struct unwinder *unwinder = (struct unwinder *)access;
+    struct cached_row *cached = &unwinder->rows[(address ^ address >> 10) % UNWINDER_CACHED_ROWS];
+    uint32_t generation = unwinder_generation;
+    if (cached->address == address && cached->generation == generation)
+        return &cached->row;
+    bool is_found = unwinder_find_row(address, &cached->row) == ROW_FOUND;
+    cached->address = address;
+    cached->generation = is_found ? generation : 0;
+    return is_found ? &cached->row : NULL;
+}
+
+static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *value) {
+    struct unwinder *unwinder = (struct unwinder *)access;
+    uint64_t page = address & -(uint64_t)SYSTEM_PAGE_SIZE;
+    if (address % sizeof *value || !page)
+        return false;
+    if ((address < unwinder->bounds->low || address >= unwinder->bounds->high) &&
+        page != unwinder->probed_page) {
+        if (!stack_page_is_readable(page))
+            return false;
+        unwinder->probed_page = page;
+    }
+    *value = *(const uint64_t *)address;
+    return true;
+}
+
+size_t unwinder_run(struct unwinder *unwinder, struct stack_bounds *bounds,
+                    const struct unwind_registers *registers) {
+    unwinder->access = (struct unwind_access){read_word, find_row};
+    unwinder->bounds = bounds;
+    unwinder->probed_page = 0;
+    stack_bounds_include(bounds, registers->values[CFI_RSP]);
+    struct unwind_result result =
+        unwind_walk(&unwinder->access, *registers, unwinder->frames, WIRE_MAX_FRAMES - 1);
+    if (!result.is_whole)
+        unwinder->frames[result.count++] = WIRE_FRAME_TRUNCATED;
+    return result.count;
+}

@@ -1,0 +1,41 @@
+// The general unwinder, applied to the running process. Safe in a signal handler, provided that the
+// handler has an unwinder of its own.
+#pragma once
+
+#include "agent/stack_bounds.h"
+#include "unwind/walk.h"
+#include "wire/wire.h"
+
+enum {
+    UNWINDER_CACHED_ROWS = 1024
+};
+
+struct cached_row {
+    uint64_t address;
+    uint32_t generation;
+    struct cfi_row row;
+};
+
+// Zeroed memory is a new unwinder.
+struct unwinder {
+    struct unwind_access access;
+    struct stack_bounds *bounds;
+    uint64_t probed_page;
+    uint64_t frames[WIRE_MAX_FRAMES];
+    struct cached_row rows[UNWINDER_CACHED_ROWS];
+};
+
+// Fills unwinder->frames as the wire wants them, and returns their number.
+size_t unwinder_run(struct unwinder *unwinder, struct stack_bounds *bounds,
+                    const struct unwind_registers *registers);
+
+enum row_search {
+    ROW_FOUND,
+    ROW_MISSING,
+    ROW_OUTSIDE_MODULES, // generated code, most likely
+};
+
+enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row);
+
+// Rises whenever code is unloaded. What was learnt about an address holds for one generation.
+extern _Atomic uint32_t unwinder_generation;
