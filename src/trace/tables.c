@@ -80,10 +80,14 @@ static bool load_strings(struct trace *trace, const struct trace_block *block,
     if (loaded) {
         size_t before = trace->strings.count;
         const char *text = arena_copy(&trace->text, (char *)payload.items, payload.count);
-        for (const char *end = text + payload.count; text < end; text += strlen(text) + 1)
+        const char *end = text + payload.count;
+        size_t expected = before + block->header.rows;
+        for (; text < end && trace->strings.count < expected; text += strlen(text) + 1)
             ARRAY_PUSH(trace->strings, text);
-        if (trace->strings.count - before != block->header.rows)
+        if (text != end || trace->strings.count != expected) {
+            trace->strings.count = before;
             loaded = trace_block_malformed(trace, block, error);
+        }
     }
     free(payload.items);
     return loaded;

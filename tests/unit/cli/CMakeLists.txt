@@ -1,0 +1,2 @@
+link_libraries(wick_test_fixtures)
+wick_unit_tests(cli)
