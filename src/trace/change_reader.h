@@ -30,13 +30,29 @@ static inline struct change_reader change_reader_start(const struct trace *trace
                                   .class_count = trace->classes.count};
 }
 
-static inline enum change_type change_reader_next(struct change_reader *reader) {
+// Codes of one, two and three bytes alternate at random, so a loop over bytes would spend most of
+// a replay on mispredicted branches. This finds the length by arithmetic.
+static inline uint64_t change_reader_code(struct byte_reader *bytes) {
+    uint32_t word = UINT32_MAX;
+    if (bytes->end - bytes->next >= (ptrdiff_t)sizeof word)
+        memcpy(&word, bytes->next, sizeof word);
+    uint32_t last_bytes = ~word & 0x80808080;
+    if (__builtin_expect(!last_bytes, 0))
+        return bytes_read_varint(bytes);
+    bytes->next += (unsigned)__builtin_ctz(last_bytes) / 8 + 1;
+    word &= last_bytes ^ (last_bytes - 1);
+    return (word & 0x7f) | (word >> 1 & 0x7f << 7) | (word >> 2 & 0x7f << 14) |
+           (word >> 3 & 0x7f << 21);
+}
+
+__attribute__((always_inline)) static inline enum change_type
+change_reader_next(struct change_reader *reader) {
     if (reader->bytes.next == reader->bytes.end)
         return CHANGE_IS_END;
-    uint64_t code = bytes_read_varint(&reader->bytes);
+    uint64_t code = change_reader_code(&reader->bytes);
     uint64_t class = UINT64_MAX;
     enum change_type type = CHANGE_IS_GAIN;
-    if (code >= CHANGE_FIRST_CLASS) {
+    if (__builtin_expect(code >= CHANGE_FIRST_CLASS, 1)) {
         class = (code - CHANGE_FIRST_CLASS) / 2;
         type = code & 1 ? CHANGE_IS_LOSS : CHANGE_IS_GAIN;
     } else if (code == CHANGE_NEW_CLASS) {
@@ -48,8 +64,9 @@ static inline enum change_type change_reader_next(struct change_reader *reader) 
         type = code == CHANGE_AMOUNT ? CHANGE_IS_AMOUNT : CHANGE_IS_ABANDON;
         class = bytes_read_varint(&reader->bytes);
         reader->amount.blocks = zigzag_decode(bytes_read_varint(&reader->bytes));
-        for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
-            reader->amount.bytes[measure] = zigzag_decode(bytes_read_varint(&reader->bytes));
+        reader->amount.bytes[MEASURE_REQUESTED] = zigzag_decode(bytes_read_varint(&reader->bytes));
+        reader->amount.bytes[MEASURE_ALLOCATED] = zigzag_decode(bytes_read_varint(&reader->bytes));
+        reader->amount.bytes[MEASURE_BACKING] = zigzag_decode(bytes_read_varint(&reader->bytes));
     }
     if (class >= reader->class_count || reader->bytes.failed) {
         reader->bytes.failed = true;
