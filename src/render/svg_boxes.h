@@ -5,7 +5,6 @@
 #include "query/call_tree.h"
 
 enum {
-    SVG_ROW_LIMIT = 60,      // deeper stacks would push the root off any screen or page
     SVG_NARROWEST_FRAME = 1, // in pixels
     SVG_WIDEST_RUN = 24,     // so that zooming into a run always magnifies it
 };
@@ -19,7 +18,8 @@ struct svg_box {
 
 struct svg_boxes {
     ARRAY(struct svg_box) placed; // within the row limit; the caller frees the items
-    uint32_t rows, rows_needed;
+    uint32_t rows;                // the lesser of the next two
+    uint32_t rows_needed, row_limit;
 };
 
 // An empty tree has no boxes.

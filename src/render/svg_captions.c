@@ -106,8 +106,7 @@ static double write_legend_entry(FILE *file, double x, const char *fill, const c
     return x + LEGEND_GAP;
 }
 
-// Returns where the legend ends.
-static double write_legend(FILE *file, const struct svg_page *page) {
+static void write_legend(FILE *file, const struct svg_page *page) {
     static const enum call_node_type order[] = {NODE_NATIVE, NODE_INLINED, NODE_KERNEL, NODE_JIT,
                                                 NODE_SCOPE,  NODE_UNNAMED, NODE_MARKER, NODE_LABEL};
     const struct call_tree *tree = page->tree;
@@ -122,28 +121,14 @@ static double write_legend(FILE *file, const struct svg_page *page) {
         if (is_present[order[index]])
             x = write_legend_entry(file, x, svg_type_colour(order[index], tree->unit).text,
                                    svg_type_name(order[index]));
-    return has_runs ? write_legend_entry(file, x, SVG_RUN_FILL, "too narrow") : x;
-}
-
-static char *describe_total(const struct call_tree *tree) {
-    struct quantity_text total = quantity_format(tree->nodes[0].total, tree->unit);
-    struct quantity_text count = quantity_format(tree->nodes[0].count, QUANTITY_COUNT);
-    if (tree->nodes[0].count < 2 || tree->unit == QUANTITY_COUNT)
-        return allocate_format("Total %s", total.text);
-    return allocate_format("Total %s in %s %s", total.text, count.text, tree->counted);
+    if (has_runs)
+        write_legend_entry(file, x, SVG_RUN_FILL, "too narrow");
 }
 
 void svg_footer_write(FILE *file, const struct svg_page *page) {
     fprintf(file, "<g id=\"footer\" transform=\"translate(0 %u)\">\n", page->graph_bottom);
-    unsigned right = SVG_MARGIN + page->inner_width;
-    char *total = describe_total(page->tree);
-    double total_left = right - (double)strlen(total) * SMALL_CHARACTER_WIDTH;
-    bool needs_own_line = write_legend(file, page) > total_left;
-    fprintf(file, "<text id=\"total\" x=\"%u\" y=\"%d\" text-anchor=\"end\">", right,
-            FOOTER_BASELINE + (needs_own_line ? NOTE_HEIGHT - 1 : 0));
-    svg_xml_write(file, total);
-    fputs("</text>\n</g>\n", file);
-    free(total);
+    write_legend(file, page);
+    fputs("</g>\n", file);
 }
 
 void svg_empty_state_write(FILE *file, const struct svg_page *page) {

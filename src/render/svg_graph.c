@@ -24,7 +24,7 @@ static void write_settings(FILE *file, const struct svg_page *page) {
         {"top", page->graph_top},
         {"width", page->inner_width},
         {"rows", page->boxes.rows},
-        {"row-limit", SVG_ROW_LIMIT},
+        {"row-limit", page->boxes.row_limit},
         {"row-height", SVG_ROW_HEIGHT},
         {"toolbar-height", SVG_TOOLBAR_HEIGHT},
         {"footer-height", SVG_FOOTER_HEIGHT},
@@ -83,7 +83,7 @@ static void write_box(FILE *file, const struct svg_page *page, const struct svg_
     fprintf(file, " fill=\"%s\"/>", box->is_run ? SVG_RUN_FILL : colour.text);
     if (!box->is_run) {
         write_label(file, box, top);
-        if (node->depth == SVG_ROW_LIMIT - 1 && node->total > node->self)
+        if (node->depth == page->boxes.row_limit - 1 && node->total > node->self)
             write_cut(file, page, box);
     }
     fputc('\n', file);

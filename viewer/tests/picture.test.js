@@ -77,6 +77,11 @@ test("a picture that leaves out rows says so", () =>
     assert.match(await page.textContent("#hint"), /60 of 2,002 rows/);
   }));
 
+test("a thin spire earns the picture no extra rows", () =>
+  withoutScript(draw([...chain(100), [1, "wide", 400e6]]), async (page) => {
+    assert.match(await page.textContent("#hint"), /36 of 102 rows/);
+  }));
+
 test("an empty tree says that it is empty, and keeps its notes", () =>
   withoutScript(draw([], { unit: "bytes", notes: ["No heap."] }), async (page) => {
     assert.match(await page.textContent("#empty"), /no blocks/);
