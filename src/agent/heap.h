@@ -99,7 +99,7 @@ INSIDE_HOOK uintptr_t heap_resize(enum heap_signature signature, heap_function *
         heap_record_allocation(given.first ? RECORD_RESIZED : RECORD_ALLOCATE, block, size,
                                __builtin_frame_address(0));
     else
-        heap_record_mark(RECORD_RESIZE_END, 0, size == 0);
+        heap_record_mark(RECORD_RESIZE_END, given.first, size == 0);
     return result;
 }
 

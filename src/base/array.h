@@ -50,5 +50,5 @@ static inline void *array_extended(void *items, size_t *count, size_t *capacity,
 
 // Declares `item` as a pointer to each item in turn.
 #define ARRAY_EACH(item, array)                           \
-    for (__typeof__((array).items)(item) = (array).items; \
+    for (__typeof__(*(array).items) *(item) = (array).items; \
          (item) && (item) < (array).items + (array).count; (item)++)

@@ -3,8 +3,10 @@
 
 #include "cli/command.h"
 
+int record_command_run(const struct command *command, int argc, char **argv);
 int report_run(const struct command *command, int argc, char **argv);
 int flame_run(const struct command *command, int argc, char **argv);
 int top_run(const struct command *command, int argc, char **argv);
 int units_run(const struct command *command, int argc, char **argv);
 int info_run(const struct command *command, int argc, char **argv);
+int doctor_run(const struct command *command, int argc, char **argv);

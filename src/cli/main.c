@@ -5,11 +5,13 @@
 static int help_run(const struct command *command, int argc, char **argv);
 
 static const struct command commands[] = {
+    {"record", "[OPTIONS] -- COMMAND...", "Run a program and record it", record_command_run, true},
     {"report", "[FILE] [OPTIONS]", "Show the findings on one screen", report_run, false},
     {"flame", "[FILE] [-o OUT] [OPTIONS]", "Draw a flame graph, or fold stacks", flame_run, false},
     {"top", "[FILE] [OPTIONS]", "List the costliest source lines", top_run, false},
     {"units", "[FILE] [OPTIONS]", "List processes and compilations by size", units_run, false},
     {"info", "[FILE] [OPTIONS]", "Show what a recording holds and lacks", info_run, false},
+    {"doctor", "", "Show what this machine can record, and how to get the rest", doctor_run, false},
     {"help", "[COMMAND]", "List the commands, or the options of one", help_run, false},
 };
 

@@ -133,6 +133,18 @@ bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_
     return false;
 }
 
+bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end) {
+    *start = UINT64_MAX;
+    *end = 0;
+    ARRAY_EACH (segment, image->segments) {
+        if (segment->p_flags & PF_X && segment->p_vaddr < *start)
+            *start = segment->p_vaddr;
+        if (segment->p_flags & PF_X && segment->p_vaddr + segment->p_memsz > *end)
+            *end = segment->p_vaddr + segment->p_memsz;
+    }
+    return *start < *end;
+}
+
 const struct cfi_table *image_cfi(const struct image *image) {
     return image->cfi.count ? &image->cfi : NULL;
 }

@@ -30,5 +30,8 @@ const char *image_build_id(const struct image *image);
 // offset. `offset` is page-aligned, as mmap reports it.
 bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_t *address);
 
+// From the start of the first executable segment to the end of the last.
+bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end);
+
 // The image's .eh_frame, valid until it is closed. NULL if there is none.
 const struct cfi_table *image_cfi(const struct image *image);

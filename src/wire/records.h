@@ -23,7 +23,7 @@ enum record_type {
     RECORD_FREE,         // address. small: whether the block may well be unknown
     RECORD_RESIZE_BEGIN, // address, which other threads may be given from now on
     RECORD_RESIZED,      // as RECORD_ALLOCATE; it replaces the block being resized
-    RECORD_RESIZE_END,   // small: whether the block being resized is gone
+    RECORD_RESIZE_END,   // address. small: whether the block being resized is gone
 
     RECORD_MAP,          // address, length, mapping_use; stack
     RECORD_UNMAP,        // address, length

@@ -1,0 +1,25 @@
+#include "cli/commands.h"
+#include "record/capabilities.h"
+
+#include <stdio.h>
+
+int doctor_run(const struct command *command, int argc, char **argv) {
+    static const char *const states[] = {"ok", "limited", "missing"};
+    int status = EXIT_SUCCESS;
+    char **operands = command_parse(command, &(struct option_group){0}, argc, argv, &status);
+    if (!operands)
+        return status;
+    if (*operands)
+        return command_misused(command, "unexpected argument '%s'", *operands);
+    struct capability capabilities[CAPABILITY_COUNT];
+    capabilities_probe(capabilities);
+    for (const struct capability *row = capabilities; row < capabilities + CAPABILITY_COUNT;
+         row++) {
+        printf("%-16s %-8s %s\n", row->name, states[row->state], row->finding);
+        if (row->remedy)
+            printf("%-25s fix: %s\n", "", row->remedy);
+        if (row->state == CAPABILITY_MISSING)
+            status = EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,146 @@
+#include "record/record.h"
+#include "base/quantity.h"
+#include "cli/commands.h"
+#include "symbols/namer.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_SOURCES = SOURCE_CPU | SOURCE_HEAP,
+    DEFAULT_FREQUENCY = 999, // out of step with whatever the program does each millisecond
+    MAX_FREQUENCY = 50000,
+    MIN_FILE_SIZE = 64 * 1024,
+};
+
+struct record_arguments {
+    struct record_options options;
+    unsigned with, only;
+};
+
+static const char *parse_sources(const char *text, void *value) {
+    for (size_t length;; text += length + 1) {
+        length = strcspn(text, ",");
+        size_t bit = 0;
+        while (record_source_names[bit] && (strlen(record_source_names[bit]) != length ||
+                                            strncmp(record_source_names[bit], text, length) != 0))
+            bit++;
+        if (!record_source_names[bit])
+            return "a comma-separated list of cpu and heap";
+        *(unsigned *)value |= 1U << bit;
+        if (!text[length])
+            return NULL;
+    }
+}
+
+static const char *parse_sampler(const char *text, void *value) {
+    static const char *const names[] = {"auto", "perf", "agent"};
+    for (enum record_sampler sampler = 0; sampler < COUNT_OF(names); sampler++) {
+        if (strcmp(text, names[sampler]) == 0) {
+            *(enum record_sampler *)value = sampler;
+            return NULL;
+        }
+    }
+    return "auto, perf or agent";
+}
+
+static const char *parse_frequency(const char *text, void *value) {
+    return option_positive(text, value) || *(uint64_t *)value > MAX_FREQUENCY
+               ? "a number from 1 to 50000"
+               : NULL;
+}
+
+static const char *parse_length(const char *text, void *value) {
+    return option_duration(text, value) || !*(uint64_t *)value
+               ? "a duration above zero, such as 1.5s or 200ms"
+               : NULL;
+}
+
+static const char *parse_size(const char *text, void *value) {
+    return option_bytes(text, value) || *(uint64_t *)value < MIN_FILE_SIZE
+               ? "a size of 64K or more, such as 100M"
+               : NULL;
+}
+
+#define FIELD(name) offsetof(struct record_arguments, name)
+
+static const struct command_option options[] = {
+    {"output", 'o', "FILE", "where to write (default profile.wick)", option_text,
+     FIELD(options.output)},
+    {"with", 0, "SOURCES", "record these as well as the default, cpu,heap", parse_sources,
+     FIELD(with)},
+    {"only", 0, "SOURCES", "record these alone", parse_sources, FIELD(only)},
+    {"frequency", 0, "HZ", "samples per second of CPU time (default 999)", parse_frequency,
+     FIELD(options.frequency)},
+    {"sampler", 0, "NAME", "perf, agent, or auto: perf where it is allowed", parse_sampler,
+     FIELD(options.sampler)},
+    {"delay", 0, "T", "start recording this long after the program", option_duration,
+     FIELD(options.delay)},
+    {"duration", 0, "T", "stop recording after this long; the program runs on", parse_length,
+     FIELD(options.duration)},
+    {"max-size", 0, "BYTES", "stop recording before the file is this large", parse_size,
+     FIELD(options.max_size)},
+    {"debuginfod", 0, NULL, "fetch missing debug files from DEBUGINFOD_URLS", option_flag,
+     FIELD(options.debuginfod)},
+    {0},
+};
+
+static void say(const char *line) {
+    command_say("%s", line);
+}
+
+static void summarise(const struct record_options *given, const struct record_result *result) {
+    char *samples =
+        allocate_format(", %s CPU samples", quantity_format(result->samples, QUANTITY_COUNT).text);
+    char *allocations = allocate_format(", %s allocations",
+                                        quantity_format(result->allocations, QUANTITY_COUNT).text);
+    command_say("wrote %s (%s): %s %s%s%s", given->output,
+                quantity_format(result->size, QUANTITY_BYTES).text,
+                quantity_format(result->processes, QUANTITY_COUNT).text,
+                result->processes == 1 ? "process" : "processes",
+                given->sources & SOURCE_CPU ? samples : "",
+                given->sources & SOURCE_HEAP ? allocations : "");
+    free(samples);
+    free(allocations);
+}
+
+// With standard error closed, the recording could get its number and then wick's messages.
+static void occupy_standard_descriptors(void) {
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
+}
+
+int record_command_run(const struct command *command, int argc, char **argv) {
+    struct record_arguments arguments = {
+        .options = {.output = "profile.wick", .frequency = DEFAULT_FREQUENCY, .say = say}};
+    struct record_options *given = &arguments.options;
+    const struct option_group groups[] = {{"Options", options, &arguments}, {0}};
+    int status;
+    given->command = command_parse(command, groups, argc, argv, &status);
+    if (!given->command)
+        return status;
+    if (!*given->command)
+        return command_misused(command, "no command to record");
+    if (strcmp(given->output, "-") == 0)
+        return command_misused(command,
+                               "standard output is the program's: give -o a file or a named pipe");
+    if (given->debuginfod && namer_debuginfod_obstacle()) {
+        command_say("cannot use --debuginfod: %s", namer_debuginfod_obstacle());
+        return EXIT_FAILURE;
+    }
+    given->required_sources = arguments.only | arguments.with;
+    given->sources = (arguments.only ? 0 : DEFAULT_SOURCES) | given->required_sources;
+
+    occupy_standard_descriptors();
+    struct record_result result;
+    struct error error;
+    if (!record_run(given, &result, &error)) {
+        command_failed(&error);
+        return result.exit_status ? result.exit_status : EXIT_FAILURE;
+    }
+    summarise(given, &result);
+    return result.exit_status;
+}

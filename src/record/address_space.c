@@ -1,0 +1,79 @@
+#include "record/address_space.h"
+
+enum {
+    MAX_ALIAS_SIZE = 256
+};
+
+void address_space_copy(struct address_space *target, const struct address_space *source) {
+    ARRAY_EACH (range, source->ranges)
+        ARRAY_PUSH(target->ranges, *range);
+    target->hooks_start = source->hooks_start;
+    target->hooks_end = source->hooks_end;
+}
+
+void address_space_clear(struct address_space *space) {
+    free(space->ranges.items);
+    map_clear(&space->locations);
+    map_clear(&space->aliases);
+    *space = (struct address_space){0};
+}
+
+static size_t first_ending_after(const struct address_space *space, uint64_t address) {
+    size_t low = 0, high = space->ranges.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (space->ranges.items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct code_range *address_space_find(const struct address_space *space, uint64_t address) {
+    size_t index = first_ending_after(space, address);
+    if (index == space->ranges.count || space->ranges.items[index].start > address)
+        return NULL;
+    return &space->ranges.items[index];
+}
+
+void address_space_set(struct address_space *space, struct code_range range) {
+    size_t first = first_ending_after(space, range.start), last = first;
+    while (last < space->ranges.count && space->ranges.items[last].start < range.end)
+        last++;
+    if (range.start >= range.end || (first == last && !range.module))
+        return;
+    // perf and the agent both report a library, and the second report changes nothing.
+    if (last == first + 1 && space->ranges.items[first].module == range.module &&
+        space->ranges.items[first].bias == range.bias)
+        return;
+    if (last > first)
+        map_clear(&space->locations);
+    size_t added = range.module ? 1 : 0;
+    ARRAY_RESERVE(space->ranges, space->ranges.count + added);
+    struct code_range *ranges = space->ranges.items;
+    memmove(ranges + first + added, ranges + last, (space->ranges.count - last) * sizeof *ranges);
+    space->ranges.count += added - (last - first);
+    if (added)
+        ranges[first] = range;
+}
+
+void address_space_add_alias(struct address_space *space, uint64_t start, uint64_t size,
+                             uint64_t original) {
+    for (uint64_t offset = 0; original && offset < size && offset < MAX_ALIAS_SIZE; offset++)
+        map_put(&space->aliases, start + offset, original);
+}
+
+uint32_t address_space_resolve(struct address_space *space, struct modules *modules,
+                               uint64_t address) {
+    const struct code_range *range = address_space_find(space, address);
+    // Neither is remembered: code may yet be loaded there, and the hooks' bounds may come later.
+    if (!range)
+        return LOCATION_UNKNOWN;
+    if (range->module->is_agent)
+        return address >= space->hooks_start && address < space->hooks_end ? LOCATION_HOOK
+                                                                           : LOCATION_AGENT;
+    uint32_t location = modules_location(modules, range->module, address - range->bias);
+    map_put(&space->locations, address, location);
+    return location;
+}

@@ -1,0 +1,43 @@
+// Which code is where in one process, at the moment that the merge has reached.
+#pragma once
+
+#include "base/array.h"
+#include "record/modules.h"
+
+struct code_range {
+    uint64_t start, end, bias;
+    struct module *module;
+};
+
+// Stand in for a location where an address has none.
+enum {
+    LOCATION_UNKNOWN = UINT32_MAX - 2,
+    LOCATION_HOOK,  // the agent, forwarding a call of the program
+    LOCATION_AGENT, // the agent, at its own work
+};
+
+// A zeroed one is empty.
+struct address_space {
+    ARRAY(struct code_range) ranges; // sorted, without overlap
+    struct map locations;            // by address
+    struct map aliases;              // the original address of each byte of the agent's trampolines
+    uint64_t hooks_start, hooks_end;
+};
+
+void address_space_copy(struct address_space *target, const struct address_space *source);
+void address_space_clear(struct address_space *space);
+
+// Replaces whatever the range overlaps. A range without a module only does that.
+void address_space_set(struct address_space *space, struct code_range range);
+void address_space_add_alias(struct address_space *space, uint64_t start, uint64_t size,
+                             uint64_t original);
+
+const struct code_range *address_space_find(const struct address_space *space, uint64_t address);
+uint32_t address_space_resolve(struct address_space *space, struct modules *modules,
+                               uint64_t address);
+
+static inline uint32_t address_space_location(struct address_space *space, struct modules *modules,
+                                              uint64_t address) {
+    uint32_t location = (uint32_t)map_get(&space->locations, address);
+    return location ? location : address_space_resolve(space, modules, address);
+}

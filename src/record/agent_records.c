@@ -1,0 +1,147 @@
+#include "record/agent_records.h"
+
+#include "record/memory_records.h"
+#include "record/processes.h"
+
+static void play_process(const struct played_record *record) {
+    struct link *link = record->ring->slot->link;
+    if (link->process)
+        return;
+    // perf may have seen the fork or exec already.
+    struct process *process = processes_find(link->recording, link->pid);
+    if (!process || process->has_had_agent || process->watch.is_unreachable)
+        process =
+            processes_start(link->recording, link->pid, (uint32_t)record->words[0], record->time);
+    link->process = process;
+    process->link = link;
+    process->has_had_agent = true;
+    process->has_unseen_blocks |= record->small;
+    process->code.hooks_start = record->words[1];
+    process->code.hooks_end = record->words[2];
+    const char *arguments = (const char *)record->rest;
+    size_t size = record->rest_count * sizeof *record->rest;
+    while (size && !arguments[size - 1])
+        size--;
+    process_set_command(process, arguments, size);
+    if (record->time >= link->recording->options->delay)
+        process_publish(process);
+}
+
+static void play_thread_name(const struct played_record *record) {
+    thread_set_name(record->thread, (const char *)record->rest,
+                    record->rest_count * sizeof *record->rest);
+}
+
+static void play_thread(const struct played_record *record) {
+    struct played_record named = *record;
+    named.thread = process_thread(record->process, record->small);
+    if (named.thread->has_agent) // an earlier thread with the same tid
+        named.thread = process_add_thread(record->process, record->small);
+    named.thread->has_agent = true;
+    named.thread->stack_top = record->words[0];
+    record->ring->slot->thread = named.thread;
+    play_thread_name(&named);
+}
+
+static void set_code(const struct played_record *record, bool is_loaded) {
+    struct module *module = modules_find(&record->process->recording->modules, record->words[0]);
+    struct code_range range = {.bias = record->words[1], .module = is_loaded ? module : NULL};
+    if (!module || !image_code_range(module->image, &range.start, &range.end))
+        return;
+    range.start += range.bias;
+    range.end += range.bias;
+    address_space_set(&record->process->code, range);
+}
+
+static void play_load(const struct played_record *record) {
+    set_code(record, true);
+}
+
+static void play_unload(const struct played_record *record) {
+    set_code(record, false);
+}
+
+static void play_alias(const struct played_record *record) {
+    address_space_add_alias(&record->process->code, record->words[0], record->words[1],
+                            record->words[2]);
+}
+
+static void play_sample(const struct played_record *record) {
+    struct recording *recording = record->process->recording;
+    if (record->time < recording->options->delay)
+        return;
+    uint32_t stack = stacks_of_sample(record->process, record->rest, record->rest_count);
+    bool is_truncated =
+        record->rest_count && record->rest[record->rest_count - 1] == WIRE_FRAME_TRUNCATED;
+    stacks_write_sample(record->thread, record->time, stack, record->words[0], is_truncated);
+    if (record->words[1])
+        stacks_write_sample(record->thread, record->time,
+                            stacks_with_marker(recording, stack, MARK_KERNEL), record->words[1],
+                            is_truncated);
+}
+
+// Its time, which every record leaves, is all that it has to say.
+static void play_exit(const struct played_record *record) {
+    (void)record;
+}
+
+enum requirement {
+    NEEDS_NOTHING,
+    NEEDS_PROCESS,
+    NEEDS_THREAD,
+    NEEDS_HEAP,
+};
+
+static const struct player {
+    void (*play)(const struct played_record *record);
+    uint8_t field_count;
+    enum requirement needs;
+} players[RECORD_TYPE_COUNT] = {
+    [RECORD_PROCESS] = {play_process, 3, NEEDS_NOTHING},
+    [RECORD_EXIT] = {play_exit, 0, NEEDS_PROCESS},
+    [RECORD_THREAD] = {play_thread, 1, NEEDS_PROCESS},
+    [RECORD_THREAD_NAME] = {play_thread_name, 0, NEEDS_THREAD},
+    [RECORD_LOAD] = {play_load, 2, NEEDS_PROCESS},
+    [RECORD_UNLOAD] = {play_unload, 2, NEEDS_PROCESS},
+    [RECORD_ALIAS] = {play_alias, 3, NEEDS_PROCESS},
+    [RECORD_SAMPLE] = {play_sample, 2, NEEDS_THREAD},
+    [RECORD_ALLOCATE] = {memory_play_allocate, 3, NEEDS_HEAP},
+    [RECORD_FREE] = {memory_play_free, 1, NEEDS_HEAP},
+    [RECORD_RESIZE_BEGIN] = {memory_play_resize_begin, 1, NEEDS_HEAP},
+    [RECORD_RESIZED] = {memory_play_resized, 3, NEEDS_HEAP},
+    [RECORD_RESIZE_END] = {memory_play_resize_end, 1, NEEDS_HEAP},
+    [RECORD_MAP] = {memory_play_map, 3, NEEDS_HEAP},
+    [RECORD_UNMAP] = {memory_play_unmap, 2, NEEDS_HEAP},
+    [RECORD_PROTECT] = {memory_play_protect, 3, NEEDS_HEAP},
+    [RECORD_DISCARD] = {memory_play_discard, 2, NEEDS_HEAP},
+    [RECORD_REMAP_BEGIN] = {memory_play_remap_begin, 3, NEEDS_HEAP},
+    [RECORD_REMAPPED] = {memory_play_remapped, 2, NEEDS_HEAP},
+    [RECORD_REMAP_FAILED] = {memory_play_remap_failed, 0, NEEDS_HEAP},
+};
+
+bool agent_records_play(struct link_ring *ring, const struct wire_record *header,
+                        const uint64_t *words) {
+    const struct player *player =
+        &players[header->type < RECORD_TYPE_COUNT ? header->type : RECORD_WRAP];
+    struct link *link = ring->slot->link;
+    struct played_record record = {.ring = ring,
+                                   .thread = ring->slot->thread,
+                                   .process = link->process,
+                                   .time =
+                                       record_clock_time(&link->recording->clock, header->stamp),
+                                   .small = header->small,
+                                   .words = words,
+                                   .rest = words + player->field_count,
+                                   .rest_count = header->word_count - (size_t)player->field_count};
+    if (!player->play || header->word_count < player->field_count ||
+        (player->needs >= NEEDS_PROCESS && !record.process) ||
+        (player->needs >= NEEDS_THREAD && !record.thread) ||
+        (player->needs == NEEDS_HEAP && !link->recording->heap_category))
+        return false;
+    if (record.process)
+        process_seen_at(record.process, record.time);
+    if (player->needs == NEEDS_HEAP)
+        change_writer_tick(record.process->ledger.changes, record.time);
+    player->play(&record);
+    return true;
+}

@@ -1,0 +1,167 @@
+#include "record/drain.h"
+
+#include "record/monitor.h"
+#include "record/processes.h"
+
+#include <poll.h>
+
+enum {
+    MILLISECOND = 1000 * 1000,
+    FLUSH_INTERVAL = 900 * MILLISECOND,
+    NAMING_INTERVAL = 200 * MILLISECOND,
+    MONITOR_INTERVAL = 7 * MILLISECOND,
+    MONITOR_INTERVAL_PER_PROCESS = MILLISECOND / 4,
+    LONGEST_SLEEP = 8 * MILLISECOND,
+    // A checkpoint is worth its size once replaying up to it costs much more than reading it.
+    CHANGES_BETWEEN_CHECKPOINTS = 4 << 20,
+    CHANGES_PER_HOLDING = 256,
+    // Room that --max-size keeps for what is written after the decision to stop.
+    BYTES_PER_NAME = 64,
+    CLOSING_BYTES = 8192,
+};
+
+struct drain {
+    struct recording *recording;
+    struct launch *launch;
+    struct agents *agents;
+    struct perf *perf;
+    struct error *error;
+    struct merge merge;
+    bool has_ended;
+    enum drain_end end;
+    uint64_t next_flush, next_naming, next_monitor, next_checkpoint;
+};
+
+static void stop(struct drain *drain, enum drain_end end) {
+    if (!drain->has_ended || end == DRAIN_WRITE_FAILED)
+        drain->end = end;
+    drain->has_ended = true;
+}
+
+static int by_class(const void *left, const void *right) {
+    uint32_t first = ((const struct trace_holding *)left)->class;
+    uint32_t second = ((const struct trace_holding *)right)->class;
+    return (first > second) - (first < second);
+}
+
+static bool write_checkpoint(struct drain *drain) {
+    struct recording *recording = drain->recording;
+    uint64_t changes = trace_writer_changes(recording->writer)->total_changes;
+    if (changes < drain->next_checkpoint)
+        return true;
+    holding_array holdings = {0};
+    ARRAY_RESERVE(holdings, 1);
+    PROCESSES_EACH (process, recording)
+        ledger_list_holdings(&process->ledger, &holdings);
+    qsort(holdings.items, holdings.count, sizeof *holdings.items, by_class);
+    bool is_written = trace_writer_checkpoint(recording->writer, recording->merged_time,
+                                              holdings.items, holdings.count, drain->error);
+    drain->next_checkpoint =
+        changes + CHANGES_BETWEEN_CHECKPOINTS + CHANGES_PER_HOLDING * holdings.count;
+    free(holdings.items);
+    return is_written;
+}
+
+static void flush(struct drain *drain, bool waits_for_names) {
+    struct recording *recording = drain->recording;
+    naming_exchange(recording->modules.naming, recording->writer, waits_for_names);
+    PROCESSES_EACH (process, recording)
+        process_write_gaps(process);
+    if (!trace_writer_flush(recording->writer, recording->merged_time, drain->error) ||
+        (!waits_for_names && !write_checkpoint(drain)))
+        stop(drain, DRAIN_WRITE_FAILED);
+    drain->next_flush = recording->merged_time + FLUSH_INTERVAL;
+}
+
+// The estimate is high, so it is checked against the real size before the recording stops.
+static void check_size(struct drain *drain) {
+    struct recording *recording = drain->recording;
+    uint64_t limit = recording->options->max_size;
+    if (!limit || trace_writer_expected_size(recording->writer) + CLOSING_BYTES +
+                          naming_backlog(recording->modules.naming) * BYTES_PER_NAME <
+                      limit)
+        return;
+    flush(drain, true);
+    if (trace_writer_size(recording->writer) + 2 * CLOSING_BYTES >= limit - limit / 16)
+        stop(drain, DRAIN_SIZE_REACHED);
+}
+
+// Merges what happened up to `time`. Returns how full the fullest ring was.
+static double merge_until(struct drain *drain, uint64_t time) {
+    struct recording *recording = drain->recording;
+    agents_receive(drain->agents);
+    processes_notice_deaths(recording);
+    merge_begin(&drain->merge, record_clock_stamp(&recording->clock, time));
+    double fullness = agents_prepare(drain->agents, &drain->merge);
+    double perf_fullness = drain->perf ? perf_prepare(drain->perf, &drain->merge) : 0;
+    for (bool has_more = true; has_more && !drain->has_ended;) {
+        has_more = merge_play(&drain->merge);
+        recording->merged_time =
+            has_more ? record_clock_time(&recording->clock, drain->merge.heap.items[0]->next_stamp)
+                     : time;
+        check_size(drain);
+        if (trace_writer_is_full(recording->writer))
+            flush(drain, false);
+    }
+    return fullness > perf_fullness ? fullness : perf_fullness;
+}
+
+static double run_round(struct drain *drain) {
+    struct recording *recording = drain->recording;
+    const struct record_options *options = recording->options;
+    bool monitors = recording->merged_time >= drain->next_monitor;
+    recording->round++;
+    if (monitors)
+        monitor_look(recording);
+    uint64_t now = record_clock_update(&recording->clock);
+    bool is_over =
+        options->duration && now >= options->delay && now - options->delay >= options->duration;
+    double fullness = merge_until(drain, is_over ? options->delay + options->duration : now);
+    if (is_over)
+        stop(drain, DRAIN_DURATION_REACHED);
+    if (drain->has_ended)
+        return fullness;
+    if (monitors) {
+        monitor_record(recording);
+        drain->next_monitor =
+            now + MONITOR_INTERVAL + MONITOR_INTERVAL_PER_PROCESS * recording->pids.count;
+    }
+    processes_retire(recording);
+    if (now >= drain->next_naming) {
+        naming_exchange(recording->modules.naming, recording->writer, false);
+        drain->next_naming = now + NAMING_INTERVAL;
+    }
+    if (now >= drain->next_flush)
+        flush(drain, false);
+    return fullness;
+}
+
+// Waking costs more than a small round, so sleep as long as the rings allow: aim at a quarter full.
+static uint64_t next_sleep(uint64_t elapsed, double fullness) {
+    double sleep = fullness > 0.5 ? 0
+                   : fullness > 0 ? (double)elapsed / fullness / 4
+                                  : LONGEST_SLEEP;
+    return sleep < LONGEST_SLEEP ? (uint64_t)sleep : LONGEST_SLEEP;
+}
+
+enum drain_end drain_run(struct recording *recording, struct launch *launch, struct agents *agents,
+                         struct perf *perf, struct error *error) {
+    struct drain drain = {recording, launch, agents,
+                          perf,      error,  .next_checkpoint = CHANGES_BETWEEN_CHECKPOINTS};
+    uint64_t sleep = MILLISECOND;
+    while (!drain.has_ended) {
+        struct pollfd polls[] = {{launch->signals, POLLIN, 0}, {agents->socket, POLLIN, 0}};
+        ppoll(polls, COUNT_OF(polls), &(struct timespec){.tv_nsec = (long)sleep}, NULL);
+        if (polls[0].revents)
+            launch_check(launch);
+        if (launch->has_ended)
+            processes_watch(recording, (uint32_t)launch->pid)->was_killed = launch->was_killed;
+        uint64_t before = recording->merged_time;
+        double fullness = run_round(&drain);
+        sleep = next_sleep(recording->merged_time - before, fullness);
+        if (launch->has_ended)
+            stop(&drain, DRAIN_PROGRAM_ENDED);
+    }
+    free(drain.merge.heap.items);
+    return drain.end;
+}

@@ -1,0 +1,111 @@
+#include "record/ledger.h"
+
+enum {
+    SPARE_CLASSES = 1 << 16
+};
+
+void ledger_create(struct ledger *ledger, struct trace_writer *writer) {
+    *ledger = (struct ledger){
+        .writer = writer, .changes = trace_writer_changes(writer), .sweep_at = SPARE_CLASSES};
+    ARRAY_EXTEND(ledger->classes, 1);
+}
+
+static bool holds_anything(const struct ledger_class *class) {
+    return class->blocks || class->bytes[MEASURE_REQUESTED] || class->bytes[MEASURE_ALLOCATED] ||
+           class->bytes[MEASURE_BACKING];
+}
+
+// Unsigned arithmetic, because the sizes are the target's word.
+static struct trace_amount held_by(const struct ledger_class *class, int sign) {
+    uint64_t sizes[MEASURE_COUNT] = {class->key.requested, class->key.allocated};
+    struct trace_amount amount = {.blocks = (int64_t)((uint64_t)sign * (uint64_t) class->blocks)};
+    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
+        amount.bytes[measure] = (int64_t)((uint64_t)sign * (uint64_t) class->bytes[measure] +
+                                          (uint64_t)amount.blocks * sizes[measure]);
+    return amount;
+}
+
+void ledger_destroy(struct ledger *ledger, bool abandon) {
+    ARRAY_EACH (class, ledger->classes) {
+        if (abandon && holds_anything(class)) {
+            struct trace_amount amount = held_by(class, -1);
+            change_writer_amount(ledger->changes, CHANGE_ABANDON, class->account, class->number,
+                                 &amount);
+        }
+    }
+    free(ledger->classes.items);
+    free(ledger->unused.items);
+    map_clear(&ledger->by_hash);
+    *ledger = (struct ledger){0};
+}
+
+void ledger_list_holdings(const struct ledger *ledger, holding_array *holdings) {
+    ARRAY_EACH (class, ledger->classes)
+        if (holds_anything(class))
+            ARRAY_PUSH(*holdings, {class->number, held_by(class, 1)});
+}
+
+static uint64_t hash_of(const struct trace_class *key) {
+    return hash_mix(map_pair(key->context, key->stack) ^ map_pair(key->category, key->label)
+                                                             << 20) +
+           key->requested + (key->allocated << 32);
+}
+
+// The key under which a class is, or would be, in the map: those that collide take the next ones.
+static uint64_t probe(const struct ledger *ledger, const struct trace_class *key,
+                      ledger_index *index) {
+    uint64_t hash = hash_of(key);
+    while ((*index = (ledger_index)map_get(&ledger->by_hash, hash)) &&
+           memcmp(&ledger->classes.items[*index].key, key, sizeof *key) != 0)
+        hash++;
+    return hash;
+}
+
+// A program that keeps asking for new sizes would grow the ledger for as long as it runs. So
+// classes that hold nothing are forgotten now and then, and are written again should they come
+// back.
+static void sweep(struct ledger *ledger) {
+    struct map stacks = {0};
+    map_clear(&ledger->by_hash);
+    ledger->unused.count = 0;
+    for (ledger_index index = 1; index < ledger->classes.count; index++) {
+        struct ledger_class *class = &ledger->classes.items[index];
+        map_put(&stacks, class->key.stack, true);
+        if (holds_anything(class))
+            map_put(&ledger->by_hash, probe(ledger, &class->key, &(ledger_index){0}), index);
+        else
+            ARRAY_PUSH(ledger->unused, index);
+    }
+    ledger->sweep_at = SPARE_CLASSES + 2 * ledger->by_hash.count + 8 * stacks.count;
+    map_clear(&stacks);
+}
+
+ledger_index ledger_find(struct ledger *ledger, const struct trace_class *key,
+                         enum trace_account account) {
+    ledger_index index;
+    uint64_t hash = probe(ledger, key, &index);
+    if (index)
+        return index;
+    if (ledger->by_hash.count >= ledger->sweep_at) {
+        sweep(ledger);
+        hash = probe(ledger, key, &index);
+    }
+    index = ledger->unused.count ? ledger->unused.items[--ledger->unused.count]
+                                 : (ledger_index)ledger->classes.count++;
+    ARRAY_RESERVE(ledger->classes, ledger->classes.count);
+    ledger->classes.items[index] =
+        (struct ledger_class){.key = *key,
+                              .number = trace_writer_row(ledger->writer, TABLE_CLASSES, key),
+                              .account = account};
+    map_put(&ledger->by_hash, hash, index);
+    return index;
+}
+
+void ledger_change(struct ledger *ledger, ledger_index index, const struct trace_amount *amount) {
+    struct ledger_class *class = &ledger->classes.items[index];
+    class->blocks = (int64_t)((uint64_t) class->blocks + (uint64_t)amount->blocks);
+    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
+        class->bytes[measure] =
+            (int64_t)((uint64_t) class->bytes[measure] + (uint64_t)amount->bytes[measure]);
+    change_writer_amount(ledger->changes, CHANGE_AMOUNT, class->account, class->number, amount);
+}

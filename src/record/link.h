@@ -1,0 +1,43 @@
+// The recorder's side of one process's shared memory.
+#pragma once
+
+#include "record/merge.h"
+#include "record/stacks.h"
+
+struct link_ring {
+    struct stream stream;
+    struct link_slot *slot;
+    struct wire_ring *shared;
+    const char *data;
+    uint64_t size, head, tail;
+    struct stack_history history;
+};
+
+struct link_slot {
+    struct link *link;
+    struct thread *thread;
+    struct link_ring events, samples;
+};
+
+struct link {
+    struct recording *recording;
+    uint32_t pid;
+    int file;
+    uint64_t file_size, lost_records;
+    struct wire_header *header;
+    ARRAY(struct link_slot *) slots;
+    struct process *process; // from its first record until it is detached
+    bool is_complete;        // nothing more will be written: the process died or called exec
+    bool is_detached;
+    size_t busy_rings;
+};
+
+// Takes over the file. NULL if it is not sealed shared memory.
+struct link *link_create(struct recording *recording, uint32_t pid, int file);
+void link_destroy(struct link *link);
+
+// Adds the rings that have records to the merge. Returns how full the fullest is, from 0 to 1.
+double link_prepare(struct link *link, struct merge *merge);
+
+// Ignores the link from now on, and tells the agent so.
+void link_detach(struct link *link);

@@ -1,0 +1,31 @@
+// Plays the records of many rings in the order of their stamps.
+#pragma once
+
+#include "base/array.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define STREAM_EMPTY UINT64_MAX
+
+enum {
+    STREAM_BATCH = 256 // records that a stream plays at most before the merge looks up
+};
+
+struct stream {
+    uint64_t next_stamp; // or STREAM_EMPTY
+    // Plays the next record and any others up to the stamp, and sets next_stamp.
+    void (*play)(struct stream *stream, uint64_t last_stamp);
+};
+
+// A zeroed one is empty. It borrows its streams until merge_play has returned false.
+struct merge {
+    ARRAY(struct stream *) heap;
+    uint64_t last_stamp;
+};
+
+void merge_begin(struct merge *merge, uint64_t last_stamp);
+void merge_add(struct merge *merge, struct stream *stream);
+
+// Plays a batch of records. Returns false when none is left.
+bool merge_play(struct merge *merge);

@@ -1,0 +1,23 @@
+// The files of code that a recording has met, and the locations in them.
+#pragma once
+
+#include "record/naming.h"
+
+struct modules {
+    struct trace_writer *writer;
+    struct naming *naming;
+    struct map by_key; // wire_file_key
+    struct module *kernel;
+};
+
+void modules_create(struct modules *modules, struct trace_writer *writer, const char *agent_path,
+                    bool debuginfod);
+void modules_destroy(struct modules *modules);
+
+// These give NULL for what is not a readable x86-64 ELF file. The first closes the descriptor.
+struct module *modules_add_file(struct modules *modules, int descriptor);
+struct module *modules_add_path(struct modules *modules, const char *path);
+struct module *modules_find(const struct modules *modules, uint64_t key);
+
+// `address` is as the module's file has it.
+uint32_t modules_location(struct modules *modules, struct module *module, uint64_t address);

@@ -1,0 +1,21 @@
+// Names locations on a thread of its own, so that reading debug data never holds up the rings and a
+// killed recorder leaves a file with names. Only the recorder's thread calls these.
+#pragma once
+
+#include "record/module.h"
+#include "trace/writer.h"
+
+struct naming;
+
+struct naming *naming_create(bool debuginfod);
+void naming_destroy(struct naming *naming);
+
+// The module must outlive the naming.
+void naming_request(struct naming *naming, struct module *module, uint64_t address,
+                    uint32_t location);
+
+// Hands over the requests so far and writes the names that are ready; with `wait`, all of them.
+void naming_exchange(struct naming *naming, struct trace_writer *writer, bool wait);
+
+// Requests whose names are not written yet.
+size_t naming_backlog(const struct naming *naming);

@@ -1,0 +1,79 @@
+// One program image being recorded, and its threads.
+//
+// perf and the agent both report processes and threads, and either may be absent. Rows are written
+// on first use, so the instant between a vfork and its exec leaves no unit behind.
+#pragma once
+
+#include "record/address_space.h"
+#include "record/block_map.h"
+#include "record/mappings.h"
+#include "record/recording.h"
+
+struct thread {
+    struct process *process;
+    struct trace_thread row;
+    uint32_t context; // zero until the row is written
+    bool has_agent;
+    uint64_t stack_top; // if the agent samples what perf cannot; else zero
+    ledger_index resizing;
+    piece_array moving;
+};
+
+struct process_gaps {
+    uint64_t truncated_samples, truncated_allocations, unmatched_frees, missed_frees;
+};
+
+struct process {
+    struct recording *recording;
+    struct trace_process row;
+    struct trace_unit unit; // its end is the latest time at which the process was known to live
+    struct address_space code;
+    ARRAY(struct thread *) threads;
+    struct map threads_by_tid;
+    struct process_gaps gaps;
+
+    bool has_had_agent;
+    struct link *link;      // while the agent is connected
+    bool has_unseen_blocks; // it may free what was allocated before it was recorded
+    struct ledger ledger;
+    struct block_map blocks;
+    struct mappings mappings;
+
+    struct process_watch {
+        int statm, pagemap; // open on first use
+        uint64_t resident, shared_bytes;
+        struct wire_cpu_time cpu_time;
+        bool is_unreachable; // by any sampler
+        uint64_t next_page;
+        ARRAY(struct address_range) refilled;
+    } watch;
+};
+
+// `parent` may be NULL. The process starts with its parent's name.
+struct process *process_create(struct recording *recording, uint32_t pid,
+                               const struct process *parent, uint64_t time);
+void process_destroy(struct process *process, enum trace_unit_state state);
+
+// `arguments` are separated by NULs.
+void process_set_command(struct process *process, const char *arguments, size_t size);
+
+// Writes the rows of the process and its unit, if that is still to do.
+void process_publish(struct process *process);
+
+static inline void process_seen_at(struct process *process, uint64_t time) {
+    if (time > process->unit.end)
+        process->unit.end = time;
+}
+
+// The process has ended at the latest time it was seen, and what it holds was never freed.
+void process_abandon_memory(struct process *process);
+void process_write_gaps(struct process *process);
+
+struct thread *process_add_thread(struct process *process, uint32_t tid);
+struct thread *process_thread(struct process *process, uint32_t tid);
+void thread_set_name(struct thread *thread, const char *name, size_t size);
+uint32_t thread_publish(struct thread *thread);
+
+static inline uint32_t thread_context(struct thread *thread) {
+    return thread->context ? thread->context : thread_publish(thread);
+}

@@ -1,0 +1,109 @@
+#include "record/processes.h"
+
+#include "record/link.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct pid_entry *processes_watch(struct recording *recording, uint32_t pid) {
+    struct pid_entry *entry = map_get_pointer(&recording->pids, pid);
+    if (entry && !entry->dead_in)
+        return entry;
+    if (entry) {
+        close(entry->descriptor); // the pid may have been given to another process
+    } else {
+        entry = allocate_zeroed(1, sizeof *entry);
+        map_put(&recording->pids, pid, (uint64_t)entry);
+    }
+    entry->pid = pid;
+    entry->descriptor = (int)syscall(SYS_pidfd_open, pid, 0);
+    entry->dead_in = entry->descriptor < 0 && errno == ESRCH ? recording->round : 0;
+    return entry;
+}
+
+struct process *processes_find(const struct recording *recording, uint32_t pid) {
+    struct pid_entry *entry = map_get_pointer(&recording->pids, pid);
+    return entry ? entry->process : NULL;
+}
+
+static void end_process(struct pid_entry *entry, bool has_ended) {
+    struct process *process = entry->process;
+    if (!process)
+        return;
+    if (process->link)
+        link_detach(process->link);
+    if (has_ended)
+        process_abandon_memory(process);
+    process_destroy(process, has_ended && !entry->was_killed ? UNIT_FINISHED : UNIT_UNFINISHED);
+    entry->process = NULL;
+}
+
+struct process *processes_start(struct recording *recording, uint32_t pid, uint32_t parent_pid,
+                                uint64_t time) {
+    struct pid_entry *entry = processes_watch(recording, pid);
+    struct process *parent =
+        entry->process ? entry->process : processes_find(recording, parent_pid);
+    struct process *process = process_create(recording, pid, parent, time);
+    if (entry->process) {
+        process_seen_at(entry->process, time);
+        process->watch.cpu_time = entry->process->watch.cpu_time;
+    }
+    bool was_killed = entry->was_killed; // which only the pid's last process was
+    entry->was_killed = false;
+    end_process(entry, true);
+    entry->was_killed = was_killed;
+    return entry->process = process;
+}
+
+void processes_notice_deaths(struct recording *recording) {
+    struct pollfd *polls = allocate_zeroed(recording->pids.count, sizeof *polls);
+    size_t count = 0;
+    MAP_EACH (item, recording->pids)
+        polls[count++] =
+            (struct pollfd){.fd = ((struct pid_entry *)item->value)->descriptor, .events = POLLIN};
+    poll(polls, count, 0);
+    count = 0;
+    MAP_EACH (item, recording->pids) {
+        struct pid_entry *entry = (struct pid_entry *)item->value;
+        bool is_dead = polls[count++].revents ||
+                       (entry->descriptor < 0 && kill((pid_t)entry->pid, 0) != 0 && errno == ESRCH);
+        if (is_dead && !entry->dead_in)
+            entry->dead_in = recording->round;
+    }
+    free(polls);
+}
+
+static void forget(struct pid_entry *entry, bool has_ended) {
+    end_process(entry, has_ended);
+    close(entry->descriptor);
+    free(entry);
+}
+
+void processes_retire(struct recording *recording) {
+    ARRAY(uint32_t) retired = {0};
+    MAP_EACH (item, recording->pids) {
+        struct pid_entry *entry = (struct pid_entry *)item->value;
+        if (!entry->dead_in && entry->process)
+            process_seen_at(entry->process, recording->merged_time);
+        // Its last records may be stamped after the clock reading of the round that saw it dead.
+        if (entry->dead_in && entry->dead_in < recording->round)
+            ARRAY_PUSH(retired, entry->pid);
+    }
+    ARRAY_EACH (pid, retired)
+        forget((struct pid_entry *)map_remove(&recording->pids, *pid), true);
+    free(retired.items);
+}
+
+size_t processes_finish(struct recording *recording) {
+    size_t running = 0;
+    MAP_EACH (item, recording->pids) {
+        struct pid_entry *entry = (struct pid_entry *)item->value;
+        running += !entry->dead_in;
+        forget(entry, entry->dead_in);
+    }
+    map_clear(&recording->pids);
+    return running;
+}

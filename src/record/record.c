@@ -1,0 +1,165 @@
+#include "record/record.h"
+
+#include "base/quantity.h"
+#include "record/drain.h"
+#include "record/output.h"
+#include "record/processes.h"
+
+#include <sys/resource.h>
+#include <time.h>
+
+enum {
+    CALIBRATION_NS = 5 * 1000 * 1000
+};
+
+struct session {
+    struct recording recording;
+    struct launch launch;
+    struct output output;
+    struct agents agents;
+    struct perf *perf;
+};
+
+static bool choose_sources(struct session *session, struct error *error) {
+    struct recording *recording = &session->recording;
+    const struct record_options *options = recording->options;
+    const struct launch *launch = &session->launch;
+    recording->settings.flags = (options->sources & SOURCE_CPU ? WIRE_CPU : 0) |
+                                (options->sources & SOURCE_HEAP ? WIRE_HEAP : 0) |
+                                (recording->clock.uses_tsc ? WIRE_TSC : 0);
+    recording->settings.period_ns = 1000000000 / options->frequency;
+    if (options->sources & SOURCE_CPU && options->sampler != SAMPLER_AGENT)
+        session->perf = perf_open(recording, launch->pid, error);
+    if (options->sources & SOURCE_CPU && options->sampler == SAMPLER_PERF && !session->perf)
+        return false;
+    bool has_perf = session->perf && launch->kind != PROGRAM_PRIVILEGED;
+    unsigned missing =
+        launch->kind == PROGRAM_DYNAMIC ? 0 : SOURCE_HEAP | (has_perf ? 0 : SOURCE_CPU);
+    missing &= options->required_sources;
+    return !missing || error_set(error, "cannot record the %s of %s: %s%s",
+                                 missing & SOURCE_HEAP ? "heap" : "CPU", launch->program,
+                                 agents_obstacle(launch->kind),
+                                 missing & SOURCE_HEAP ? "" : ", and perf cannot sample it");
+}
+
+// The recorder keeps a few descriptors for each live process. The program keeps its own limit.
+static void raise_descriptor_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+// Time zero is when the program starts, not when wick did.
+static void start_clock(struct recording *recording) {
+    struct record_clock *clock = &recording->clock;
+    if (recording->options->delay) // the agent must know that moment's stamp in advance
+        nanosleep(&(struct timespec){.tv_nsec = CALIBRATION_NS}, NULL);
+    record_clock_update(clock);
+    clock->start = clock->latest;
+    if (recording->options->delay)
+        recording->settings.first_stamp = record_clock_stamp(clock, recording->options->delay);
+}
+
+static bool start(struct session *session, struct error *error) {
+    struct recording *recording = &session->recording;
+    const struct record_options *options = recording->options;
+    struct launch *launch = &session->launch;
+    record_clock_start(&recording->clock);
+    if (!launch_prepare(launch, options->command[0], error) ||
+        !launch_fork(launch, options->command, error))
+        return false;
+    raise_descriptor_limit();
+    if (!output_open(&session->output, options->output, error) ||
+        !(recording->writer =
+              trace_writer_create(session->output.descriptor, options->output, error)))
+        return false;
+    modules_create(&recording->modules, recording->writer, launch->agent, options->debuginfod);
+    if (!agents_open(&session->agents, recording, error) || !choose_sources(session, error))
+        return false;
+    recording_describe(recording);
+    if (!trace_writer_flush(recording->writer, 0, error))
+        return false;
+    start_clock(recording);
+    if (!launch_release(launch, &recording->settings, error))
+        return false;
+    processes_watch(recording, (uint32_t)launch->pid);
+    if (launch->kind != PROGRAM_DYNAMIC)
+        agents_note_unfollowed(&session->agents, (uint32_t)launch->pid,
+                               recording->clock.start.stamp, launch->program, launch->kind);
+    return true;
+}
+
+static void describe_end(struct session *session, enum drain_end end, size_t still_running) {
+    struct recording *recording = &session->recording;
+    struct trace_writer *writer = recording->writer;
+    trace_writer_property(writer, PROPERTY_CLOCK, recording->clock.uses_tsc ? "tsc" : "monotonic",
+                          (uint64_t)(recording->clock.nanoseconds_per_stamp * 1000));
+    if (end != DRAIN_PROGRAM_ENDED) {
+        recording_note(recording, 0,
+                       "the recording stopped at %s, on reaching %s, and the program ran on",
+                       quantity_format_moment(recording->merged_time).text,
+                       end == DRAIN_SIZE_REACHED ? "--max-size" : "--duration");
+        return;
+    }
+    trace_writer_property(writer, PROPERTY_EXIT_STATUS, "", (uint64_t)session->launch.exit_status);
+    if (!recording->options->delay)
+        trace_writer_property(writer, PROPERTY_CPU_TIME, "", session->launch.cpu_time);
+    if (recording->merged_time < recording->options->delay)
+        recording_note(recording, 0,
+                       "nothing was recorded: the program ended before --delay was over");
+    if (still_running)
+        recording_note(recording, 0,
+                       "%zu %s still running when the program ended, and recorded only until then",
+                       still_running, still_running == 1 ? "process was" : "processes were");
+}
+
+// Lets go of the program first, so that it does not wait for the names to be read.
+static bool finish(struct session *session, enum drain_end end, struct error *error) {
+    struct recording *recording = &session->recording;
+    perf_close(session->perf);
+    session->perf = NULL;
+    agents_close(&session->agents);
+    size_t still_running = processes_finish(recording);
+    if (end == DRAIN_WRITE_FAILED) {
+        struct error cause = *error;
+        return error_set(error, "%s; the recording stops at about %s", cause.message,
+                         quantity_format_moment(recording->merged_time).text);
+    }
+    describe_end(session, end, still_running);
+    ARRAY_EACH (note, recording->notes.texts)
+        recording->options->say(*note);
+    naming_exchange(recording->modules.naming, recording->writer, true);
+    return trace_writer_finish(recording->writer, recording->merged_time, error);
+}
+
+static void release(struct session *session) {
+    struct recording *recording = &session->recording;
+    perf_close(session->perf);
+    agents_close(&session->agents);
+    if (recording->writer)
+        modules_destroy(&recording->modules);
+    interner_clear(&recording->notes);
+    trace_writer_destroy(recording->writer);
+    output_close(&session->output);
+    launch_close(&session->launch);
+}
+
+bool record_run(const struct record_options *options, struct record_result *result,
+                struct error *error) {
+    *result = (struct record_result){0};
+    struct session session = {.recording = {.options = options, .totals = result, .round = 1},
+                              .output.descriptor = -1,
+                              .agents.socket = -1};
+    bool is_recorded = result->has_run = start(&session, error);
+    if (result->has_run) {
+        is_recorded = output_put_in_place(&session.output, error);
+        enum drain_end end =
+            drain_run(&session.recording, &session.launch, &session.agents, session.perf, error);
+        is_recorded = finish(&session, end, error) && is_recorded;
+        result->size = trace_writer_size(session.recording.writer);
+        launch_wait(&session.launch);
+    }
+    result->exit_status = session.launch.exit_status;
+    release(&session);
+    return is_recorded;
+}

@@ -1,0 +1,131 @@
+#include "record/recording.h"
+
+#include "base/bytes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+enum {
+    MAX_NOTES = 40
+};
+
+const char *const record_source_names[] = {"cpu", "heap", NULL};
+
+static trace_string source_name(struct recording *recording, unsigned source) {
+    unsigned bit = (unsigned)__builtin_ffs((int)source);
+    bool is_known = bit && bit < COUNT_OF(record_source_names);
+    return is_known ? trace_writer_string(recording->writer, record_source_names[bit - 1]) : 0;
+}
+
+char *recording_command_line(const char *arguments, size_t size) {
+    byte_array line = {0};
+    for (size_t start = 0, length; start < size; start += length + 1) {
+        const char *argument = arguments + start;
+        length = strnlen(argument, size - start);
+        bool needs_quotes =
+            !length || memchr(argument, ' ', length) || memchr(argument, '\'', length);
+        bytes_append(&line, " ", start > 0);
+        bytes_append(&line, "'", needs_quotes);
+        for (size_t index = 0; index < length; index++)
+            bytes_append(&line, argument[index] == '\'' ? "'\\''" : argument + index,
+                         argument[index] == '\'' ? 4 : 1);
+        bytes_append(&line, "'", needs_quotes);
+    }
+    bytes_append(&line, "", 1);
+    return (char *)line.items;
+}
+
+static void describe_run(struct recording *recording) {
+    struct trace_writer *writer = recording->writer;
+    byte_array arguments = {0};
+    for (char **argument = recording->options->command; *argument; argument++)
+        bytes_append(&arguments, *argument, strlen(*argument) + 1);
+    char *line = recording_command_line((char *)arguments.items, arguments.count);
+    trace_writer_property(writer, PROPERTY_COMMAND, line, 0);
+    free(line);
+    free(arguments.items);
+
+    struct utsname system;
+    uname(&system);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    trace_writer_property(writer, PROPERTY_WICK_VERSION, WICK_VERSION, 0);
+    trace_writer_property(writer, PROPERTY_KERNEL, system.release, 0);
+    trace_writer_property(writer, PROPERTY_START_TIME, "",
+                          (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+    if (recording->options->delay)
+        trace_writer_property(writer, PROPERTY_DELAY, "", recording->options->delay);
+}
+
+static void add_source(struct recording *recording, enum record_source source, const char *method) {
+    struct trace_source row = {source_name(recording, source),
+                               trace_writer_string(recording->writer, method)};
+    trace_writer_row(recording->writer, TABLE_SOURCES, &row);
+}
+
+static uint32_t add_kind(struct trace_writer *writer, const char *name, const char *unit,
+                         enum trace_shape shape) {
+    struct trace_kind row = {trace_writer_string(writer, name), trace_writer_string(writer, unit),
+                             shape};
+    return trace_writer_row(writer, TABLE_KINDS, &row);
+}
+
+static uint32_t add_category(struct trace_writer *writer, const char *name) {
+    struct trace_category row = {trace_writer_string(writer, name), ACCOUNT_PROCESS};
+    return trace_writer_row(writer, TABLE_CATEGORIES, &row);
+}
+
+void recording_describe(struct recording *recording) {
+    struct trace_writer *writer = recording->writer;
+    uint32_t flags = recording->settings.flags;
+    describe_run(recording);
+    if (flags & WIRE_CPU) {
+        add_source(recording, SOURCE_CPU,
+                   flags & WIRE_PERF_KERNEL ? "perf, with kernel stacks"
+                   : flags & WIRE_PERF      ? "perf, with kernel time as [kernel]"
+                                            : "the agent's timer, with kernel time as [kernel]");
+        trace_writer_property(writer, PROPERTY_FREQUENCY, "", recording->options->frequency);
+        recording->cpu_kind = add_kind(writer, KIND_CPU, "nanoseconds", SHAPE_EVENT);
+    }
+    if (flags & WIRE_HEAP) {
+        add_source(recording, SOURCE_HEAP, "every call of the allocator and of mmap");
+        recording->resident_kind = add_kind(writer, KIND_RESIDENT, "bytes", SHAPE_LEVEL);
+        recording->heap_category = add_category(writer, "heap");
+        recording->mmap_category = add_category(writer, "mmap");
+    }
+    static const char *const names[MARK_COUNT] = {MARKER_TRUNCATED,   MARKER_KERNEL,
+                                                  MARKER_WICK,        MARKER_STARTUP,
+                                                  MARKER_NOT_SAMPLED, MARKER_UNKNOWN};
+    for (enum marker marker = 0; marker < MARK_COUNT; marker++) {
+        struct trace_frame frame = {.function = trace_writer_string(writer, names[marker]),
+                                    .type = FRAME_MARKER};
+        recording->markers[marker] = trace_writer_named_location(writer, frame);
+    }
+}
+
+void recording_note(struct recording *recording, unsigned source, const char *format, ...) {
+    char text[2 * WIRE_MAX_TEXT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    size_t known = recording->notes.texts.count;
+    const char *kept =
+        known < MAX_NOTES ? text : "more programs were recorded only in part than are listed here";
+    if (interner_add(&recording->notes, kept) <= known)
+        return;
+    struct trace_gap row = {.type = GAP_NOTE,
+                            .source = source_name(recording, known < MAX_NOTES ? source : 0),
+                            .text = trace_writer_string(recording->writer, kept)};
+    trace_writer_row(recording->writer, TABLE_GAPS, &row);
+}
+
+void recording_gap(struct recording *recording, enum trace_gap_type type, unsigned source,
+                   uint32_t process, uint64_t *count) {
+    struct trace_gap row = {type, source_name(recording, source), process, 0, *count};
+    if (*count)
+        trace_writer_row(recording->writer, TABLE_GAPS, &row);
+    *count = 0;
+}

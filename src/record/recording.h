@@ -1,0 +1,50 @@
+// What all parts of the recorder share while they fill one file.
+#pragma once
+
+#include "base/interner.h"
+#include "record/clock.h"
+#include "record/modules.h"
+#include "record/record.h"
+#include "wire/wire.h"
+
+enum marker {
+    MARK_TRUNCATED,
+    MARK_KERNEL,
+    MARK_WICK,
+    MARK_STARTUP,
+    MARK_NOT_SAMPLED,
+    MARK_UNKNOWN,
+    MARK_COUNT
+};
+
+struct recording {
+    const struct record_options *options;
+    struct record_result *totals;
+    struct wire_settings settings;
+    struct trace_writer *writer;
+    struct record_clock clock;
+    struct modules modules;
+    struct map pids; // see processes.h
+
+    uint64_t round;       // of the merge
+    uint64_t merged_time; // everything before this has been merged
+
+    uint32_t cpu_kind, resident_kind, heap_category, mmap_category;
+    uint32_t markers[MARK_COUNT];
+    struct interner notes;
+};
+
+// Writes the rows that every recording starts with. The fields above `clock` must be set.
+void recording_describe(struct recording *recording);
+
+// `source` is a record_source, or zero for all. A note is kept, and shown, once.
+__attribute__((format(printf, 3, 4))) void recording_note(struct recording *recording,
+                                                          unsigned source, const char *format, ...);
+
+// Adds to a count of what is missing, and sets `*count` back to zero.
+void recording_gap(struct recording *recording, enum trace_gap_type type, unsigned source,
+                   uint32_t process, uint64_t *count);
+
+// The arguments, separated by NULs, as one line that a shell would split the same way. The caller
+// frees it.
+char *recording_command_line(const char *arguments, size_t size);

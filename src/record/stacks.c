@@ -1,0 +1,64 @@
+#include "record/stacks.h"
+
+static uint32_t location_of(struct process *process, uint64_t frame) {
+    struct recording *recording = process->recording;
+    uint32_t location = address_space_location(&process->code, &recording->modules, frame);
+    if (location != LOCATION_UNKNOWN)
+        return location;
+    return recording->markers[frame == WIRE_FRAME_TRUNCATED ? MARK_TRUNCATED
+                              : frame == WIRE_FRAME_STARTUP ? MARK_STARTUP
+                                                            : MARK_UNKNOWN];
+}
+
+uint32_t stacks_with_marker(struct recording *recording, uint32_t stack, enum marker marker) {
+    return trace_writer_stack(recording->writer, stack, recording->markers[marker]);
+}
+
+uint32_t stacks_of_call(struct process *process, struct stack_history *history, size_t kept,
+                        const uint64_t *frames, size_t count) {
+    struct trace_writer *writer = process->recording->writer;
+    if (kept > history->nodes.count || kept + count > WIRE_MAX_FRAMES)
+        kept = 0;
+    if (!kept)
+        history->is_truncated = count && frames[count - 1] == WIRE_FRAME_TRUNCATED;
+    process->gaps.truncated_allocations += history->is_truncated;
+    ARRAY_RESERVE(history->nodes, kept + count);
+    uint32_t stack = kept ? history->nodes.items[kept - 1] : 0;
+    while (count--) {
+        uint32_t location = location_of(process, frames[count]);
+        if (location < LOCATION_HOOK)
+            stack = trace_writer_stack(writer, stack, location);
+        history->nodes.items[kept++] = stack;
+    }
+    history->nodes.count = kept;
+    return stack;
+}
+
+uint32_t stacks_of_sample(struct process *process, const uint64_t *frames, size_t count) {
+    uint32_t stack = 0;
+    while (count--) {
+        uint32_t location = location_of(process, frames[count]);
+        // What a hook calls is the program's time, and the hook itself is wick's.
+        if (location == LOCATION_AGENT || (location == LOCATION_HOOK && !count))
+            return stacks_with_marker(process->recording, stack, MARK_WICK);
+        if (location != LOCATION_HOOK)
+            stack = trace_writer_stack(process->recording->writer, stack, location);
+    }
+    return stack;
+}
+
+void stacks_write_sample(struct thread *thread, uint64_t time, uint32_t stack, uint64_t weight,
+                         bool is_truncated) {
+    struct recording *recording = thread->process->recording;
+    if (!weight || !recording->cpu_kind || time < recording->options->delay)
+        return;
+    struct trace_event event = {.time = time,
+                                .context = thread_context(thread),
+                                .stack = stack,
+                                .weight = weight,
+                                .count = 1};
+    trace_writer_event(recording->writer, recording->cpu_kind, &event);
+    process_seen_at(thread->process, time);
+    thread->process->gaps.truncated_samples += is_truncated;
+    recording->totals->samples++;
+}

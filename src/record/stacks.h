@@ -1,0 +1,24 @@
+// Turns the addresses of a walk into a node of the file's tree of stacks.
+#pragma once
+
+#include "record/process.h"
+#include "wire/records.h"
+
+// The previous stack of an event ring, outermost first, as nodes.
+struct stack_history {
+    ARRAY(uint32_t) nodes;
+    bool is_truncated;
+};
+
+// The stack of a hooked call, from the outer frames that it kept and its new ones, innermost first.
+uint32_t stacks_of_call(struct process *process, struct stack_history *history, size_t kept,
+                        const uint64_t *frames, size_t count);
+
+// The user part of a CPU sample's stack, from all its frames, innermost first.
+uint32_t stacks_of_sample(struct process *process, const uint64_t *frames, size_t count);
+
+uint32_t stacks_with_marker(struct recording *recording, uint32_t stack, enum marker marker);
+
+// Writes a CPU sample, unless it has no weight or lies before --delay.
+void stacks_write_sample(struct thread *thread, uint64_t time, uint32_t stack, uint64_t weight,
+                         bool is_truncated);
