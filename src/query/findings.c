@@ -29,7 +29,7 @@ static void note_unnamed(struct findings *findings, const struct sites *sites, c
     for (size_t module = 1; module < trace->modules.count; module++) {
         struct unnamed_module here = {&trace->modules.items[module], kind, hidden[module],
                                       sites->total};
-        if (share_of(&here) > share_of(&findings->unnamed.items[module]))
+        if (share_of(&findings->unnamed.items[module]) < NOTABLE_SHARE)
             findings->unnamed.items[module] = here;
     }
     free(hidden);

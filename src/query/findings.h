@@ -7,7 +7,7 @@
 // A module whose missing names hide a part of the findings.
 struct unnamed_module {
     const struct trace_module *module;
-    const char *kind;     // in which it hides the largest share
+    const char *kind;     // the first of cpu, peak and live of which it hides a notable share
     uint64_t part, whole; // that share
 };
 

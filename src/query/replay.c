@@ -8,6 +8,7 @@ struct replay replay_make(const struct selection *selection, enum replay_mode mo
         .mode = mode,
         .measure = measure,
         .classes = allocate_zeroed(trace->classes.count, sizeof *replay.classes),
+        .amounts = allocate_zeroed(trace->classes.count, sizeof *replay.amounts),
         .is_selected = allocate_zeroed(trace->classes.count, sizeof *replay.is_selected),
         .is_whole_account = true,
         .highest.total = INT64_MAX,
@@ -27,13 +28,23 @@ struct replay replay_make(const struct selection *selection, enum replay_mode mo
 void replay_clear(struct replay *replay) {
     change_index_clear(&replay->index);
     free(replay->classes);
+    free(replay->amounts);
     free(replay->is_selected);
     *replay = (struct replay){0};
 }
 
+struct replay_sum replay_held(const struct replay *replay, uint32_t class) {
+    struct replay_class single = replay->classes[class];
+    struct replay_sum summed = replay->amounts[class];
+    return (struct replay_sum){single.blocks * single.size + summed.bytes,
+                               single.blocks + summed.blocks};
+}
+
 void replay_forget(struct replay *replay) {
-    for (size_t class = 0; class < replay->index.trace->classes.count; class ++)
-        replay->classes[class].bytes = replay->classes[class].blocks = 0;
+    for (size_t class = 0; class < replay->index.trace->classes.count; class ++) {
+        replay->classes[class].blocks = 0;
+        replay->amounts[class] = (struct replay_sum){0};
+    }
     replay->total = 0;
 }
 
@@ -46,8 +57,8 @@ static uint64_t add_amount(struct replay *replay, uint32_t class, struct trace_a
         bytes = bytes > 0 ? bytes : 0;
         blocks = blocks > 0 ? blocks : 0;
     }
-    replay->classes[class].bytes += (uint64_t)bytes;
-    replay->classes[class].blocks += (uint64_t)blocks;
+    replay->amounts[class].bytes += (uint64_t)bytes;
+    replay->amounts[class].blocks += (uint64_t)blocks;
     return (uint64_t)bytes;
 }
 
@@ -64,10 +75,8 @@ static void play(struct replay *replay, uint64_t time) {
         enum change_type type = change_reader_next(&reader);
         if (__builtin_expect(type <= CHANGE_IS_LOSS, 1)) {
             struct replay_class *class = &classes[reader.class];
-            uint64_t bytes = class->size * steps[type];
             class->blocks += steps[type];
-            class->bytes += bytes;
-            total += bytes;
+            total += class->size * steps[type];
         } else if (type == CHANGE_IS_END) {
             break;
         } else if (type == CHANGE_IS_AMOUNT ||

@@ -12,8 +12,14 @@ enum replay_mode {
     REPLAY_GAINS,
 };
 
+// All that a change of one block touches: a replay's speed is set by how many of these the cache
+// holds.
 struct replay_class {
     uint64_t size; // of one block; zero if the class is not selected
+    uint64_t blocks;
+};
+
+struct replay_sum {
     uint64_t bytes, blocks;
 };
 
@@ -28,7 +34,8 @@ struct replay {
     struct change_index index;
     enum replay_mode mode;
     enum trace_measure measure;
-    struct replay_class *classes; // only the selected ones mean anything
+    struct replay_class *classes;
+    struct replay_sum *amounts; // by class: the changes that gave their own sizes
     bool *is_selected;
     bool is_whole_account; // so the maxima in block headers are about this very total
 
@@ -52,6 +59,9 @@ bool replay_seek_point(struct replay *replay, struct replay_point point, struct 
 // Plays the changes before `time`: those of the open block, or of it and all later ones.
 bool replay_block_until(struct replay *replay, uint64_t time, struct error *error);
 bool replay_until(struct replay *replay, uint64_t time, struct error *error);
+
+// What a selected class holds.
+struct replay_sum replay_held(const struct replay *replay, uint32_t class);
 
 // Sets what every class holds to nothing.
 void replay_forget(struct replay *replay);

@@ -75,11 +75,11 @@ static void add_classes(struct profile *profile, const struct replay *replay) {
     const struct trace *trace = profile->trace;
     for (uint32_t class = 1; class < trace->classes.count; class ++) {
         const struct trace_class *row = &trace->classes.items[class];
-        const struct replay_class *held = &replay->classes[class];
+        struct replay_sum held = replay_held(replay, class);
         if (replay->is_selected[class])
             profile_add(profile, (struct profile_entry){row->context, row->stack, row->label,
-                                                        positive_part(held->bytes),
-                                                        positive_part(held->blocks)});
+                                                        positive_part(held.bytes),
+                                                        positive_part(held.blocks)});
     }
 }
 

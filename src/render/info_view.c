@@ -10,6 +10,10 @@
 #include <stdarg.h>
 #include <time.h>
 
+enum {
+    PART_ROWS = 8
+};
+
 const char *info_module_lack(const struct trace_module *module) {
     if (module->flags & MODULE_UNREADABLE)
         return "unreadable";
@@ -92,22 +96,26 @@ static void print_content(const struct terminal *terminal, const struct inventor
             quantity_format(inventory->unwound_samples, QUANTITY_COUNT).text);
 }
 
+static void add_part(struct table *table, const struct trace *trace, struct inventory_part part) {
+    table_add(table, "%s", quantity_format_share(part.bytes, trace->size).text);
+    table_add(table, "%s", quantity_format(part.bytes, QUANTITY_BYTES).text);
+    table_add(table, "%s", part.rows ? quantity_format(part.rows, QUANTITY_COUNT).text : "");
+    table_add(table, "%s", part.name);
+}
+
 static void print_parts(const struct terminal *terminal, const struct inventory *inventory) {
     static const struct table_column columns[] = {{"share", true, STYLE_PLAIN, NULL},
                                                   {"size", true, STYLE_PLAIN, NULL},
                                                   {"rows", true, STYLE_PLAIN, NULL},
                                                   {"data", false, STYLE_PLAIN, text_cut}};
     struct table table = {columns, COUNT_OF(columns), .indent = 2};
-    print_title(terminal, "Size by kind of data");
-    for (size_t index = 0; index < inventory->parts.count; index++) {
-        const struct inventory_part *part = &inventory->parts.items[index];
-        if (!part->rows)
-            continue;
-        table_add(&table, "%s", quantity_format_share(part->bytes, inventory->trace->size).text);
-        table_add(&table, "%s", quantity_format(part->bytes, QUANTITY_BYTES).text);
-        table_add(&table, "%s", quantity_format(part->rows, QUANTITY_COUNT).text);
-        table_add(&table, "%s", part->name);
+    struct inventory_part rest = {"the rest", inventory->trace->size, 0};
+    for (size_t index = 0; index < inventory->parts.count && index < PART_ROWS; index++) {
+        add_part(&table, inventory->trace, inventory->parts.items[index]);
+        rest.bytes -= inventory->parts.items[index].bytes;
     }
+    add_part(&table, inventory->trace, rest);
+    print_title(terminal, "Size by kind of data");
     table_finish(&table, terminal);
 }
 

@@ -22,11 +22,7 @@ static void print_heading(const struct terminal *terminal, const struct trace *t
     fputc('\n', terminal->stream);
     free(subject);
 
-    size_t processes = 0;
-    for (size_t row = 1; row < trace->processes.count; row++) {
-        const struct trace_process *process = &trace->processes.items[row];
-        processes += process->pid != trace->processes.items[process->parent].pid; // not an exec
-    }
+    size_t processes = trace->processes.count - 1;
     const struct trace_property *status = trace_find_property(trace, PROPERTY_EXIT_STATUS);
     char *narrowing = caption_filter(filter);
     if (*narrowing) {

@@ -20,13 +20,15 @@ char *shorten_path(const char *path, size_t width) {
     return allocate_format(ELLIPSIS "%s", path);
 }
 
-char *shorten_function(const char *name, size_t width) {
-    if (text_width(name) <= width)
-        return allocate_copy(name);
+char *shorten_to_bare_function(const char *name, size_t width) {
     char *bare = svg_short_name(&(struct call_node){.name = name, .type = NODE_NATIVE});
     char *result = strstr(bare, "::") ? shorten_path(bare, width) : text_cut(bare, width);
     free(bare);
     return result;
+}
+
+char *shorten_function(const char *name, size_t width) {
+    return text_width(name) <= width ? allocate_copy(name) : shorten_to_bare_function(name, width);
 }
 
 typedef ARRAY(char *) word_array;
@@ -46,6 +48,9 @@ static size_t find_source(const word_array *words) {
     static const char *const options_with_files[] = {
         "-o",  "-dumpbase", "-dumpbase-ext", "-main-file-name", "-include", "-imacros",
         "-MT", "-MQ",       "-MF",           "-auxbase-strip",  NULL};
+    // A shell's script may mention many files, and compiles none.
+    if (is_one_of(basename(words->items[0]), (const char *[]){"sh", "bash", "dash", "zsh", NULL}))
+        return 0;
     for (size_t index = words->count - 1; index > 0; index--) {
         const char *word = words->items[index], *extension = strrchr(word, '.');
         if (*word != '-' && extension && is_one_of(extension, extensions) &&
@@ -55,52 +60,45 @@ static size_t find_source(const word_array *words) {
     return 0;
 }
 
-// How much of a command line is kept.
-enum command_detail {
-    KEEP_ALL,
-    KEEP_ESSENTIALS,
-    KEEP_BASE_NAME, // the same, without the source's folder
-    KEEP_SOURCE,    // the program and that base name alone
-};
-
-static bool is_kept(const word_array *words, size_t index, size_t source,
-                    enum command_detail detail) {
-    const char *word = words->items[index];
-    if (detail == KEEP_ALL || index == 0 || index == source)
-        return true;
-    bool is_mode = index == 1 && strncmp(word, "-cc1", strlen("-cc1")) == 0;
-    return detail != KEEP_SOURCE && (is_mode || strncmp(word, "-O", strlen("-O")) == 0);
+static void append_word(byte_array *line, const char *word) {
+    bytes_append(line, " ", line->count > 0);
+    bytes_append(line, word, strlen(word));
 }
 
-static char *join(const word_array *words, size_t source, enum command_detail detail) {
+static bool is_telling_option(const char *word) {
+    return strncmp(word, "-O", strlen("-O")) == 0 || strncmp(word, "-cc1", strlen("-cc1")) == 0;
+}
+
+// The program's base name with all its arguments, or with only those that tell compilations apart.
+static char *join(const word_array *words, bool keeps_all) {
     byte_array line = {0};
-    bool is_in_gap = false;
-    for (size_t index = 0; index < words->count; index++) {
-        const char *word = words->items[index];
-        bool keeps = is_kept(words, index, source, detail);
-        if (index == 0 || (index == source && detail >= KEEP_BASE_NAME))
-            word = basename(word);
-        if (!keeps && (is_in_gap || detail == KEEP_SOURCE))
-            continue;
-        is_in_gap = !keeps;
-        word = keeps ? word : ELLIPSIS;
-        bytes_append(&line, " ", index > 0);
-        bytes_append(&line, word, strlen(word));
-    }
+    append_word(&line, basename(words->items[0]));
+    for (size_t index = 1; index < words->count; index++)
+        if (keeps_all || is_telling_option(words->items[index]))
+            append_word(&line, words->items[index]);
     bytes_append(&line, "", 1);
     return (char *)line.items;
 }
 
+// Tries ever shorter forms. Build systems give many files one name, so folders go only if they
+// must.
 static char *shorten_words(const word_array *words, size_t width) {
     size_t source = find_source(words);
-    enum command_detail detail = KEEP_ALL;
-    char *line = join(words, source, detail);
-    while (source && detail < KEEP_SOURCE && text_width(line) > width) {
-        free(line);
-        line = join(words, source, ++detail);
-    }
-    char *result = text_cut(line, width);
-    free(line);
+    const char *path = words->items[source];
+    char *start = join(words, false);
+    char *forms[] = {
+        join(words, true),
+        allocate_format("%s " ELLIPSIS " %s", start, path),
+        allocate_format("%s " ELLIPSIS " %s", start, basename(path)),
+        allocate_format("%s %s", basename(words->items[0]), basename(path)),
+    };
+    size_t chosen = 0;
+    while (source && chosen + 1 < COUNT_OF(forms) && text_width(forms[chosen]) > width)
+        chosen++;
+    char *result = text_cut(forms[chosen], width);
+    for (size_t form = 0; form < COUNT_OF(forms); form++)
+        free(forms[form]);
+    free(start);
     return result;
 }
 

@@ -5,6 +5,9 @@
 #include <stddef.h>
 
 // Drops the return type, template arguments and parameters, then the outer namespaces.
+char *shorten_to_bare_function(const char *name, size_t width);
+
+// The same, but a name that fits stays whole.
 char *shorten_function(const char *name, size_t width);
 
 // Keeps the end, where the file's name and the line are.

@@ -23,7 +23,7 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         {"share", true, STYLE_STRONG, NULL},
         {value_titles[sites->unit], true, STYLE_PLAIN, NULL},
         {sites->counted, true, STYLE_PLAIN, NULL},
-        {"function", false, STYLE_PLAIN, shorten_function},
+        {"function", false, STYLE_PLAIN, is_brief ? shorten_to_bare_function : shorten_function},
         {"where", false, STYLE_FAINT, shorten_path},
         {"label", false, STYLE_PLAIN, text_cut},
     };

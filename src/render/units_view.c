@@ -6,7 +6,9 @@
 #include "render/table.h"
 
 enum {
-    ROOMY_WIDTH = 110 // below this, columns of lesser interest give way to the name
+    // Below these, columns of lesser interest give way to the name.
+    WIDTH_FOR_ALL = 110,
+    WIDTH_FOR_CPU = 90,
 };
 
 // An empty cell for nothing lets a column that the recording has no data for drop out.
@@ -30,7 +32,8 @@ static void add_tags(struct table *table, const struct units *units, const struc
 }
 
 static void add_row(struct table *table, const struct units *units, const struct unit_row *row,
-                    enum trace_measure measure, bool is_full) {
+                    enum trace_measure measure, size_t room) {
+    bool is_full = room >= WIDTH_FOR_ALL;
     table_add(table, "%u", row->unit->id);
     for (enum trace_measure shown = 0; shown < MEASURE_COUNT; shown++) {
         bool is_wanted = is_full || shown == measure || shown == MEASURE_BACKING;
@@ -40,7 +43,7 @@ static void add_row(struct table *table, const struct units *units, const struct
     table_add(table, "%s", peak->bytes ? quantity_format_moment(peak->time).text : "");
     table_add(table, "%s", is_full ? quantity_format_moment(row->unit->start).text : "");
     table_add(table, "%s", quantity_format(unit_wall_time(row), QUANTITY_NANOSECONDS).text);
-    add_quantity(table, row->cpu_time, QUANTITY_NANOSECONDS);
+    add_quantity(table, room >= WIDTH_FOR_CPU ? row->cpu_time : 0, QUANTITY_NANOSECONDS);
     add_quantity(table, row->regions, QUANTITY_COUNT);
     table_add(table, "%s", trace_text(units->trace, row->unit->name));
     add_tags(table, units, row);
@@ -58,9 +61,9 @@ static void print_table(const struct terminal *terminal, const struct units *uni
         {"tags", false, STYLE_FAINT, text_cut}, {"", false, STYLE_FAINT, NULL},
     };
     struct table table = {columns, COUNT_OF(columns), .indent = is_brief ? 4 : 0};
-    bool is_full = !is_brief && terminal->width >= ROOMY_WIDTH;
+    size_t room = is_brief && terminal->width > WIDTH_FOR_CPU ? WIDTH_FOR_CPU : terminal->width;
     for (size_t index = 0; index < units->rows.count && index < limit; index++)
-        add_row(&table, units, &units->rows.items[index], measure, is_full);
+        add_row(&table, units, &units->rows.items[index], measure, room);
     table_finish(&table, terminal);
 }
 

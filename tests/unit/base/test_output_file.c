@@ -24,9 +24,9 @@ static void assert_content(const char *path, const char *expected) {
 }
 
 static int enter_folder(void **state) {
-    *state = mkdtemp(strdup("/tmp/wick-test-XXXXXX"));
+    *state = strdup("/tmp/wick-test-XXXXXX");
     struct error error;
-    return chdir(*state) != 0 || !replace("out", "old", &error);
+    return !mkdtemp(*state) || chdir(*state) != 0 || !replace("out", "old", &error);
 }
 
 // Fails if a temporary file was left behind.
