@@ -6,6 +6,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.c ../unwind/*.c ../wire/*.c)
 add_library(wick-agent SHARED ${sources})
 set_target_properties(wick-agent PROPERTIES
   C_VISIBILITY_PRESET hidden
+  INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO OFF # it would move the agent's own work into its hooks
+  INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Hooks rely on tail calls, whatever the build type. Fortified string functions would come from libc.
 target_compile_options(wick-agent PRIVATE -O2 -U_FORTIFY_SOURCE -ftls-model=initial-exec

@@ -1,8 +1,12 @@
 #include "base/allocate.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+
+static const size_t PAGE = 4096, HUGE_PAGE = 2 << 20;
 
 static void *checked(void *block) {
     if (!block) {
@@ -12,12 +16,19 @@ static void *checked(void *block) {
     return block;
 }
 
+// Large tables are read at random, and on small pages most such reads would miss the TLB as well.
+static void *with_huge_pages(void *block, size_t size) {
+    if (size >= 2 * HUGE_PAGE)
+        madvise((char *)block - (uintptr_t)block % PAGE, size + PAGE, MADV_HUGEPAGE);
+    return block;
+}
+
 void *allocate_zeroed(size_t count, size_t size) {
-    return checked(calloc(count ? count : 1, size));
+    return with_huge_pages(checked(calloc(count ? count : 1, size)), count * size);
 }
 
 void *allocate_resized(void *block, size_t count, size_t size) {
-    return checked(reallocarray(block, count ? count : 1, size));
+    return with_huge_pages(checked(reallocarray(block, count ? count : 1, size)), count * size);
 }
 
 char *allocate_copy(const char *text) {

@@ -49,6 +49,6 @@ static inline void *array_extended(void *items, size_t *count, size_t *capacity,
     } while (0)
 
 // Declares `item` as a pointer to each item in turn.
-#define ARRAY_EACH(item, array)                           \
+#define ARRAY_EACH(item, array)                              \
     for (__typeof__(*(array).items) *(item) = (array).items; \
          (item) && (item) < (array).items + (array).count; (item)++)

@@ -1,36 +1,38 @@
 #include "record/block_map.h"
 
-#include "base/allocate.h"
-
 enum {
     SPARE_PAGES = 4096
 };
 
-static void drop_empty_pages(struct block_map *blocks) {
+// Looking for empty pages now and then is cheaper than counting at each call.
+static void sweep(struct block_map *blocks) {
+    static const block_page empty;
     struct map kept = {0};
-    MAP_EACH (entry, blocks->pages) {
-        struct block_page *page = (struct block_page *)entry->value;
-        if (page->count)
-            map_put(&kept, entry->key, entry->value);
+    MAP_EACH (entry, blocks->by_key) {
+        if (memcmp(blocks->pages.items[entry->value - 1], empty, sizeof empty) == 0)
+            ARRAY_PUSH(blocks->unused, (uint32_t)entry->value);
         else
-            free(page);
+            map_put(&kept, entry->key, entry->value);
     }
-    map_clear(&blocks->pages);
-    *blocks = (struct block_map){.pages = kept};
+    map_clear(&blocks->by_key);
+    blocks->by_key = kept;
+    blocks->sweep_at = SPARE_PAGES + 2 * kept.count;
 }
 
-struct block_page *block_map_add_page(struct block_map *blocks, uint64_t address) {
-    if (blocks->empty_pages > SPARE_PAGES + blocks->pages.count / 2)
-        drop_empty_pages(blocks);
-    struct block_page *page = allocate_zeroed(1, sizeof *page);
-    map_put(&blocks->pages, address >> BLOCK_PAGE_BITS, (uint64_t)page);
-    blocks->empty_pages++;
-    return page;
+uint32_t *block_map_add(struct block_map *blocks, uint64_t address) {
+    if (blocks->by_key.count >= blocks->sweep_at)
+        sweep(blocks);
+    if (!blocks->unused.count) {
+        ARRAY_EXTEND(blocks->pages, blocks->pages.count + 1);
+        ARRAY_PUSH(blocks->unused, (uint32_t)blocks->pages.count);
+    }
+    map_put(&blocks->by_key, block_map_key(address), blocks->unused.items[--blocks->unused.count]);
+    return block_map_find(blocks, address);
 }
 
 void block_map_clear(struct block_map *blocks) {
-    MAP_EACH (entry, blocks->pages)
-        free((struct block_page *)entry->value);
-    map_clear(&blocks->pages);
-    blocks->empty_pages = 0;
+    map_clear(&blocks->by_key);
+    free(blocks->pages.items);
+    free(blocks->unused.items);
+    *blocks = (struct block_map){0};
 }

@@ -6,6 +6,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum {
+    LOOK_AHEAD_BYTES = 512
+};
+
 struct link *link_create(struct recording *recording, uint32_t pid, int file) {
     struct stat status;
     int seals = fcntl(file, F_GET_SEALS);
@@ -96,6 +100,24 @@ static inline const struct wire_record *peek(struct link_ring *ring, struct wire
     return NULL;
 }
 
+// A block's entry is mostly not in the cache, and waiting for it is most of what a free costs. So
+// this runs some records ahead and starts the loads. It trusts nothing, since it changes nothing.
+static void look_ahead(struct link_ring *ring, const struct process *process) {
+    if (ring->ahead < ring->tail)
+        ring->ahead = ring->tail;
+    while (ring->ahead < ring->head && ring->ahead - ring->tail < LOOK_AHEAD_BYTES) {
+        uint64_t offset = ring->ahead & (ring->size - 1);
+        const struct wire_record *record = (const struct wire_record *)(ring->data + offset);
+        if (record->type == RECORD_WRAP || ring->size - offset <= sizeof *record) {
+            ring->ahead += ring->size - offset;
+            continue;
+        }
+        __builtin_prefetch((const char *)record + 2 * LOOK_AHEAD_BYTES);
+        __builtin_prefetch(block_map_find(&process->blocks, record->words[0]), 1);
+        ring->ahead += sizeof *record + record->word_count * sizeof(uint64_t);
+    }
+}
+
 static void play(struct stream *stream, uint64_t last_stamp) {
     struct link_ring *ring = (struct link_ring *)stream;
     struct link *link = ring->slot->link;
@@ -106,7 +128,8 @@ static void play(struct stream *stream, uint64_t last_stamp) {
         if (!agent_records_play(ring, &header, record->words))
             give_up(link);
         ring->tail += sizeof header + header.word_count * sizeof(uint64_t);
-        __builtin_prefetch(ring->data + ((ring->tail + 512) & (ring->size - 1)));
+        if (link->process)
+            look_ahead(ring, link->process);
         record = peek(ring, &header);
     }
     atomic_store_explicit(&ring->shared->tail, ring->tail, memory_order_release);

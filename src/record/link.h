@@ -9,7 +9,7 @@ struct link_ring {
     struct link_slot *slot;
     struct wire_ring *shared;
     const char *data;
-    uint64_t size, head, tail;
+    uint64_t size, head, tail, ahead;
     struct stack_history history;
 };
 

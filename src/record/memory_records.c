@@ -8,16 +8,23 @@ static struct mapping_caller caller_of(const struct played_record *record) {
 }
 
 static void place_block(struct process *process, uint64_t address, ledger_index class) {
-    ledger_index previous = block_map_exchange(&process->blocks, address, class);
-    if (previous) {
-        ledger_lose(&process->ledger, previous);
+    uint32_t *place = block_map_find(&process->blocks, address);
+    if (!place)
+        place = block_map_add(&process->blocks, address);
+    if (*place) {
+        ledger_lose(&process->ledger, *place);
         process->gaps.missed_frees++;
     }
+    *place = class;
 }
 
 static ledger_index take_block(struct process *process, uint64_t address, bool may_be_unknown) {
-    ledger_index class = block_map_exchange(&process->blocks, address, 0);
-    process->gaps.unmatched_frees += !class && !may_be_unknown && !process->has_unseen_blocks;
+    uint32_t *place = block_map_find(&process->blocks, address);
+    ledger_index class = place ? *place : 0;
+    if (class)
+        *place = 0;
+    else if (!may_be_unknown && !process->has_unseen_blocks)
+        process->gaps.unmatched_frees++;
     return class;
 }
 

@@ -20,3 +20,6 @@ target_sources(wick_render PRIVATE ${flame_script} ${flame_style})
 set_source_files_properties(svg_assets.c PROPERTIES
   OBJECT_DEPENDS "${flame_script};${flame_style}"
   COMPILE_DEFINITIONS "SVG_SCRIPT_PATH=\"${flame_script}\";SVG_STYLE_PATH=\"${flame_style}\"")
+
+# Link-time optimisation does not see the symbols that its assembly defines.
+set_source_files_properties(svg_assets.c PROPERTIES COMPILE_OPTIONS -fno-lto)

@@ -19,6 +19,10 @@ enum {
     EXPECTED_CHANGE_RATIO = 1,
 };
 
+struct first_child {
+    uint32_t location, stack;
+};
+
 struct trace_writer {
     int descriptor;
     char *name;
@@ -28,6 +32,9 @@ struct trace_writer {
     byte_array payload, block;
 
     struct interner strings;
+    // Most nodes have one child, made right after them, so most steps of a walk down the tree stay
+    // within a cache line or two. Only the other children are in the map.
+    ARRAY(struct first_child) first_children;
     struct map stacks;
     uint32_t row_counts[TABLE_LIMIT];
     byte_array rows[TABLE_LIMIT]; // not yet written
@@ -84,6 +91,7 @@ struct trace_writer *trace_writer_create(int descriptor, const char *name, struc
     writer->descriptor = descriptor;
     writer->name = allocate_copy(name);
     writer->compressor = ZSTD_createCCtx();
+    ARRAY_EXTEND(writer->first_children, 1);
     writer->changes.header = (struct block_header){.table = TABLE_MEMORY, .first_class = 1};
     if (writer->compressor)
         ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
@@ -111,6 +119,7 @@ void trace_writer_destroy(struct trace_writer *writer) {
     free(writer->block.items);
     interner_clear(&writer->strings);
     map_clear(&writer->stacks);
+    free(writer->first_children.items);
     ZSTD_freeCCtx(writer->compressor);
     free(writer->name);
     free(writer);
@@ -140,13 +149,23 @@ uint32_t trace_writer_row(struct trace_writer *writer, enum trace_table table, c
     return *id;
 }
 
-uint32_t trace_writer_stack(struct trace_writer *writer, uint32_t parent, uint32_t location) {
-    uint32_t stack = (uint32_t)map_get(&writer->stacks, map_pair(parent, location));
-    if (!stack) {
-        stack = trace_writer_row(writer, TABLE_STACKS, &(struct trace_stack){parent, location});
+static uint32_t add_stack(struct trace_writer *writer, uint32_t parent, uint32_t location) {
+    uint32_t stack =
+        trace_writer_row(writer, TABLE_STACKS, &(struct trace_stack){parent, location});
+    ARRAY_PUSH(writer->first_children, {0});
+    if (writer->first_children.items[parent].stack)
         map_put(&writer->stacks, map_pair(parent, location), stack);
-    }
+    else
+        writer->first_children.items[parent] = (struct first_child){location, stack};
     return stack;
+}
+
+uint32_t trace_writer_stack(struct trace_writer *writer, uint32_t parent, uint32_t location) {
+    struct first_child first = writer->first_children.items[parent];
+    uint32_t stack = first.location == location || !first.stack
+                         ? first.stack
+                         : (uint32_t)map_get(&writer->stacks, map_pair(parent, location));
+    return stack ? stack : add_stack(writer, parent, location);
 }
 
 uint32_t trace_writer_named_location(struct trace_writer *writer, struct trace_frame frame) {

@@ -1,0 +1,71 @@
+"""Runs commands in turn and measures all the processes that each one starts."""
+import ctypes
+import os
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+@dataclass
+class Run:
+    cpu: float
+    wall: float
+    # Of the program alone, where it ran under timed().
+    program_wall: float = 0
+    file_size: int = 0
+
+
+def timed(command: list[str]) -> list[str]:
+    """Wraps a command so that it leaves its own start and end in a file."""
+    script = 'start=$EPOCHREALTIME; "$@"; echo $start $EPOCHREALTIME >program.time'
+    return ["bash", "-c", script, "timed", *command]
+
+
+def run(command: list[str], folder: Path, output: str = "") -> Run:
+    """`output` is a glob for the file that the command writes."""
+    # Helpers that a tool leaves behind become our children, so their time counts too.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    before, start = os.times(), time.monotonic()
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    try:
+        while True:
+            os.wait()
+    except ChildProcessError:
+        after = os.times()
+    cpu = after.children_user + after.children_system
+    result = Run(cpu - before.children_user - before.children_system, time.monotonic() - start)
+    for path in folder.glob("program.time"):
+        began, ended = map(float, path.read_text().replace(",", ".").split())
+        result.program_wall = ended - began
+        path.unlink()
+    for path in folder.glob(output) if output else []:
+        result.file_size += path.stat().st_size
+        path.unlink()
+    return result
+
+
+def interleave(rounds: int, folder: Path, *variants: tuple[list[str], str]) -> list[list[Run]]:
+    """Gives each round's runs, in the order of `variants`. Each round starts with another one."""
+    results = []
+    for number in range(rounds):
+        order = sorted(range(len(variants)), key=lambda index: (index + number) % len(variants))
+        runs = {index: run(variants[index][0], folder, variants[index][1]) for index in order}
+        results.append([runs[index] for index in range(len(variants))])
+    return results
+
+
+def median(rounds: list[list[Run]], figure: Callable[..., float]) -> float:
+    """Of a figure computed within each round, so that slow drift of the machine cancels."""
+    return statistics.median(figure(*runs) for runs in rounds)
+
+
+def verdict(name: str, value: float, target: float, detail: str) -> bool:
+    is_met = value <= target
+    print(f"{'met ' if is_met else 'MISS'}  {name:<44} {value:7.3f}  (at most {target:g})  {detail}",
+          flush=True)
+    return is_met

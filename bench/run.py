@@ -1,0 +1,109 @@
+"""wick's speed and size targets, as ratios from interleaved runs: run.py BUILD [GROUP...]"""
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable
+
+from measure import interleave, median, timed, verdict
+
+ROOT = Path(__file__).resolve().parent.parent
+ROUNDS = int(os.environ.get("ROUNDS", "5"))
+CLANG = ["clang++", "-std=c++17", "-O2", "-c", str(ROOT / "examples/compile/heavy_templates.cpp")]
+PYTHON = ["/usr/bin/python3", str(ROOT / "bench/json_roundtrip.py")]
+
+
+def build_producer(folder: Path) -> str:
+    program = str(folder / "producer_consumer")
+    source = str(ROOT / "bench/producer_consumer.c")
+    subprocess.run(["cc", "-O2", "-g", "-pthread", source, "-o", program], check=True)
+    return program
+
+
+def compare_heap(wick: str, folder: Path, name: str, command: list[str]) -> list[bool]:
+    rounds = interleave(
+        ROUNDS, folder, (command, ""),
+        ([wick, "record", "--only", "heap", "--", *command], "profile.wick"),
+        (["heaptrack", "-o", "peer", *command], "peer.*"))
+    added = median(rounds, lambda bare, ours, peer: (ours.cpu - bare.cpu) / (peer.cpu - bare.cpu))
+    cpu = [median(rounds, lambda *runs: runs[index].cpu) for index in range(3)]
+    sizes = [median(rounds, lambda *runs: runs[index].file_size) / 1e6 for index in (1, 2)]
+    return [
+        verdict(f"{name}: added CPU / heaptrack's", added, 0.2,
+                "alone {:.2f} s, wick {:.2f} s, heaptrack {:.2f} s".format(*cpu)),
+        verdict(f"{name}: file / heaptrack's", sizes[0] / sizes[1], 2,
+                "{:.2f} MB, {:.2f} MB".format(*sizes)),
+    ]
+
+
+def heap(wick: str, folder: Path) -> list[bool]:
+    workloads = {"clang": CLANG, "python": PYTHON, "threads": [build_producer(folder), "5000000"]}
+    return [met for name, command in workloads.items()
+            for met in compare_heap(wick, folder, name, command)]
+
+
+def cpu(wick: str, folder: Path) -> list[bool]:
+    command = timed(CLANG)
+    perf = ["perf", "record", "-F", "999", "--call-graph", "dwarf", "-o", "peer", "--", *command]
+    peer_size = median(interleave(1, folder, (perf, "peer")), lambda run: run.file_size)
+    samplers = ["perf", "agent"]
+    # A few percent is less than this measurement's noise, so it takes more rounds.
+    rounds = interleave(3 * ROUNDS, folder, (command, ""), *[
+        ([wick, "record", "--only", "cpu", "--sampler", sampler, "--", *command], "profile.wick")
+        for sampler in samplers])
+    results = []
+    for index, sampler in enumerate(samplers, 1):
+        slowdown = median(rounds, lambda *runs: runs[index].program_wall / runs[0].program_wall)
+        finish = median(rounds, lambda *runs: runs[index].wall - runs[index].program_wall)
+        total = median(rounds, lambda *runs: runs[index].cpu / runs[0].cpu)
+        size = median(rounds, lambda *runs: runs[index].file_size)
+        results += [
+            verdict(f"clang, {sampler}: run time / unprofiled", slowdown, 1.03,
+                    f"{finish * 1000:.0f} ms to start and finish the file; all CPU x{total:.3f}"),
+            verdict(f"clang, {sampler}: file / perf's", size / peer_size, 0.02,
+                    f"{size / 1e6:.2f} MB, {peer_size / 1e6:.1f} MB"),
+        ]
+    return results
+
+
+def recorder_peak(wick: str, folder: Path, command: list[str]) -> int:
+    """The recorder's highest resident size in KiB, without the program's."""
+    peak = 0
+    with subprocess.Popen([wick, "record", "--", *command], cwd=folder,
+                          stderr=subprocess.DEVNULL) as recorder:
+        while recorder.poll() is None:
+            for line in Path(f"/proc/{recorder.pid}/status").read_text().splitlines():
+                if line.startswith("VmHWM:"):
+                    peak = int(line.split()[1])
+            time.sleep(0.01)
+    return peak
+
+
+def memory(wick: str, folder: Path) -> list[bool]:
+    results = []
+    for name, sizes in (("32 sizes", "32"), ("a million sizes", "1000000")):
+        length = 5_000_000 if sizes == "32" else 200_000
+        short, long = (recorder_peak(wick, folder, [build_producer(folder), str(count), sizes])
+                       for count in (length, 10 * length))
+        results.append(verdict(f"recorder memory, 10x the run, {name}", long / short, 1.5,
+                               f"{short / 1024:.0f} MiB, then {long / 1024:.0f} MiB"))
+    return results
+
+
+GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {"heap": heap, "cpu": cpu, "memory": memory}
+
+
+def main() -> int:
+    wick = str(Path(sys.argv[1]).resolve() / "wick")
+    os.environ.update(PYTHONMALLOC="malloc", PYTHONHASHSEED="0")
+    # Otherwise heaptrack opens its window after each run.
+    os.environ.pop("DISPLAY", None)
+    with tempfile.TemporaryDirectory() as folder:
+        results = [met for name in sys.argv[2:] or GROUPS for met in GROUPS[name](wick, Path(folder))]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,191 @@
+// Programs that are hard to leave undisturbed. The first argument picks one.
+#include "known.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/wait.h>
+
+void *__libc_malloc(size_t size);
+
+static atomic_bool is_over;
+static volatile sig_atomic_t signals;
+
+FRAME static void counted(long count) {
+    while (count--)
+        free(keep(malloc(64)));
+}
+
+static void *churn(void *unused) {
+    while (!is_over)
+        free(keep(malloc(32)));
+    return unused;
+}
+
+static void *on_thread(void *unused) {
+    counted(1000);
+    return unused;
+}
+
+static void closes_descriptors(void) {
+    CHECK(open("/dev/null", O_RDONLY) == 3);
+    closefrom(0);
+    pthread_t thread;
+    pthread_create(&thread, NULL, on_thread, NULL);
+    pthread_join(thread, NULL);
+    counted(500000);
+    CHECK(open("/dev/null", O_RDONLY) == 0);
+}
+
+static void forks_among_threads(void) {
+    pthread_t threads[3];
+    for (int index = 0; index < 3; index++)
+        pthread_create(&threads[index], NULL, churn, NULL);
+    for (int turn = 0; turn < 40; turn++) {
+        if (fork() == 0) {
+            counted(10);
+            _exit(0);
+        }
+        int status;
+        CHECK(wait(&status) > 0 && status == 0);
+    }
+    is_over = 1;
+    for (int index = 0; index < 3; index++)
+        pthread_join(threads[index], NULL);
+}
+
+static void *load_and_unload(void *name) {
+    for (int turn = 0; turn < 150; turn++) {
+        void *library = dlopen(name, RTLD_NOW);
+        CHECK(library);
+        printf("%p\n", dlsym(library, "entry"));
+        ((void (*)(void))dlsym(library, "entry"))();
+        dlclose(library);
+    }
+    return NULL;
+}
+
+// The libraries are found through $ORIGIN.
+static void swaps_libraries(void) {
+    pthread_t churner, loader;
+    pthread_create(&churner, NULL, churn, NULL);
+    pthread_create(&loader, NULL, load_and_unload, "libalpha.so");
+    load_and_unload("libomega.so");
+    pthread_join(loader, NULL);
+    is_over = 1;
+    pthread_join(churner, NULL);
+}
+
+// Each file takes the name in turn, and is gone before the recorder can have looked.
+static void replaces_library(void) {
+    for (int turn = 0; turn < 2; turn++) {
+        CHECK(rename(turn ? "libomega.so" : "libalpha.so", "plugin.so") == 0);
+        void *library = dlopen("./plugin.so", RTLD_NOW);
+        unlink("plugin.so");
+        ((void (*)(void))dlsym(library, "entry"))();
+        dlclose(library);
+    }
+}
+
+static void count_signal(int number) {
+    (void)number;
+    signals++;
+}
+
+static void counts_interrupts(void) {
+    signal(SIGINT, count_signal);
+    puts("ready");
+    fflush(stdout);
+    while (!signals)
+        usleep(1000);
+    usleep(300000);
+    printf("%d\n", signals);
+    exit(7);
+}
+
+static void sleeps_between_work(void) {
+    for (int turn = 0; turn < 1000; turn++) {
+        burn(0.0002);
+        CHECK(poll(NULL, 0, turn % 2) == 0);
+    }
+}
+
+static void is_killed(void) {
+    counted(300000);
+    keep(malloc(4242));
+    raise(SIGKILL);
+}
+
+static void waits_then_allocates(void) {
+    counted(1000);
+    puts("ready");
+    fflush(stdout);
+    getchar();
+    counted(1000000);
+    CHECK(system("true") == 0);
+    puts("finished");
+}
+
+static void frees_unknown_block(void) {
+    free(keep(__libc_malloc(10)));
+}
+
+static void many_sizes(void) {
+    uint64_t state = 1;
+    for (int turn = 0; turn < 1500000; turn++)
+        free(keep(malloc(next_random(&state) % 100000)));
+    puts("finished");
+}
+
+static void *idle(void *barrier) {
+    counted(1);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static void thousand_threads(void) {
+    static pthread_t threads[1000];
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 1000);
+    for (int index = 0; index < 1000; index++)
+        CHECK(pthread_create(&threads[index], NULL, idle, &barrier) == 0);
+    for (int index = 0; index < 1000; index++)
+        pthread_join(threads[index], NULL);
+}
+
+static void finds_auxiliary_vector(void) {
+    char **entry = environ;
+    while (*entry++)
+        continue;
+    unsigned long *vector = (unsigned long *)entry;
+    while (vector[0] && vector[0] != AT_PAGESZ)
+        vector += 2;
+    CHECK(vector[1] == 4096);
+}
+
+#define CASE(name)                   \
+    if (strcmp(argv[1], #name) == 0) \
+    return name(), 0
+
+int main(int argc, char **argv) {
+    CHECK(argc > 1);
+    CASE(closes_descriptors);
+    CASE(forks_among_threads);
+    CASE(swaps_libraries);
+    CASE(replaces_library);
+    CASE(counts_interrupts);
+    CASE(sleeps_between_work);
+    CASE(is_killed);
+    CASE(waits_then_allocates);
+    CASE(frees_unknown_block);
+    CASE(many_sizes);
+    CASE(thousand_threads);
+    CASE(finds_auxiliary_vector);
+    return 98;
+}

@@ -1,0 +1,97 @@
+"""Builds the test programs, and runs wick on them as a user would."""
+import json
+import os
+import pwd
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("WICK_BUILD", "build")
+PROGRAMS = ROOT / "tests/programs"
+IS_ROOT = os.geteuid() == 0
+
+
+class Compiler:
+    def __init__(self, folder):
+        self.folder = folder
+        self.built = {}
+
+    def __call__(self, source, *flags, compiler=None, name=None):
+        key = (source, flags, compiler, name)
+        if key not in self.built:
+            output = self.folder / str(len(self.built)) / (name or Path(source).stem)
+            output.parent.mkdir()
+            is_cpp = source.endswith(".cpp")
+            subprocess.run(
+                [compiler or ("g++" if is_cpp else "gcc"), "-O2", "-g", "-fomit-frame-pointer",
+                 "-D_GNU_SOURCE", "-pthread", "-w", f"-I{ROOT}/include", PROGRAMS / source,
+                 *(["-std=c++17", "-fsized-deallocation"] if is_cpp else []), *flags, "-o", output],
+                check=True)
+            self.built[key] = output
+        return self.built[key]
+
+
+class Wick:
+    """wick in a folder of its own, behind an optional wrapper and as an optional other user."""
+
+    def __init__(self, program, folder, wrapper=(), user=None):
+        self.program, self.folder, self.wrapper = program, folder, list(wrapper)
+        self.identity = {}
+        if user:
+            entry = pwd.getpwnam(user)
+            self.identity = {"user": entry.pw_uid, "group": entry.pw_gid, "extra_groups": []}
+
+    def start(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
+                   "stdin": subprocess.DEVNULL, "text": True, **self.identity, **options}
+        return subprocess.Popen([*self.wrapper, self.program, *map(str, arguments)],
+                                cwd=self.folder, **options)
+
+    def run(self, *arguments, status=0, **options):
+        with self.start(*arguments, **options) as process:
+            try:
+                output, errors = process.communicate(timeout=240)
+            finally:
+                process.kill()
+        assert process.returncode == status, errors
+        return subprocess.CompletedProcess(arguments, status, output, errors)
+
+    def record(self, *command, flags=(), **options):
+        return self.run("record", *flags, "--", *command, **options)
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def stacks(self, *arguments):
+        lines = self.run("flame", "-o", "-", *arguments).stdout.splitlines()
+        pairs = (line.rsplit(" ", 1) for line in lines)
+        return [(stack.split(";"), int(weight)) for stack, weight in pairs]
+
+    def under(self, function, *arguments):
+        """The weight of all stacks that pass through a function."""
+        return sum(weight for stack, weight in self.stacks(*arguments) if function in stack)
+
+    def by_function(self, source, *arguments):
+        """Weight and count for each innermost function of a test program, helpers aside."""
+        own = set(re.findall(r"^FRAME .*?(\w+)\(", (PROGRAMS / source).read_text(), re.MULTILINE))
+        totals = [Counter(), Counter()]
+        for total, extra in zip(totals, ([], ["--weight", "count"])):
+            for stack, weight in self.stacks(*arguments, *extra):
+                names = [name for name in (frame.split("(")[0] for frame in stack) if name in own]
+                total[names[-1] if names else None] += weight
+        return {name: (totals[0][name], totals[1][name])
+                for name in totals[0].keys() | totals[1].keys() if name}
+
+    def gaps(self):
+        return self.run("info").stdout.split("Gaps")[1]
+
+    def assert_whole(self):
+        assert self.json("info")["complete"]
+        assert "nothing was lost" in self.gaps(), self.gaps()
+
+
+def line_of(source, mark):
+    lines = (PROGRAMS / source).read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith("// " + mark))

@@ -1,0 +1,98 @@
+"""CPU time lands where it was spent, whichever way it is sampled."""
+import pytest
+
+SECOND = 1e9
+
+
+def about(seconds):
+    # Several ticks of sampling error, and what a busy machine adds to them.
+    return pytest.approx(seconds * SECOND, rel=0.2, abs=0.03 * SECOND)
+
+
+def test_shares(any_wick, build, level):
+    own_ticks = int(any_wick.record(build("cpu_shares.c", level)).stdout)
+    assert own_ticks == pytest.approx(60, rel=0.25)
+    stacks = any_wick.stacks()
+
+    def through(*functions):
+        return sum(weight for stack, weight in stacks if all(name in stack for name in functions))
+
+    assert through("_start", "main", "direct") == about(0.4)
+    assert through("_start", "main", "sorting", "compare") == about(0.3)
+    assert through("_start", "main", "signalled", "handler") == about(0.2)
+    assert through("blocking") == about(0.3)
+    assert through() == about(1.2)
+    assert any_wick.under("blocking", "--thread", "blocker") == about(0.3)
+    assert through("[truncated]") <= 0.01 * SECOND
+
+
+@pytest.mark.parametrize("frequency", [50, 200])
+def test_frequency(any_wick, build, frequency):
+    any_wick.record(build("cpu_shares.c"), flags=["--only", "cpu", "--frequency", frequency])
+    samples = sum(count for _, count in any_wick.stacks("--weight", "count"))
+    assert samples == pytest.approx(1.2 * frequency, rel=0.25)
+    assert any_wick.json("info")["sources"] == ["cpu"]
+
+
+def test_kernel_time_and_vdso(any_wick, build):
+    any_wick.record(build("in_kernel.c"))
+    stacks = any_wick.stacks()
+    in_kernel = [(stack, weight) for stack, weight in stacks if "reading" in stack]
+    assert sum(weight for _, weight in in_kernel) == about(0.3)
+    has_kernel_stacks = "with kernel stacks" in any_wick.run("info").stdout
+    frame = "vfs_read" if has_kernel_stacks else "[kernel]"
+    assert sum(weight for stack, weight in in_kernel if frame in stack) == about(0.3)
+    timing = [(stack, weight) for stack, weight in stacks if "timing" in stack]
+    assert sum(weight for _, weight in timing) == about(0.3)
+    assert any("vdso" in name for stack, _ in timing for name in stack)
+
+
+def test_root_gets_kernel_stacks(wick_as_root):
+    wick_as_root.record("true")
+    assert "with kernel stacks" in wick_as_root.run("info").stdout
+
+
+def test_deep_recursion_is_whole(any_wick, build, level):
+    any_wick.record(build("recursion.c", level), 2000)
+    for kind, expected in (("alloc", 12345), ("cpu", about(0.2))):
+        stacks = any_wick.stacks("--of", kind)
+        assert sum(weight for stack, weight in stacks
+                   if stack.count("descend") == 2000 and "main" in stack) == expected
+    assert any_wick.under("coroutine", "--of", "alloc") == 54321
+    assert any_wick.under("coroutine") == about(0.1)
+
+
+def test_deeper_recursion_is_marked(any_wick, build):
+    any_wick.record(build("recursion.c"), 20000)
+    assert [stack[1] for stack, size in any_wick.stacks("--of", "alloc") if size == 12345] == [
+        "[truncated]"]
+    assert any_wick.under("[truncated]") >= 0.15 * SECOND
+    assert any_wick.json("info")["truncated_stacks"] > 1
+    assert "truncated" in any_wick.run("top").stderr
+
+
+def test_own_time_is_shown_as_wick(any_wick, build):
+    any_wick.record(build("awkward.c"), "many_sizes")
+    stacks = any_wick.stacks()
+    own = sum(weight for stack, weight in stacks if "[wick]" in stack and "main" in stack)
+    assert own > 0.05 * sum(weight for _, weight in stacks)
+    assert not any("call_stack_take" in stack for stack, _ in stacks)
+
+
+def test_static_program_with_perf(wick_with_perf, build):
+    result = wick_with_perf.record(build("in_kernel.c", "-static"))
+    assert "no heap" in result.stderr and "statically linked" in result.stderr
+    assert wick_with_perf.under("timing") == about(0.3)
+    assert wick_with_perf.under("[kernel]") == about(0.3)
+
+
+def test_static_child_without_perf(wick_without_perf, build):
+    result = wick_without_perf.record("sh", "-c", f"{build('in_kernel.c', '-static')}; true")
+    assert "no CPU stacks" in result.stderr
+    assert wick_without_perf.under("[not sampled]") == about(0.6)
+
+
+def test_perf_asked_for_by_name_is_an_error(wick_without_perf):
+    result = wick_without_perf.record("echo", "ran", flags=["--sampler", "perf"], status=1)
+    assert result.stdout == "" and "perf_event_open is refused" in result.stderr
+    assert "agent's timer" in wick_without_perf.run("doctor").stdout

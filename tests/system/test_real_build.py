@@ -1,0 +1,36 @@
+"""The main job: a parallel make, its hungriest compilation, and the CPU around its peak."""
+import subprocess
+import xml.etree.ElementTree as xml
+
+import pytest
+from harness import ROOT
+
+
+@pytest.mark.slow
+def test_make(wick, folder):
+    subprocess.run(["cp", "-r", ROOT / "examples/compile", folder / "source"], check=True)
+    make = ["make", "-s", "-j2", "-f", folder / "source/Makefile"]
+    wick.record(*make, env={"PATH": "/usr/bin:/bin"})
+    (folder / "alone").mkdir()
+    subprocess.run([*make, "regex_use.gcc.o", "regex_use.clang.o"], cwd=folder / "alone", check=True)
+    for alone in (folder / "alone").iterdir():
+        assert alone.read_bytes() == (folder / alone.name).read_bytes()
+
+    compilations = [unit for unit in wick.json("units") if unit["peak_requested"] > 20e6]
+    assert len(compilations) == 6
+    for unit in compilations:
+        assert 0.3 < unit["peak_allocated"] / unit["peak_backing"] < 1.3
+    hungriest = compilations[0]
+    unit, moment = ["--unit", hungriest["id"]], hungriest["peak_time_ns"]
+    assert sum(size for _, size in wick.stacks("--of", "peak", *unit)) == hungriest["peak_requested"]
+    around = wick.stacks(*unit, "--from", f"{moment - 200_000_000}ns", "--to", f"{moment}ns")
+    assert 20e6 < sum(time for _, time in around) < 220e6
+
+    stacks = wick.stacks()
+    total = sum(time for _, time in stacks)
+    assert sum(time for stack, time in stacks if "[truncated]" in stack) < 0.01 * total
+    assert wick.json("info")["lost_events"] == 0
+    wick.run("flame", "--of", "peak", *unit, "-o", "peak.svg")
+    assert xml.parse(folder / "peak.svg").getroot().tag.endswith("svg")
+    report = wick.run("report").stdout
+    assert all(title in report for title in ("CPU time", "Peak memory", "Never freed", "Units"))
