@@ -11,6 +11,7 @@
 
 struct call_frame {
     uint64_t stack_pointer, return_address, rbp;
+    uint64_t hash; // of its return address and its callers'
     packed_rule rule;
     bool needs_rbp; // the walk outward from here depends on this frame's rbp
 };
@@ -19,13 +20,15 @@ struct call_frame {
 struct stack_check {
     const uint64_t *address;
     uint64_t value;
-    size_t frame;
 };
 
 // Zeroed memory is a new one.
 struct call_stack {
     size_t depth;
+    size_t sent;          // outer frames that the recorder has
+    size_t general_count; // frames in the unwinder, if that had to find the latest stack
     uint32_t generation;
+    struct recent_rules rules;
     struct call_frame frames[WIRE_MAX_FRAMES]; // of the previous stack, outermost first
     uint32_t checks_through[WIRE_MAX_FRAMES];  // how many checks each frame and its callers have
     struct stack_check checks[2 * WIRE_MAX_FRAMES];
@@ -33,16 +36,25 @@ struct call_stack {
     struct unwinder unwinder;
 };
 
-// The outer frames kept from the previous stack, and the others, which are in unwinder.frames.
-struct stack_change {
-    uint32_t kept, added;
-};
+static inline uint64_t call_stack_mix(uint64_t hash, uint64_t value) {
+    __uint128_t product = (__uint128_t)(hash ^ value) * 0x9e3779b97f4a7c15U;
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
 
-// `hook_frame` is __builtin_frame_address(0) of the hook that the program called.
-struct stack_change call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
-                                    const uint64_t *hook_frame);
+// Finds the stack of a hook's caller; `hook_frame` is the hook's __builtin_frame_address(0).
+// Returns a hash of the stack and of which code is loaded, or zero for a stack that is too unusual
+// for one.
+uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
+                         const uint64_t *hook_frame);
 
-// The recorder did not get the previous stack, so the next must be complete.
+// How many frames of the latest stack the recorder lacks, beyond the `sent` ones.
+static inline size_t call_stack_unsent(const struct call_stack *stack) {
+    return stack->general_count + stack->depth - stack->sent;
+}
+
+// Writes those frames as the wire wants them.
+void call_stack_send(struct call_stack *stack, uint64_t *words);
+
 static inline void call_stack_forget(struct call_stack *stack) {
-    stack->depth = 0;
+    stack->depth = stack->sent = 0;
 }

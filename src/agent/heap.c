@@ -5,6 +5,10 @@
 _Thread_local struct heap_calls heap_calls;
 size_t (*heap_usable_size)(void *block);
 
+static bool is_quick(uintptr_t block) {
+    return block >> WIRE_QUICK_ADDRESS_BITS == 0;
+}
+
 void heap_record_allocation(enum record_type type, uintptr_t block, size_t size,
                             const void *frame) {
     if (heap_calls.has_exact_size)
@@ -14,8 +18,18 @@ void heap_record_allocation(enum record_type type, uintptr_t block, size_t size,
     uint64_t stamp = agent_stamp_after();
     if (!thread || stamp < agent_settings.first_stamp)
         return;
-    uint64_t fields[] = {block, size, heap_usable_size ? heap_usable_size((void *)block) : size};
-    thread_write_with_stack(thread, type, stamp, fields, 3, frame);
+    size_t allocated = heap_usable_size ? heap_usable_size((void *)block) : size;
+    uint64_t stack = call_stack_take(&thread->stack, &thread->bounds, frame);
+    // Two patterns with the same 64 bits would be taken for one: about once in 10^15 allocations.
+    uint64_t hash = call_stack_mix(stack, size) + allocated * (2 * WIRE_PATTERN_COUNT + 1);
+    size_t pattern = stack ? hash % WIRE_PATTERN_COUNT : WIRE_PATTERN_COUNT;
+    if (stack && thread->patterns[pattern] == hash && type == RECORD_ALLOCATE && is_quick(block)) {
+        ring_write_quick(&thread->events, RECORD_QUICK_ALLOCATE + pattern, block, stamp);
+        return;
+    }
+    uint64_t fields[] = {block, size, allocated, pattern};
+    if (thread_write_with_stack(thread, type, stamp, fields, 4) && stack)
+        thread->patterns[pattern] = hash;
 }
 
 void heap_record_mark(enum record_type type, uintptr_t block, bool flag) {
@@ -23,6 +37,10 @@ void heap_record_mark(enum record_type type, uintptr_t block, bool flag) {
     uint64_t stamp = agent_stamp_after();
     if (!thread || stamp < agent_settings.first_stamp)
         return;
+    if (type == RECORD_FREE && !flag && is_quick(block)) {
+        ring_write_quick(&thread->events, RECORD_QUICK_FREE, block, stamp);
+        return;
+    }
     struct wire_record *record = ring_reserve(&thread->events, type, 1, flag, stamp);
     if (!record)
         return;

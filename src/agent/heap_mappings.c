@@ -7,8 +7,9 @@
 static void write_range(struct thread *thread, enum record_type type, uintptr_t start,
                         size_t length, uint64_t detail, const void *frame) {
     uint64_t fields[] = {start, length, detail};
+    call_stack_take(&thread->stack, &thread->bounds, frame);
     thread_write_with_stack(thread, type, agent_stamp_after(), fields,
-                            type == RECORD_REMAPPED ? 2 : 3, frame);
+                            type == RECORD_REMAPPED ? 2 : 3);
 }
 
 static enum mapping_use use_of(const struct heap_arguments *given, const void *frame) {

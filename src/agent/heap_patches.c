@@ -105,6 +105,21 @@ static bool install(const struct heap_patch *patches, const struct link_map *mod
     return true;
 }
 
+// A linked-in allocator maps memory from its constructor, where that would look like the program's
+// own doing. A first call makes it do so now, before anything is recorded.
+static void start_allocator(struct symbol allocate) {
+    void (*release)(void *) = symbols_find_in(allocate.module, "free").address;
+    if (release)
+        release(((void *(*)(size_t))allocate.address)(1));
+}
+
+// What glibc's own function gives for a block in use, without its look at the next block's header,
+// which is mostly a cache miss. The low bits of the size are flags, and the second means mmap.
+static size_t glibc_usable_size(void *block) {
+    size_t size = ((const size_t *)block)[-1];
+    return (size & ~7UL) - (size & 2 ? 16 : 8);
+}
+
 static bool has_sanitizer(void) {
     // One that GCC linked statically exports only what it intercepts, which no allocator would.
     const struct link_map *allocator = symbols_find("malloc").module;
@@ -125,13 +140,17 @@ bool heap_patches_install(const char *program) {
     heap_usable_size = symbols_find_in(allocate.module, "malloc_usable_size").address;
     if (!install(standard_patches, executable, program))
         return false;
-    if (allocate.module != symbols_find("gnu_get_libc_version").module) {
+    if (allocate.module == symbols_find("gnu_get_libc_version").module) {
+        heap_usable_size = glibc_usable_size;
+    } else {
         // In a library these matter only when called by another name, such as mi_malloc.
         install(standard_patches, allocate.module, NULL);
         if (!install(allocator_patches, allocate.module, program))
             return false;
         if (allocate.module != executable)
             shared_allocator = allocate.module;
+        else if (heap_usable_size)
+            start_allocator(allocate);
     }
     const struct link_map *library = symbols_find("_Znwm").module;
     if (library && library != executable &&

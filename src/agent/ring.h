@@ -17,20 +17,36 @@ bool ring_make_room(struct ring *ring, size_t size);
 
 // Room for a record, which ring_publish then hands over. When the ring is full this waits for the
 // recorder. NULL means that the record is lost, which has been counted, or that recording is over.
-static inline struct wire_record *ring_reserve(struct ring *ring, enum record_type type,
-                                               size_t word_count, uint32_t small, uint64_t stamp) {
-    size_t size = sizeof(struct wire_record) + word_count * sizeof(uint64_t);
+static inline void *ring_reserve_bytes(struct ring *ring, size_t size) {
     if (__builtin_expect(ring->head + size > ring->limit, 0) && !ring_make_room(ring, size))
         return NULL;
-    struct wire_record *record =
-        (struct wire_record *)(ring->data + (ring->head & (ring->size - 1)));
-    *record = (struct wire_record){type, (uint16_t)word_count, small, stamp};
+    char *room = ring->data + (ring->head & (ring->size - 1));
     ring->head += size;
+    // The recorder's core has these lines, and taking them back on demand would stall the program.
+    __asm__("prefetchw 256(%0)" : : "r"(room));
+    return room;
+}
+
+static inline struct wire_record *ring_reserve(struct ring *ring, enum record_type type,
+                                               size_t word_count, uint32_t small, uint64_t stamp) {
+    struct wire_record *record =
+        ring_reserve_bytes(ring, sizeof *record + word_count * sizeof(uint64_t));
+    if (record)
+        *record = (struct wire_record){type, (uint16_t)word_count, small, stamp};
     return record;
 }
 
 static inline void ring_publish(struct ring *ring) {
     atomic_store_explicit(&ring->shared->head, ring->head, memory_order_release);
+}
+
+static inline void ring_write_quick(struct ring *ring, unsigned type, uint64_t address,
+                                    uint64_t stamp) {
+    struct wire_quick_record *record = ring_reserve_bytes(ring, sizeof *record);
+    if (!record)
+        return;
+    *record = (struct wire_quick_record){address << 16 | type, stamp};
+    ring_publish(ring);
 }
 
 // Writes a record, stamped now, of some words and then `size` bytes of text.

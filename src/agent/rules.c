@@ -3,10 +3,15 @@
 #include "agent/unwinder.h"
 #include "wire/system.h"
 
-_Alignas(SYSTEM_PAGE_SIZE) _Atomic uint64_t rule_cache[1 << RULE_SET_BITS][2];
+enum {
+    SET_COUNT = 1 << 15
+};
+
+// Entries are single words, so threads share them without a lock.
+static _Alignas(SYSTEM_PAGE_SIZE) _Atomic uint64_t rule_cache[SET_COUNT][2];
 
 static packed_rule pack(enum rule_kind kind, uint32_t cfa_offset, uint32_t rbp_offset) {
-    if (cfa_offset % 8 || cfa_offset / 8 >= 1 << 21 || rbp_offset % 8 || rbp_offset / 8 >= 1 << 9)
+    if (cfa_offset % 8 || cfa_offset / 8 >= 1 << 18 || rbp_offset % 8 || rbp_offset / 8 >= 1 << 9)
         return RULE_GENERAL;
     return kind | rbp_offset / 8 << 2 | cfa_offset / 8 << 11;
 }
@@ -24,26 +29,31 @@ static packed_rule pack_row(const struct cfi_row *row) {
                 (uint32_t)row->cfa_offset, saves_rbp ? -(uint32_t)row->values[CFI_RBP] : 0);
 }
 
-packed_rule rules_compute(uint64_t return_address) {
+uint64_t rules_find_shared(uint64_t return_address) {
+    uint64_t tag = return_address >> RULE_INDEX_BITS;
+    _Atomic uint64_t *set = rule_cache[(return_address ^ tag) % SET_COUNT];
+    for (int way = 0; way < 2; way++) {
+        uint64_t entry = atomic_load_explicit(&set[way], memory_order_relaxed);
+        if (rule_entry_is_for(entry, return_address))
+            return entry;
+    }
     struct cfi_row row;
     enum row_search search = unwinder_find_row(return_address - 1, &row);
-    // Not cached: a library may yet be loaded at this address.
+    // Not remembered: a library may yet be loaded at this address.
     if (search == ROW_OUTSIDE_MODULES)
-        return pack(RULE_FROM_RBP, 16, 16);
-    packed_rule rule = search == ROW_FOUND ? pack_row(&row) : RULE_GENERAL;
-    uint64_t tag = return_address >> RULE_SET_BITS;
-    if (tag <= UINT32_MAX) {
-        _Atomic uint64_t *set = rule_set(return_address);
-        uint64_t older = atomic_exchange_explicit(&set[0], tag << 32 | rule, memory_order_relaxed);
-        atomic_store_explicit(&set[1], older, memory_order_relaxed);
-    }
-    return rule;
+        return UINT64_MAX << RULE_BITS | pack(RULE_FROM_RBP, 16, 16);
+    if (tag >> (64 - RULE_BITS))
+        return RULE_GENERAL;
+    uint64_t entry = tag << RULE_BITS | (search == ROW_FOUND ? pack_row(&row) : RULE_GENERAL);
+    uint64_t older = atomic_exchange_explicit(&set[0], entry, memory_order_relaxed);
+    atomic_store_explicit(&set[1], older, memory_order_relaxed);
+    return entry;
 }
 
 void rules_forget(void) {
     // The kernel refuses if the program has locked its memory.
     if (SYSTEM_CALL(SYS_madvise, rule_cache, sizeof rule_cache, MADV_DONTNEED) != 0)
-        for (size_t set = 0; set < 1 << RULE_SET_BITS; set++)
+        for (size_t set = 0; set < SET_COUNT; set++)
             rule_cache[set][0] = rule_cache[set][1] = 0;
     unwinder_generation++;
 }

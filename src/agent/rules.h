@@ -2,7 +2,7 @@
 // call site needs only two facts: the frame's size, and where rbp was saved.
 #pragma once
 
-#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum rule_kind {
@@ -13,7 +13,7 @@ enum rule_kind {
 };
 
 // From the lowest bit: the kind (2 bits), words from the CFA down to the saved rbp, or zero (9),
-// and words from the base register up to the CFA (21).
+// and words from the base register up to the CFA (18).
 typedef uint32_t packed_rule;
 
 static inline enum rule_kind rule_kind(packed_rule rule) {
@@ -29,27 +29,31 @@ static inline uint64_t rule_cfa_offset(packed_rule rule) {
 }
 
 enum {
-    RULE_SET_BITS = 15
+    RULE_BITS = 29,
+    RULE_INDEX_BITS = 12,
 };
 
-// An entry is one word, so threads share the cache without a lock: the rule, and above it the 32
-// bits of a 47-bit address that the number of the set does not imply.
-extern _Atomic uint64_t rule_cache[1 << RULE_SET_BITS][2];
-
-static inline _Atomic uint64_t *rule_set(uint64_t return_address) {
-    return rule_cache[(return_address ^ return_address >> RULE_SET_BITS) % (1 << RULE_SET_BITS)];
+// An entry of a cache is one word: the rule, and above it the 35 bits of a 47-bit address that its
+// place does not imply.
+static inline bool rule_entry_is_for(uint64_t entry, uint64_t return_address) {
+    return entry >> RULE_BITS == return_address >> RULE_INDEX_BITS;
 }
 
-packed_rule rules_compute(uint64_t return_address);
+// A thread's own cache, in front of the process's. Its rules lie close together, so they survive in
+// the CPU's cache while a compiler runs between two allocations. Zero it when code is unloaded.
+struct recent_rules {
+    uint64_t entries[1 << RULE_INDEX_BITS];
+};
 
-static inline packed_rule rules_find(uint64_t return_address) {
-    _Atomic uint64_t *set = rule_set(return_address);
-    for (int way = 0; way < 2; way++) {
-        uint64_t entry = atomic_load_explicit(&set[way], memory_order_relaxed);
-        if (entry >> 32 == return_address >> RULE_SET_BITS)
-            return (packed_rule)entry;
-    }
-    return rules_compute(return_address);
+// Gives an entry, which is for no address if the rule must not be remembered.
+uint64_t rules_find_shared(uint64_t return_address);
+
+static inline packed_rule rules_find(struct recent_rules *recent, uint64_t return_address) {
+    uint64_t *entry = &recent->entries[(return_address ^ return_address >> RULE_INDEX_BITS) %
+                                       (1 << RULE_INDEX_BITS)];
+    if (__builtin_expect(!rule_entry_is_for(*entry, return_address), 0))
+        *entry = rules_find_shared(return_address);
+    return *entry % (1 << RULE_BITS);
 }
 
 // Call after code is unloaded, and before other code can take its place.

@@ -17,10 +17,6 @@
 
 extern const char __start_wick_hooks[], __stop_wick_hooks[];
 
-enum {
-    MAX_COMMAND_SIZE = WIRE_MAX_RECORD / 2
-};
-
 static bool is_configured, has_heap;
 static const char *command; // the arguments, one after another, as the kernel laid them out
 static size_t command_size;
@@ -88,8 +84,8 @@ static void remember_command(int count, char **arguments) {
     command = count ? arguments[0] : "";
     for (int index = 0; index < count && arguments[index] == command + command_size; index++)
         command_size += strlen(arguments[index]) + 1;
-    if (command_size > MAX_COMMAND_SIZE)
-        command_size = MAX_COMMAND_SIZE;
+    if (command_size > WIRE_MAX_COMMAND)
+        command_size = WIRE_MAX_COMMAND;
 }
 
 // This runs before every other constructor, libc's included.

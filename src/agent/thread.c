@@ -21,6 +21,20 @@ void thread_report_name(struct thread *thread) {
     ring_write(&thread->events, RECORD_THREAD_NAME, 0, NULL, 0, name, sizeof name);
 }
 
+bool thread_write_with_stack(struct thread *thread, enum record_type type, uint64_t stamp,
+                             const uint64_t *fields, size_t field_count) {
+    struct wire_record *record =
+        ring_reserve(&thread->events, type, field_count + call_stack_unsent(&thread->stack),
+                     (uint32_t)thread->stack.sent, stamp);
+    if (!record)
+        return false;
+    for (size_t field = 0; field < field_count; field++)
+        record->words[field] = fields[field];
+    call_stack_send(&thread->stack, record->words + field_count);
+    ring_publish(&thread->events);
+    return true;
+}
+
 static void on_thread_exit(void *unused) {
     (void)unused;
     if (!agent_is_recording() || !thread_own)

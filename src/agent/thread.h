@@ -20,6 +20,7 @@ struct thread {
     _Atomic int tid; // zero while it waits for its thread to start
     void *(*routine)(void *);
     void *argument;
+    uint64_t patterns[WIRE_PATTERN_COUNT]; // the hash of each that the recorder has
     struct sampler sampler;
     struct call_stack stack;
 };
@@ -47,20 +48,6 @@ static inline struct thread *thread_current(void) {
 
 void thread_report_name(struct thread *thread);
 
-// Writes a record that has `field_count` fields and then the stack of the hook's caller.
-static inline void thread_write_with_stack(struct thread *thread, enum record_type type,
-                                           uint64_t stamp, const uint64_t *fields,
-                                           size_t field_count, const void *hook_frame) {
-    struct stack_change change = call_stack_take(&thread->stack, &thread->bounds, hook_frame);
-    struct wire_record *record =
-        ring_reserve(&thread->events, type, field_count + change.added, change.kept, stamp);
-    if (!record) {
-        call_stack_forget(&thread->stack);
-        return;
-    }
-    for (size_t field = 0; field < field_count; field++)
-        record->words[field] = fields[field];
-    for (size_t frame = 0; frame < change.added; frame++)
-        record->words[field_count + frame] = thread->stack.unwinder.frames[frame];
-    ring_publish(&thread->events);
-}
+// Writes a record of some fields and then the stack that was taken last. False if it was lost.
+bool thread_write_with_stack(struct thread *thread, enum record_type type, uint64_t stamp,
+                             const uint64_t *fields, size_t field_count);

@@ -18,7 +18,7 @@ static void *checked(void *block) {
 
 // Large tables are read at random, and on small pages most such reads would miss the TLB as well.
 static void *with_huge_pages(void *block, size_t size) {
-    if (size >= 2 * HUGE_PAGE)
+    if (size >= HUGE_PAGE)
         madvise((char *)block - (uintptr_t)block % PAGE, size + PAGE, MADV_HUGEPAGE);
     return block;
 }

@@ -12,7 +12,7 @@ static void grow(struct map *map) {
 }
 
 void map_put(struct map *map, uint64_t key, uint64_t value) {
-    if (map->count * 3 >= map->capacity * 2)
+    if (map->count * 2 >= map->capacity)
         grow(map);
     struct map_entry *entry = map_probe(map, key);
     map->count += !entry->value;

@@ -105,10 +105,10 @@ static const struct player {
     [RECORD_UNLOAD] = {play_unload, 2, NEEDS_PROCESS},
     [RECORD_ALIAS] = {play_alias, 3, NEEDS_PROCESS},
     [RECORD_SAMPLE] = {play_sample, 2, NEEDS_THREAD},
-    [RECORD_ALLOCATE] = {memory_play_allocate, 3, NEEDS_HEAP},
+    [RECORD_ALLOCATE] = {memory_play_allocate, 4, NEEDS_HEAP},
     [RECORD_FREE] = {memory_play_free, 1, NEEDS_HEAP},
     [RECORD_RESIZE_BEGIN] = {memory_play_resize_begin, 1, NEEDS_HEAP},
-    [RECORD_RESIZED] = {memory_play_resized, 3, NEEDS_HEAP},
+    [RECORD_RESIZED] = {memory_play_resized, 4, NEEDS_HEAP},
     [RECORD_RESIZE_END] = {memory_play_resize_end, 1, NEEDS_HEAP},
     [RECORD_MAP] = {memory_play_map, 3, NEEDS_HEAP},
     [RECORD_UNMAP] = {memory_play_unmap, 2, NEEDS_HEAP},
@@ -140,8 +140,9 @@ bool agent_records_play(struct link_ring *ring, const struct wire_record *header
         return false;
     if (record.process)
         process_seen_at(record.process, record.time);
-    if (player->needs == NEEDS_HEAP)
+    if (player->needs == NEEDS_HEAP) {
         change_writer_tick(record.process->ledger.changes, record.time);
+    }
     player->play(&record);
     return true;
 }

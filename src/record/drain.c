@@ -11,7 +11,8 @@ enum {
     NAMING_INTERVAL = 200 * MILLISECOND,
     MONITOR_INTERVAL = 7 * MILLISECOND,
     MONITOR_INTERVAL_PER_PROCESS = MILLISECOND / 4,
-    LONGEST_SLEEP = 8 * MILLISECOND,
+    SHORTEST_IDLE_SLEEP = 4 * MILLISECOND,
+    LONGEST_SLEEP = 40 * MILLISECOND,
     // A checkpoint is worth its size once replaying up to it costs much more than reading it.
     CHANGES_BETWEEN_CHECKPOINTS = 4 << 20,
     CHANGES_PER_HOLDING = 256,
@@ -136,12 +137,19 @@ static double run_round(struct drain *drain) {
     return fullness;
 }
 
-// Waking costs more than a small round, so sleep as long as the rings allow: aim at a quarter full.
-static uint64_t next_sleep(uint64_t elapsed, double fullness) {
-    double sleep = fullness > 0.5 ? 0
-                   : fullness > 0 ? (double)elapsed / fullness / 4
-                                  : LONGEST_SLEEP;
-    return sleep < LONGEST_SLEEP ? (uint64_t)sleep : LONGEST_SLEEP;
+// Each round starts with cold caches, which costs more than a small round's work. So sleep as long
+// as the rings allow, aiming at a third full, but look often at a process that may not live long.
+static uint64_t next_sleep(const struct recording *recording, uint64_t elapsed, double fullness) {
+    uint64_t sleep = LONGEST_SLEEP;
+    PROCESSES_EACH (process, recording) {
+        uint64_t for_age = SHORTEST_IDLE_SLEEP + (process->unit.end - process->unit.start) / 8;
+        sleep = for_age < sleep ? for_age : sleep;
+    }
+    if (fullness > 0.7)
+        return 0;
+    return (double)elapsed < (double)sleep * fullness * 3
+               ? (uint64_t)((double)elapsed / fullness / 3)
+               : sleep;
 }
 
 enum drain_end drain_run(struct recording *recording, struct launch *launch, struct agents *agents,
@@ -158,7 +166,7 @@ enum drain_end drain_run(struct recording *recording, struct launch *launch, str
             processes_watch(recording, (uint32_t)launch->pid)->was_killed = launch->was_killed;
         uint64_t before = recording->merged_time;
         double fullness = run_round(&drain);
-        sleep = next_sleep(recording->merged_time - before, fullness);
+        sleep = next_sleep(recording, recording->merged_time - before, fullness);
         if (launch->has_ended)
             stop(&drain, DRAIN_PROGRAM_ENDED);
     }

@@ -71,7 +71,7 @@ static void sweep(struct ledger *ledger) {
     for (ledger_index index = 1; index < ledger->classes.count; index++) {
         struct ledger_class *class = &ledger->classes.items[index];
         map_put(&stacks, class->key.stack, true);
-        if (holds_anything(class))
+        if (holds_anything(class) || class->pins)
             map_put(&ledger->by_hash, probe(ledger, &class->key, &(ledger_index){0}), index);
         else
             ARRAY_PUSH(ledger->unused, index);

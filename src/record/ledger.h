@@ -13,7 +13,8 @@ typedef uint32_t ledger_index;
 struct ledger_class {
     struct trace_class key;
     uint32_t number; // in the file; zero if this entry is unused
-    enum trace_account account;
+    uint8_t account;
+    uint16_t pins; // while it has any, its index stays valid too
     int64_t blocks;
     int64_t bytes[MEASURE_COUNT]; // beyond the blocks of the key's size
 };

@@ -1,14 +1,11 @@
 #include "record/link.h"
 
 #include "record/agent_records.h"
+#include "record/quick_records.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-enum {
-    LOOK_AHEAD_BYTES = 512
-};
 
 struct link *link_create(struct recording *recording, uint32_t pid, int file) {
     struct stat status;
@@ -52,6 +49,8 @@ void link_destroy(struct link *link) {
     for (size_t number = 0; number < link->slots.count; number++) {
         struct link_slot *slot = link->slots.items[number];
         munmap(slot->events.shared, wire_slot_size(number));
+        free(slot->events.patterns.items);
+        free(slot->samples.patterns.items);
         free(slot->events.history.nodes.items);
         free(slot->samples.history.nodes.items);
         free(slot);
@@ -75,66 +74,62 @@ static void give_up(struct link *link) {
     link_detach(link);
 }
 
-// Copies the next record's header, since the target could change it between two reads.
-static inline const struct wire_record *peek(struct link_ring *ring, struct wire_record *header) {
+// The first two words of any record, which are read once: the target could change them.
+union record_start {
+    struct wire_quick_record quick;
+    struct {
+        uint16_t type, word_count;
+    };
+};
+
+static inline size_t record_size(union record_start start) {
+    return sizeof start +
+           (start.type >= RECORD_QUICK_FREE ? 0 : start.word_count * sizeof(uint64_t));
+}
+
+static inline const uint64_t *peek(struct link_ring *ring, union record_start *start) {
     while (ring->tail != ring->head && !ring->slot->link->is_detached) {
         uint64_t offset = ring->tail & (ring->size - 1), room = ring->size - offset;
         uint64_t available = ring->head - ring->tail;
-        const volatile struct wire_record *record =
-            (const struct wire_record *)(ring->data + offset);
-        header->type = record->type;
-        if (header->type == RECORD_WRAP && room <= available) {
+        const volatile uint64_t *words = (const uint64_t *)(ring->data + offset);
+        start->quick.type_and_address = words[0];
+        if (start->type == RECORD_WRAP && room <= available) {
             ring->tail += room;
-            continue;
+        } else if (record_size(*start) > room || record_size(*start) > available) {
+            give_up(ring->slot->link);
+        } else {
+            start->quick.stamp = words[1];
+            return (const uint64_t *)words + 2;
         }
-        header->word_count = record->word_count;
-        uint64_t size = sizeof *header + header->word_count * sizeof(uint64_t);
-        if (size > room || size > available)
-            break;
-        header->small = record->small;
-        header->stamp = record->stamp;
-        return (const struct wire_record *)record;
     }
-    if (ring->tail != ring->head && !ring->slot->link->is_detached)
-        give_up(ring->slot->link);
     return NULL;
 }
 
-// A block's entry is mostly not in the cache, and waiting for it is most of what a free costs. So
-// this runs some records ahead and starts the loads. It trusts nothing, since it changes nothing.
-static void look_ahead(struct link_ring *ring, const struct process *process) {
-    if (ring->ahead < ring->tail)
-        ring->ahead = ring->tail;
-    while (ring->ahead < ring->head && ring->ahead - ring->tail < LOOK_AHEAD_BYTES) {
-        uint64_t offset = ring->ahead & (ring->size - 1);
-        const struct wire_record *record = (const struct wire_record *)(ring->data + offset);
-        if (record->type == RECORD_WRAP || ring->size - offset <= sizeof *record) {
-            ring->ahead += ring->size - offset;
-            continue;
-        }
-        __builtin_prefetch((const char *)record + 2 * LOOK_AHEAD_BYTES);
-        __builtin_prefetch(block_map_find(&process->blocks, record->words[0]), 1);
-        ring->ahead += sizeof *record + record->word_count * sizeof(uint64_t);
-    }
+static bool play_next(struct link_ring *ring, union record_start start, const uint64_t *words,
+                      uint64_t last_stamp) {
+    if (start.type >= RECORD_QUICK_FREE)
+        return quick_records_play(ring, last_stamp);
+    struct wire_record header;
+    memcpy(&header, &start, sizeof header);
+    ring->tail += record_size(start);
+    return agent_records_play(ring, &header, words);
 }
 
 static void play(struct stream *stream, uint64_t last_stamp) {
     struct link_ring *ring = (struct link_ring *)stream;
     struct link *link = ring->slot->link;
-    struct wire_record header;
-    const struct wire_record *record = peek(ring, &header);
-    for (unsigned played = 0;
-         record && played < STREAM_BATCH && (!played || header.stamp <= last_stamp); played++) {
-        if (!agent_records_play(ring, &header, record->words))
+    union record_start start = {0};
+    const uint64_t *words = peek(ring, &start);
+    uint64_t end = ring->tail + STREAM_BATCH * sizeof start;
+    for (bool is_due = true; words && is_due;
+         is_due = start.quick.stamp <= last_stamp && ring->tail < end) {
+        if (!play_next(ring, start, words, last_stamp))
             give_up(link);
-        ring->tail += sizeof header + header.word_count * sizeof(uint64_t);
-        if (link->process)
-            look_ahead(ring, link->process);
-        record = peek(ring, &header);
+        words = peek(ring, &start);
     }
     atomic_store_explicit(&ring->shared->tail, ring->tail, memory_order_release);
-    stream->next_stamp = record ? header.stamp : STREAM_EMPTY;
-    if (!record && --link->busy_rings == 0 && link->is_complete)
+    stream->next_stamp = words ? start.quick.stamp : STREAM_EMPTY;
+    if (!words && --link->busy_rings == 0 && link->is_complete)
         finish(link);
 }
 
@@ -171,10 +166,10 @@ static double prepare_ring(struct link_ring *ring, struct merge *merge, uint64_t
     if (ring->head - ring->tail > ring->size || ring->head % sizeof(uint64_t))
         give_up(ring->slot->link);
     *touched_bytes += ring->head < ring->size ? ring->head : ring->size;
-    struct wire_record header;
-    if (!peek(ring, &header))
+    union record_start start;
+    if (!peek(ring, &start))
         return 0;
-    ring->stream.next_stamp = header.stamp;
+    ring->stream.next_stamp = start.quick.stamp;
     ring->slot->link->busy_rings++;
     merge_add(merge, &ring->stream);
     return (double)(ring->head - ring->tail) / (double)ring->size;

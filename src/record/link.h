@@ -9,8 +9,9 @@ struct link_ring {
     struct link_slot *slot;
     struct wire_ring *shared;
     const char *data;
-    uint64_t size, head, tail, ahead;
+    uint64_t size, head, tail;
     struct stack_history history;
+    ARRAY(ledger_index) patterns;
 };
 
 struct link_slot {
@@ -30,6 +31,7 @@ struct link {
     bool is_complete;        // nothing more will be written: the process died or called exec
     bool is_detached;
     size_t busy_rings;
+    uint64_t heap_stamp; // of the last quick record that set the time
 };
 
 // Takes over the file. NULL if it is not sealed shared memory.

@@ -1,31 +1,13 @@
 #include "record/memory_records.h"
 
+#include "record/heap_blocks.h"
+#include "record/quick_records.h"
+
 // Every record with a stack must come through here, since the next one builds on it.
 static struct mapping_caller caller_of(const struct played_record *record) {
     uint32_t stack = stacks_of_call(record->process, &record->ring->history, record->small,
                                     record->rest, record->rest_count);
     return (struct mapping_caller){thread_context(record->thread), stack};
-}
-
-static void place_block(struct process *process, uint64_t address, ledger_index class) {
-    uint32_t *place = block_map_find(&process->blocks, address);
-    if (!place)
-        place = block_map_add(&process->blocks, address);
-    if (*place) {
-        ledger_lose(&process->ledger, *place);
-        process->gaps.missed_frees++;
-    }
-    *place = class;
-}
-
-static ledger_index take_block(struct process *process, uint64_t address, bool may_be_unknown) {
-    uint32_t *place = block_map_find(&process->blocks, address);
-    ledger_index class = place ? *place : 0;
-    if (class)
-        *place = 0;
-    else if (!may_be_unknown && !process->has_unseen_blocks)
-        process->gaps.unmatched_frees++;
-    return class;
 }
 
 void memory_play_allocate(const struct played_record *record) {
@@ -37,21 +19,20 @@ void memory_play_allocate(const struct played_record *record) {
                               .requested = record->words[1],
                               .allocated = record->words[2]};
     ledger_index class = ledger_find(&process->ledger, &key, ACCOUNT_PROCESS);
-    place_block(process, record->words[0], class);
-    ledger_gain(&process->ledger, class);
-    process->recording->totals->allocations++;
+    uint64_t pattern = record->words[3];
+    if (pattern < WIRE_PATTERN_COUNT)
+        quick_records_set_pattern(record->ring, &process->ledger, pattern, class);
+    heap_blocks_allocate(process, record->words[0], class);
 }
 
 void memory_play_free(const struct played_record *record) {
-    ledger_index class = take_block(record->process, record->words[0], record->small);
-    if (class)
-        ledger_lose(&record->process->ledger, class);
+    heap_blocks_free(record->process, record->words[0], record->small);
 }
 
 // The block leaves the map now, since its address is free for others, but counts until the call
 // returns.
 void memory_play_resize_begin(const struct played_record *record) {
-    record->thread->resizing = take_block(record->process, record->words[0], false);
+    record->thread->resizing = heap_blocks_take(record->process, record->words[0], false);
 }
 
 static void drop_resized(const struct played_record *record) {
@@ -69,7 +50,7 @@ void memory_play_resize_end(const struct played_record *record) {
     if (record->small)
         drop_resized(record);
     else if (record->thread->resizing)
-        place_block(record->process, record->words[0], record->thread->resizing);
+        heap_blocks_place(record->process, record->words[0], record->thread->resizing);
     record->thread->resizing = 0;
 }
 

@@ -9,7 +9,7 @@
 #define STREAM_EMPTY UINT64_MAX
 
 enum {
-    STREAM_BATCH = 256 // records that a stream plays at most before the merge looks up
+    STREAM_BATCH = 256 // about as many records as a stream plays before the merge looks up
 };
 
 struct stream {

@@ -24,7 +24,7 @@ static int open_entry(const struct process *process, const char *name) {
 }
 
 void monitor_read_command(struct process *process) {
-    char arguments[WIRE_MAX_RECORD / 2];
+    char arguments[WIRE_MAX_COMMAND];
     int file = open_entry(process, "cmdline");
     ssize_t size = file < 0 ? 0 : read(file, arguments, sizeof arguments);
     if (size > 0)

@@ -5,6 +5,10 @@
 #include "record/processes.h"
 #include "record/stacks.h"
 
+enum {
+    SPAWN_NS = 100 * 1000 * 1000
+};
+
 // How all records start that name a thread.
 struct task_record {
     struct perf_event_header header;
@@ -76,6 +80,14 @@ static uint32_t add_kernel_frames(struct recording *recording, uint32_t stack,
     return stack;
 }
 
+// A child of vfork or posix_spawn lives for an instant on its parent's stack, and then execs. That
+// instant is the parent's work, and would otherwise be listed as a unit.
+static struct thread *thread_to_charge(struct process *process, uint32_t tid, uint64_t time) {
+    struct process *forker = processes_find(process->recording, process->forker_pid);
+    bool is_spawning = forker && !process->has_had_agent && time - process->unit.start < SPAWN_NS;
+    return is_spawning ? process_thread(forker, process->forker_tid) : process_thread(process, tid);
+}
+
 static void play_sample(struct perf *perf, struct process *process,
                         const struct sample_record *sample, uint64_t time) {
     struct recording *recording = perf->recording;
@@ -95,7 +107,7 @@ static void play_sample(struct perf *perf, struct process *process,
         stack = stacks_of_sample(process, frames, count);
     }
     stack = add_kernel_frames(recording, stack, sample);
-    stacks_write_sample(thread, time,
+    stacks_write_sample(thread_to_charge(process, sample->task.tid, time), time,
                         stack ? stack : stacks_with_marker(recording, 0, MARK_UNKNOWN),
                         recording->settings.period_ns, is_truncated);
 }
@@ -134,6 +146,10 @@ static void play_fork(struct recording *recording, const struct fork_record *rec
     if (record->pid != record->parent_pid) {
         process = processes_start(recording, record->pid, record->parent_pid, time);
         address_space_copy(&process->code, &parent->code);
+        if (parent->link) {
+            process->forker_pid = record->parent_pid;
+            process->forker_tid = record->parent_tid;
+        }
     }
     trace_string name = process_thread(parent, record->parent_tid)->row.name;
     process_add_thread(process, record->tid)->row.name = name;

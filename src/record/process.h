@@ -33,8 +33,9 @@ struct process {
     struct process_gaps gaps;
 
     bool has_had_agent;
-    struct link *link;      // while the agent is connected
-    bool has_unseen_blocks; // it may free what was allocated before it was recorded
+    uint32_t forker_pid, forker_tid; // if perf saw it forked from a process with an agent
+    struct link *link;               // while the agent is connected
+    bool has_unseen_blocks;          // it may free what was allocated before it was recorded
     struct ledger ledger;
     struct block_map blocks;
     struct mappings mappings;

@@ -8,6 +8,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static struct pollfd poll_of(const struct pid_entry *entry) {
+    return (struct pollfd){.fd = entry->descriptor, .events = POLLIN};
+}
+
+static bool is_dead(const struct pid_entry *entry, const struct pollfd *polled) {
+    return entry->descriptor >= 0 ? polled->revents
+                                  : kill((pid_t)entry->pid, 0) != 0 && errno == ESRCH;
+}
+
 struct pid_entry *processes_watch(struct recording *recording, uint32_t pid) {
     struct pid_entry *entry = map_get_pointer(&recording->pids, pid);
     if (entry && !entry->dead_in)
@@ -20,7 +29,9 @@ struct pid_entry *processes_watch(struct recording *recording, uint32_t pid) {
     }
     entry->pid = pid;
     entry->descriptor = (int)syscall(SYS_pidfd_open, pid, 0);
-    entry->dead_in = entry->descriptor < 0 && errno == ESRCH ? recording->round : 0;
+    struct pollfd polled = poll_of(entry);
+    poll(&polled, 1, 0);
+    entry->dead_in = is_dead(entry, &polled) ? recording->round : 0;
     return entry;
 }
 
@@ -62,15 +73,12 @@ void processes_notice_deaths(struct recording *recording) {
     struct pollfd *polls = allocate_zeroed(recording->pids.count, sizeof *polls);
     size_t count = 0;
     MAP_EACH (item, recording->pids)
-        polls[count++] =
-            (struct pollfd){.fd = ((struct pid_entry *)item->value)->descriptor, .events = POLLIN};
+        polls[count++] = poll_of((struct pid_entry *)item->value);
     poll(polls, count, 0);
     count = 0;
     MAP_EACH (item, recording->pids) {
         struct pid_entry *entry = (struct pid_entry *)item->value;
-        bool is_dead = polls[count++].revents ||
-                       (entry->descriptor < 0 && kill((pid_t)entry->pid, 0) != 0 && errno == ESRCH);
-        if (is_dead && !entry->dead_in)
+        if (is_dead(entry, &polls[count++]) && !entry->dead_in)
             entry->dead_in = recording->round;
     }
     free(polls);

@@ -19,7 +19,7 @@ enum record_type {
     RECORD_ALIAS,       // start, size, original: see patch.h
     RECORD_SAMPLE,      // user and kernel nanoseconds; stack
 
-    RECORD_ALLOCATE,     // address, requested, allocated; stack
+    RECORD_ALLOCATE,     // address, requested, allocated, pattern or WIRE_PATTERN_COUNT; stack
     RECORD_FREE,         // address. small: whether the block may well be unknown
     RECORD_RESIZE_BEGIN, // address, which other threads may be given from now on
     RECORD_RESIZED,      // as RECORD_ALLOCATE; it replaces the block being resized
@@ -33,7 +33,25 @@ enum record_type {
     RECORD_REMAPPED,     // address, length; stack
     RECORD_REMAP_FAILED, // no fields
 
-    RECORD_TYPE_COUNT
+    RECORD_TYPE_COUNT,
+
+    // These are a wire_quick_record instead.
+    RECORD_QUICK_FREE = 0x7fff,
+    RECORD_QUICK_ALLOCATE = 0x8000, // plus the number of a pattern
+};
+
+// A pattern is a stack and two sizes that the ring has carried before: an allocation gives it a
+// number, in place of the pattern that had that number. So nearly every call of the allocator takes
+// 16 bytes, which is what keeps the rings from pushing the program's own data out of the CPU's
+// caches.
+enum {
+    WIRE_PATTERN_COUNT = 8192,
+    WIRE_QUICK_ADDRESS_BITS = 48,
+};
+
+struct wire_quick_record {
+    uint64_t type_and_address; // the type in the low 16 bits
+    uint64_t stamp;
 };
 
 enum mapping_use {

@@ -94,10 +94,10 @@ static inline uint64_t wire_file_key(const struct stat *status) {
 enum {
     WIRE_PAGE = 4096,
     WIRE_MAX_SLOTS = 32768,
-    WIRE_MAX_FRAMES = 8000,
-    WIRE_MAX_RECORD = 64 * 1024,
+    WIRE_MAX_FRAMES = 16000,
+    WIRE_MAX_COMMAND = 32 * 1024,
     WIRE_SAMPLE_RING_SIZE = 256 * 1024,
-    // A few threads get a ring for 10 ms of the fastest allocation. More than a few cannot all run
+    // A few threads get a ring for 20 ms of the fastest allocation. More than a few cannot all run
     // that fast for one recorder, and a thousand large rings would take gigabytes.
     WIRE_LARGE_SLOTS = 16,
     WIRE_LARGE_RING_SIZE = 4 * 1024 * 1024,

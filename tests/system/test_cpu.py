@@ -44,7 +44,8 @@ def test_kernel_time_and_vdso(any_wick, build):
     assert sum(weight for stack, weight in in_kernel if frame in stack) == about(0.3)
     timing = [(stack, weight) for stack, weight in stacks if "timing" in stack]
     assert sum(weight for _, weight in timing) == about(0.3)
-    assert any("vdso" in name for stack, _ in timing for name in stack)
+    # libc's function, and below it the vDSO's.
+    assert sum(weight for stack, weight in timing if stack.count("clock_gettime") == 2) > 0.15e9
 
 
 def test_root_gets_kernel_stacks(wick_as_root):

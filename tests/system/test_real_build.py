@@ -18,8 +18,10 @@ def test_make(wick, folder):
 
     compilations = [unit for unit in wick.json("units") if unit["peak_requested"] > 20e6]
     assert len(compilations) == 6
+    assert all(unit["peak_requested"] for unit in wick.json("units"))  # none between vfork and exec
     for unit in compilations:
-        assert 0.3 < unit["peak_allocated"] / unit["peak_backing"] < 1.3
+        # The rest of what is resident is the compiler's code.
+        assert 0 < unit["peak_backing"] - unit["peak_allocated"] * 0.9 < 200e6
     hungriest = compilations[0]
     unit, moment = ["--unit", hungriest["id"]], hungriest["peak_time_ns"]
     assert sum(size for _, size in wick.stacks("--of", "peak", *unit)) == hungriest["peak_requested"]

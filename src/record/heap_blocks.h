@@ -1,0 +1,45 @@
+// Keeps a process's block map and ledger in step. Inline, because this runs for every malloc and
+// free.
+#pragma once
+
+#include "record/process.h"
+
+#define HEAP_BLOCKS_INLINE static inline __attribute__((always_inline))
+
+HEAP_BLOCKS_INLINE void heap_blocks_place(struct process *process, uint64_t address,
+                                          ledger_index class) {
+    uint32_t *place = block_map_find(&process->blocks, address);
+    if (__builtin_expect(!place, 0))
+        place = block_map_add(&process->blocks, address);
+    if (__builtin_expect(*place, 0)) {
+        ledger_lose(&process->ledger, *place);
+        process->gaps.missed_frees++;
+    }
+    *place = class;
+}
+
+// Takes the block out of the map, but not out of its class, which is returned.
+HEAP_BLOCKS_INLINE ledger_index heap_blocks_take(struct process *process, uint64_t address,
+                                                 bool may_be_unknown) {
+    uint32_t *place = block_map_find(&process->blocks, address);
+    ledger_index class = place ? *place : 0;
+    if (class)
+        *place = 0;
+    else if (!may_be_unknown && !process->has_unseen_blocks)
+        process->gaps.unmatched_frees++;
+    return class;
+}
+
+HEAP_BLOCKS_INLINE void heap_blocks_allocate(struct process *process, uint64_t address,
+                                             ledger_index class) {
+    heap_blocks_place(process, address, class);
+    ledger_gain(&process->ledger, class);
+    process->recording->totals->allocations++;
+}
+
+HEAP_BLOCKS_INLINE void heap_blocks_free(struct process *process, uint64_t address,
+                                         bool may_be_unknown) {
+    ledger_index class = heap_blocks_take(process, address, may_be_unknown);
+    if (class)
+        ledger_lose(&process->ledger, class);
+}
