@@ -8,96 +8,86 @@ struct stack_change {
 // How many frames, from the root, still hold as far as the words on the stack tell. It is `depth`
 // if all do, and otherwise less: the frames from that one inward were reached by another path.
 static size_t frames_unchanged(const struct call_stack *stack, size_t depth) {
-    const struct stack_check *checks = stack->checks;
-    size_t count = stack->checks_through[depth - 1], passed = 0;
-    uint64_t differences = 0;
-    // In fours, so that the loop has few branches to mispredict.
-    for (; passed + 4 <= count && !differences; passed += 4)
-#pragma GCC unroll 4
-        for (size_t index = passed; index < passed + 4; index++)
-            differences |= *checks[index].address ^ checks[index].value;
-    passed -= differences ? 4 : 0;
-    while (passed < count && *checks[passed].address == checks[passed].value)
-        passed++;
-    while (stack->checks_through[depth - 1] > passed)
-        depth--;
-    return depth;
+    const struct remembered_frame *caller = stack->frames;
+    for (const struct remembered_frame *last = caller + depth - 1; caller < last; caller++) {
+        size_t slot = caller[1].caller_rbp_slot;
+        if (caller->stack_pointer[-1] != caller->return_address ||
+            (slot && *(caller->stack_pointer - slot) != caller->rbp))
+            break;
+    }
+    return (size_t)(caller - stack->frames) + 1;
 }
 
-// Appends the walked frames to the remembered stack, each with what must hold for its caller to be
-// the same. It copies field by field, since a wider load would wait for the walk's narrow stores.
-static void remember(struct call_stack *stack, struct stack_change change) {
-    size_t depth = change.kept;
-    struct call_frame caller =
-        depth ? stack->frames[depth - 1]
-              : (struct call_frame){.hash = call_stack_mix(0, stack->generation)};
-    uint32_t count = depth ? stack->checks_through[depth - 1] : 0;
-    for (size_t index = change.added; index--; depth++) {
+// Copies field by field, since a wider load would wait for the walk's narrow stores. Returns the
+// hash.
+static uint64_t remember(struct call_stack *stack, struct stack_change change) {
+    struct remembered_frame *frame = stack->frames + change.kept;
+    uint64_t hash = change.kept ? frame[-1].hash : call_stack_mix(0, stack->generation);
+    bool needs_rbp = change.kept && frame[-1].needs_rbp;
+    for (size_t index = change.added; index--; frame++) {
         const volatile struct call_frame *walked = &stack->walked[index];
-        struct call_frame frame = {
-            walked->stack_pointer, walked->return_address, walked->rbp, 0, walked->rule, false};
-        frame.hash = call_stack_mix(caller.hash, frame.return_address);
-        uint64_t rbp_offset = rule_rbp_offset(frame.rule);
-        // Both are written, and counted only where they apply.
-        stack->checks[count] = (struct stack_check){(const uint64_t *)(caller.stack_pointer - 8),
-                                                    caller.return_address};
-        count += depth > 0;
-        stack->checks[count] =
-            (struct stack_check){(const uint64_t *)(caller.stack_pointer - rbp_offset), caller.rbp};
-        count += (rbp_offset != 0) & caller.needs_rbp;
-        frame.needs_rbp =
-            (rule_kind(frame.rule) == RULE_FROM_RBP) | (!rbp_offset & caller.needs_rbp);
-        stack->checks_through[depth] = count;
-        stack->frames[depth] = caller = frame;
+        packed_rule rule = walked->rule;
+        uint64_t return_address = walked->return_address;
+        uint32_t slot = (uint32_t)(rule_rbp_offset(rule) / 8);
+        frame->stack_pointer = (const uint64_t *)walked->stack_pointer;
+        frame->return_address = return_address;
+        frame->rbp = walked->rbp;
+        frame->hash = hash = call_stack_mix(hash, return_address);
+        frame->caller_rbp_slot = needs_rbp ? slot : 0;
+        frame->needs_rbp = needs_rbp = (rule_kind(rule) == RULE_FROM_RBP) | (!slot & needs_rbp);
     }
-    stack->depth = depth;
+    stack->depth = change.kept + change.added;
     stack->general_count = 0;
     if (stack->sent > change.kept)
         stack->sent = change.kept;
+    return hash;
 }
 
-static bool step(struct call_frame *frame, const struct stack_bounds *bounds) {
+static bool step(struct call_frame *frame, uint64_t stack_top) {
     uint64_t base = rule_kind(frame->rule) == RULE_FROM_RBP ? frame->rbp : frame->stack_pointer;
     uint64_t cfa = base + rule_cfa_offset(frame->rule);
     uint64_t rbp_offset = rule_rbp_offset(frame->rule);
-    if (rule_kind(frame->rule) == RULE_GENERAL || cfa > bounds->high || cfa % 8 ||
-        cfa < frame->stack_pointer + (rbp_offset ? rbp_offset : 8))
+    // A packed rule's slots lie above its base, so these bounds cover every read.
+    if (base < frame->stack_pointer || base > stack_top || cfa > stack_top)
         return false;
+    uint64_t saved_rbp = *(const uint64_t *)(cfa - (rbp_offset | !rbp_offset << 3));
     frame->stack_pointer = cfa;
     frame->return_address = ((const uint64_t *)cfa)[-1];
-    if (rbp_offset)
-        frame->rbp = *(const uint64_t *)(cfa - rbp_offset);
+    frame->rbp = rbp_offset ? saved_rbp : frame->rbp;
     return true;
 }
 
-static bool walk(struct call_stack *stack, const struct stack_bounds *bounds,
-                 struct call_frame frame, struct stack_change *change) {
-    size_t candidates = stack->depth, added = 0;
+static bool walk(struct call_stack *stack, uint64_t stack_top, struct call_frame frame,
+                 struct stack_change *change) {
+    const struct remembered_frame *root = stack->frames,
+                                  *end = root + stack->depth; // of the candidates
+    struct call_frame *walked = stack->walked;
     bool is_checked = false;
     for (;;) {
-        while (candidates && stack->frames[candidates - 1].stack_pointer < frame.stack_pointer)
-            candidates--;
-        const struct call_frame *old = candidates ? &stack->frames[candidates - 1] : NULL;
-        if (old && old->stack_pointer == frame.stack_pointer &&
-            old->return_address == frame.return_address &&
-            (!old->needs_rbp || old->rbp == frame.rbp)) {
-            size_t unchanged = is_checked ? candidates : frames_unchanged(stack, candidates);
-            if (unchanged == candidates)
+        while (end > root && (uint64_t)end[-1].stack_pointer < frame.stack_pointer)
+            end--;
+        if (end > root && end[-1].return_address == frame.return_address &&
+            (uint64_t)end[-1].stack_pointer == frame.stack_pointer &&
+            (!end[-1].needs_rbp || end[-1].rbp == frame.rbp)) {
+            const struct remembered_frame *unchanged =
+                is_checked ? end : root + frames_unchanged(stack, (size_t)(end - root));
+            if (unchanged == end)
                 break;
-            candidates = unchanged;
+            end = unchanged;
             is_checked = true;
         }
         frame.rule = rules_find(&stack->rules, frame.return_address);
-        stack->walked[added++] = frame;
+        *walked++ = frame;
         if (rule_kind(frame.rule) == RULE_ROOT) {
-            candidates = 0;
+            end = root;
             break;
         }
-        if (added == WIRE_MAX_FRAMES || !step(&frame, bounds))
+        if (rule_kind(frame.rule) == RULE_GENERAL || walked == stack->walked + WIRE_MAX_FRAMES ||
+            !step(&frame, stack_top))
             return false;
     }
-    *change = (struct stack_change){(uint32_t)candidates, (uint32_t)added};
-    return candidates + added < WIRE_MAX_FRAMES;
+    *change = (struct stack_change){(uint32_t)(end - root), (uint32_t)(walked - stack->walked)};
+    return change->kept + change->added < WIRE_MAX_FRAMES;
 }
 
 // The general unwinder may need any callee-saved register, and only the agent's own frames know
@@ -136,12 +126,11 @@ uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
     }
     struct stack_change change;
     if (!stack_bounds_include(bounds, frame.stack_pointer) ||
-        !walk(stack, bounds, frame, &change)) {
+        !walk(stack, bounds->high, frame, &change)) {
         take_generally(stack, bounds, frame.return_address);
         return 0;
     }
-    remember(stack, change);
-    return stack->frames[stack->depth - 1].hash;
+    return remember(stack, change);
 }
 
 void call_stack_send(struct call_stack *stack, uint64_t *words) {

@@ -11,15 +11,17 @@
 
 struct call_frame {
     uint64_t stack_pointer, return_address, rbp;
-    uint64_t hash; // of its return address and its callers'
     packed_rule rule;
-    bool needs_rbp; // the walk outward from here depends on this frame's rbp
 };
 
-// A word of the stack that the walk outward from a frame relies on.
-struct stack_check {
-    const uint64_t *address;
-    uint64_t value;
+// The return address lies just below the stack pointer.
+struct remembered_frame {
+    const uint64_t *stack_pointer;
+    uint64_t return_address, rbp;
+    uint64_t hash; // of its return address and its callers'
+    // Where its caller's rbp is saved, in words below the caller's stack pointer, if that matters.
+    uint32_t caller_rbp_slot;
+    bool needs_rbp; // the walk outward from here depends on this frame's rbp
 };
 
 // Zeroed memory is a new one.
@@ -29,10 +31,8 @@ struct call_stack {
     size_t general_count; // frames in the unwinder, if that had to find the latest stack
     uint32_t generation;
     struct recent_rules rules;
-    struct call_frame frames[WIRE_MAX_FRAMES]; // of the previous stack, outermost first
-    uint32_t checks_through[WIRE_MAX_FRAMES];  // how many checks each frame and its callers have
-    struct stack_check checks[2 * WIRE_MAX_FRAMES];
-    struct call_frame walked[WIRE_MAX_FRAMES]; // innermost first
+    struct remembered_frame frames[WIRE_MAX_FRAMES]; // of the previous stack, outermost first
+    struct call_frame walked[WIRE_MAX_FRAMES];       // innermost first
     struct unwinder unwinder;
 };
 

@@ -11,7 +11,8 @@ enum {
 static _Alignas(SYSTEM_PAGE_SIZE) _Atomic uint64_t rule_cache[SET_COUNT][2];
 
 static packed_rule pack(enum rule_kind kind, uint32_t cfa_offset, uint32_t rbp_offset) {
-    if (cfa_offset % 8 || cfa_offset / 8 >= 1 << 18 || rbp_offset % 8 || rbp_offset / 8 >= 1 << 9)
+    if (!cfa_offset || rbp_offset > cfa_offset || cfa_offset % 8 || cfa_offset / 8 >= 1 << 18 ||
+        rbp_offset % 8 || rbp_offset / 8 >= 1 << 9)
         return RULE_GENERAL;
     return kind | rbp_offset / 8 << 2 | cfa_offset / 8 << 11;
 }

@@ -47,7 +47,7 @@ uint32_t *block_map_add(struct block_map *blocks, uint64_t address) {
         map_put(&blocks->directories, address >> BLOCK_DIRECTORY_BITS, (uint64_t)directory);
     }
     directory[block_map_page_of(address)] = blocks->unused.items[--blocks->unused.count];
-    return block_map_find(blocks, address);
+    return block_map_find(blocks, &(struct block_cursor){0}, address);
 }
 
 void block_map_clear(struct block_map *blocks) {

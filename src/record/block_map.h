@@ -9,7 +9,7 @@
 
 enum {
     BLOCKS_PER_PAGE = 256,
-    BLOCK_DIRECTORY_BITS = 21,
+    BLOCK_DIRECTORY_BITS = 25,
     // Most allocators align to 16 bytes. Blocks that lie in between get a second page.
     PAGES_PER_DIRECTORY = 2 << (BLOCK_DIRECTORY_BITS - 12),
 };
@@ -29,12 +29,22 @@ static inline size_t block_map_page_of(uint64_t address) {
            (address & 8 ? PAGES_PER_DIRECTORY / 2 : 0);
 }
 
+// Spares the look-up of the directory while addresses stay near each other. A zeroed one is new; it
+// is valid until the next block_map_add.
+struct block_cursor {
+    uint64_t number;
+    const uint32_t *directory;
+};
+
 // Where the class of the block at an address is kept; zero there means none. NULL means none too.
 // Valid until the next block_map_add.
-static inline uint32_t *block_map_find(const struct block_map *blocks, uint64_t address) {
-    const uint32_t *directory =
-        map_get_pointer(&blocks->directories, address >> BLOCK_DIRECTORY_BITS);
-    uint32_t page = directory ? directory[block_map_page_of(address)] : 0;
+static inline uint32_t *block_map_find(const struct block_map *blocks, struct block_cursor *cursor,
+                                       uint64_t address) {
+    if (cursor->number != address >> BLOCK_DIRECTORY_BITS || !cursor->directory) {
+        cursor->number = address >> BLOCK_DIRECTORY_BITS;
+        cursor->directory = map_get_pointer(&blocks->directories, cursor->number);
+    }
+    uint32_t page = cursor->directory ? cursor->directory[block_map_page_of(address)] : 0;
     return page ? &blocks->pages.items[page - 1][(address >> 4) % BLOCKS_PER_PAGE] : NULL;
 }
 

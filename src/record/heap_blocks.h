@@ -1,14 +1,11 @@
-// Keeps a process's block map and ledger in step. Inline, because this runs for every malloc and
-// free.
+// Keeps a process's block map and ledger in step.
 #pragma once
 
 #include "record/process.h"
 
-#define HEAP_BLOCKS_INLINE static inline __attribute__((always_inline))
-
-HEAP_BLOCKS_INLINE void heap_blocks_place(struct process *process, uint64_t address,
-                                          ledger_index class) {
-    uint32_t *place = block_map_find(&process->blocks, address);
+static inline void heap_blocks_place(struct process *process, uint64_t address,
+                                     ledger_index class) {
+    uint32_t *place = block_map_find(&process->blocks, &(struct block_cursor){0}, address);
     if (__builtin_expect(!place, 0))
         place = block_map_add(&process->blocks, address);
     if (__builtin_expect(*place, 0)) {
@@ -19,9 +16,9 @@ HEAP_BLOCKS_INLINE void heap_blocks_place(struct process *process, uint64_t addr
 }
 
 // Takes the block out of the map, but not out of its class, which is returned.
-HEAP_BLOCKS_INLINE ledger_index heap_blocks_take(struct process *process, uint64_t address,
-                                                 bool may_be_unknown) {
-    uint32_t *place = block_map_find(&process->blocks, address);
+static inline ledger_index heap_blocks_take(struct process *process, uint64_t address,
+                                            bool may_be_unknown) {
+    uint32_t *place = block_map_find(&process->blocks, &(struct block_cursor){0}, address);
     ledger_index class = place ? *place : 0;
     if (class)
         *place = 0;
@@ -30,15 +27,15 @@ HEAP_BLOCKS_INLINE ledger_index heap_blocks_take(struct process *process, uint64
     return class;
 }
 
-HEAP_BLOCKS_INLINE void heap_blocks_allocate(struct process *process, uint64_t address,
-                                             ledger_index class) {
+static inline void heap_blocks_allocate(struct process *process, uint64_t address,
+                                        ledger_index class) {
     heap_blocks_place(process, address, class);
     ledger_gain(&process->ledger, class);
     process->recording->totals->allocations++;
 }
 
-HEAP_BLOCKS_INLINE void heap_blocks_free(struct process *process, uint64_t address,
-                                         bool may_be_unknown) {
+static inline void heap_blocks_free(struct process *process, uint64_t address,
+                                    bool may_be_unknown) {
     ledger_index class = heap_blocks_take(process, address, may_be_unknown);
     if (class)
         ledger_lose(&process->ledger, class);

@@ -3,8 +3,9 @@
 
 #include "record/link.h"
 
-// Plays the quick records from the ring's tail on, up to one of another kind or with a later stamp,
-// and moves the tail. The first is always played. Returns false for one that no agent would write.
+// Plays some quick records from the ring's tail on, up to one of another kind or with a later
+// stamp, and moves the tail. The first is always played. Returns false for one that no agent would
+// write.
 bool quick_records_play(struct link_ring *ring, uint64_t last_stamp);
 
 // Makes a pattern of the ring stand for a class.

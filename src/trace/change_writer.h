@@ -77,3 +77,53 @@ static inline void change_writer_amount(struct change_writer *writer, enum chang
         writer->highest_class = class;
     writer->header.rows++;
 }
+
+// The same gains and losses for a loop that cannot afford a mispredicted branch: the state is a
+// local variable, and nothing else may use the writer until the run has ended. It is for the
+// process's account, and for classes that have gained before.
+struct change_run {
+    uint8_t *next;
+    int64_t requested, allocated, most_requested, most_allocated;
+};
+
+enum {
+    CHANGE_RUN_CLASS_LIMIT =
+        (1 << 27) - CHANGE_FIRST_CLASS // so that a code takes four bytes at most
+};
+
+static inline struct change_run change_run_begin(struct change_writer *writer,
+                                                 size_t most_changes) {
+    ARRAY_RESERVE(writer->bytes, writer->bytes.count + most_changes * sizeof(uint32_t));
+    const int64_t *total = writer->total[ACCOUNT_PROCESS];
+    const uint64_t *maximum = writer->header.maximum[ACCOUNT_PROCESS];
+    return (struct change_run){writer->bytes.items + writer->bytes.count, total[MEASURE_REQUESTED],
+                               total[MEASURE_ALLOCATED], (int64_t)maximum[MEASURE_REQUESTED],
+                               (int64_t)maximum[MEASURE_ALLOCATED]};
+}
+
+static inline void change_run_add(struct change_run *run, uint32_t class, bool is_loss,
+                                  uint64_t requested, uint64_t allocated) {
+    uint32_t code = CHANGE_FIRST_CLASS + 2 * class + is_loss;
+    unsigned more_bytes = (unsigned)(31 - __builtin_clz(code)) * 37 >> 8; // its highest bit, by 7
+    uint32_t varint = (code & 0x7f) | (code << 1 & 0x7f00) | (code << 2 & 0x7f0000) |
+                      (code << 3 & 0x7f000000) | 0x808080U >> (24 - 8 * more_bytes);
+    memcpy(run->next, &varint, sizeof varint);
+    run->next += 1 + more_bytes;
+    uint64_t sign = 1 - 2 * (uint64_t)is_loss;
+    run->requested = (int64_t)((uint64_t)run->requested + sign * requested);
+    run->allocated = (int64_t)((uint64_t)run->allocated + sign * allocated);
+    run->most_requested =
+        run->requested > run->most_requested ? run->requested : run->most_requested;
+    run->most_allocated =
+        run->allocated > run->most_allocated ? run->allocated : run->most_allocated;
+}
+
+static inline void change_run_end(struct change_writer *writer, struct change_run run,
+                                  size_t changes) {
+    writer->bytes.count = (size_t)(run.next - writer->bytes.items);
+    writer->header.rows += (uint32_t)changes;
+    writer->total[ACCOUNT_PROCESS][MEASURE_REQUESTED] = run.requested;
+    writer->total[ACCOUNT_PROCESS][MEASURE_ALLOCATED] = run.allocated;
+    writer->header.maximum[ACCOUNT_PROCESS][MEASURE_REQUESTED] = (uint64_t)run.most_requested;
+    writer->header.maximum[ACCOUNT_PROCESS][MEASURE_ALLOCATED] = (uint64_t)run.most_allocated;
+}
