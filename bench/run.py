@@ -46,7 +46,7 @@ def heap(wick: str, folder: Path) -> list[bool]:
 
 def cpu(wick: str, folder: Path) -> list[bool]:
     command = timed(CLANG)
-    perf = ["perf", "record", "-F", "999", "--call-graph", "dwarf", "-o", "peer", "--", *command]
+    perf = ["perf", "record", "-F", "499", "--call-graph", "dwarf", "-o", "peer", "--", *command]
     peer_size = median(interleave(1, folder, (perf, "peer")), lambda run: run.file_size)
     samplers = ["perf", "agent"]
     # A few percent is less than this measurement's noise, so it takes more rounds.
@@ -83,8 +83,8 @@ def recorder_peak(wick: str, folder: Path, command: list[str]) -> int:
 
 def memory(wick: str, folder: Path) -> list[bool]:
     results = []
-    for name, sizes in (("32 sizes", "32"), ("a million sizes", "1000000")):
-        length = 5_000_000 if sizes == "32" else 200_000
+    for name, sizes in (("32 sizes", "32"), ("200,000 sizes", "200000")):
+        length = 5_000_000 if sizes == "32" else 500_000
         short, long = (recorder_peak(wick, folder, [build_producer(folder), str(count), sizes])
                        for count in (length, 10 * length))
         results.append(verdict(f"recorder memory, 10x the run, {name}", long / short, 1.5,

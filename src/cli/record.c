@@ -8,7 +8,9 @@
 
 enum {
     DEFAULT_SOURCES = SOURCE_CPU | SOURCE_HEAP,
-    DEFAULT_FREQUENCY = 999, // out of step with whatever the program does each millisecond
+    // Out of step with whatever the program does each millisecond. A sample can cost 30 microseconds
+    // in a virtual machine, so twice this would slow the program by 3%.
+    DEFAULT_FREQUENCY = 499,
     MAX_FREQUENCY = 50000,
     MIN_FILE_SIZE = 64 * 1024,
 };
@@ -70,7 +72,7 @@ static const struct command_option options[] = {
     {"with", 0, "SOURCES", "record these as well as the default, cpu,heap", parse_sources,
      FIELD(with)},
     {"only", 0, "SOURCES", "record these alone", parse_sources, FIELD(only)},
-    {"frequency", 0, "HZ", "samples per second of CPU time (default 999)", parse_frequency,
+    {"frequency", 0, "HZ", "samples per second of CPU time (default 499)", parse_frequency,
      FIELD(options.frequency)},
     {"sampler", 0, "NAME", "perf, agent, or auto: perf where it is allowed", parse_sampler,
      FIELD(options.sampler)},

@@ -9,7 +9,7 @@
 
 enum {
     BLOCKS_PER_PAGE = 256,
-    BLOCK_DIRECTORY_BITS = 25,
+    BLOCK_DIRECTORY_BITS = 23,
     // Most allocators align to 16 bytes. Blocks that lie in between get a second page.
     PAGES_PER_DIRECTORY = 2 << (BLOCK_DIRECTORY_BITS - 12),
 };
