@@ -16,8 +16,13 @@ void heap_record_allocation(enum record_type type, uintptr_t block, size_t size,
     heap_calls.has_exact_size = heap_calls.is_inside_new = false;
     struct thread *thread = block ? thread_current() : NULL;
     uint64_t stamp = agent_stamp_after();
-    if (!thread || stamp < agent_settings.first_stamp)
+    if (!thread)
         return;
+    if (!agent_records_costs(stamp)) {
+        if (type == RECORD_RESIZED)
+            heap_record_mark(RECORD_RESIZE_END, 0, true);
+        return;
+    }
     size_t allocated = heap_usable_size ? heap_usable_size((void *)block) : size;
     uint64_t stack = call_stack_take(&thread->stack, &thread->bounds, frame);
     // Two patterns with the same 64 bits would be taken for one: about once in 10^15 allocations.

@@ -16,7 +16,7 @@ static enum mapping_use use_of(const struct heap_arguments *given, const void *f
     int protection = (int)given->third, flags = (int)given->fourth;
     void *caller = ((void *const *)frame)[1];
     if (!(flags & MAP_ANONYMOUS) || flags & (MAP_STACK | MAP_GROWSDOWN) ||
-        heap_calls.is_inside_new || heap_patches_is_allocator(caller))
+        heap_calls.is_inside_new || agent_pauses || heap_patches_is_allocator(caller))
         return MAPPING_OTHER;
     return protection == PROT_NONE ? MAPPING_RESERVED : MAPPING_USED;
 }

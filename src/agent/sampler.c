@@ -93,7 +93,7 @@ static void sample(struct sampler *sampler, const greg_t *machine) {
     struct wire_cpu_time spent =
         take_time(sampler, wire_is_deep(sampler->bounds->high, (uint64_t)machine[REG_RSP],
                                         agent_settings.perf_stack_size));
-    if (!(spent.user + spent.kernel) || agent_stamp() < agent_settings.first_stamp)
+    if (!(spent.user + spent.kernel) || !agent_records_costs(agent_stamp()))
         return;
     struct unwind_registers registers;
     for (size_t number = 0; number < CFI_REGISTER_COUNT; number++)

@@ -1,5 +1,6 @@
 #include "agent/start.h"
 
+#include "agent/api.h"
 #include "agent/channel.h"
 #include "agent/exec_hooks.h"
 #include "agent/heap.h"
@@ -24,8 +25,8 @@ static struct wire_header *inherited_header;
 
 static void introduce(struct ring *ring, bool is_forked) {
     uint64_t fields[] = {(uint64_t)SYSTEM_CALL(SYS_getppid), (uint64_t)__start_wick_hooks,
-                         (uint64_t)__stop_wick_hooks};
-    ring_write(ring, RECORD_PROCESS, is_forked, fields, 3, command, command_size);
+                         (uint64_t)__stop_wick_hooks, api_last_handle(), (uint64_t)agent_pauses};
+    ring_write(ring, RECORD_PROCESS, is_forked, fields, 5, command, command_size);
     modules_announce(ring, is_forked);
     size_t count;
     const struct patch_alias *aliases = patch_aliases(&count);

@@ -6,4 +6,5 @@ static int clock_by_system_call(clockid_t clock, struct timespec *time) {
 
 struct agent_process agent_process;
 struct wire_settings agent_settings;
+_Atomic int agent_pauses;
 int (*agent_clock_gettime)(clockid_t, struct timespec *) = clock_by_system_call;

@@ -30,10 +30,16 @@ struct agent_process {
 
 extern struct agent_process agent_process;
 extern struct wire_settings agent_settings;
+extern _Atomic int agent_pauses;
 extern int (*agent_clock_gettime)(clockid_t clock, struct timespec *time);
 
 static inline bool agent_is_recording(void) {
     return atomic_load_explicit(&agent_process.status, memory_order_acquire) == AGENT_RECORDING;
+}
+
+static inline bool agent_records_costs(uint64_t stamp) {
+    return stamp >= agent_settings.first_stamp &&
+           !atomic_load_explicit(&agent_pauses, memory_order_relaxed);
 }
 
 // The recorder has finished or died: from now on the hooks only forward.

@@ -40,6 +40,7 @@ static void on_thread_exit(void *unused) {
     if (!agent_is_recording() || !thread_own)
         return;
     thread_report_name(thread_own);
+    ring_write(&thread_own->events, RECORD_THREAD_EXIT, 0, NULL, 0, NULL, 0);
     thread_own->use = THREAD_EXITING;
 }
 

@@ -21,6 +21,7 @@ struct thread {
     void *(*routine)(void *);
     void *argument;
     uint64_t patterns[WIRE_PATTERN_COUNT]; // the hash of each that the recorder has
+    uint64_t names[WIRE_NAME_COUNT];       // likewise
     struct sampler sampler;
     struct call_stack stack;
 };

@@ -4,12 +4,14 @@
 #include "symbols/namer.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
-    DEFAULT_SOURCES = SOURCE_CPU | SOURCE_HEAP,
-    // Out of step with whatever the program does each millisecond. A sample can cost 30 microseconds
-    // in a virtual machine, so twice this would slow the program by 3%.
+    DEFAULT_SOURCES =
+        SOURCE_CPU | SOURCE_HEAP | SOURCE_SCOPES | SOURCE_GC | SOURCE_DISPATCH | SOURCE_OBJECTS,
+    // Out of step with whatever the program does each millisecond. A sample can cost 30
+    // microseconds in a virtual machine, so twice this would slow the program by 3%.
     DEFAULT_FREQUENCY = 499,
     MAX_FREQUENCY = 50000,
     MIN_FILE_SIZE = 64 * 1024,
@@ -28,7 +30,7 @@ static const char *parse_sources(const char *text, void *value) {
                                             strncmp(record_source_names[bit], text, length) != 0))
             bit++;
         if (!record_source_names[bit])
-            return "a comma-separated list of cpu and heap";
+            return "a comma-separated list of cpu, heap, scopes, gc, dispatch and objects";
         *(unsigned *)value |= 1U << bit;
         if (!text[length])
             return NULL;
@@ -69,9 +71,9 @@ static const char *parse_size(const char *text, void *value) {
 static const struct command_option options[] = {
     {"output", 'o', "FILE", "where to write (default profile.wick)", option_text,
      FIELD(options.output)},
-    {"with", 0, "SOURCES", "record these as well as the default, cpu,heap", parse_sources,
+    {"with", 0, "SOURCES", "record these as well as the default sources", parse_sources,
      FIELD(with)},
-    {"only", 0, "SOURCES", "record these alone", parse_sources, FIELD(only)},
+    {"only", 0, "SOURCES", "record these alone, as in cpu,heap,scopes", parse_sources, FIELD(only)},
     {"frequency", 0, "HZ", "samples per second of CPU time (default 499)", parse_frequency,
      FIELD(options.frequency)},
     {"sampler", 0, "NAME", "perf, agent, or auto: perf where it is allowed", parse_sampler,
@@ -92,18 +94,26 @@ static void say(const char *line) {
 }
 
 static void summarise(const struct record_options *given, const struct record_result *result) {
-    char *samples =
-        allocate_format(", %s CPU samples", quantity_format(result->samples, QUANTITY_COUNT).text);
-    char *allocations = allocate_format(", %s allocations",
-                                        quantity_format(result->allocations, QUANTITY_COUNT).text);
-    command_say("wrote %s (%s): %s %s%s%s", given->output,
-                quantity_format(result->size, QUANTITY_BYTES).text,
-                quantity_format(result->processes, QUANTITY_COUNT).text,
-                result->processes == 1 ? "process" : "processes",
-                given->sources & SOURCE_CPU ? samples : "",
-                given->sources & SOURCE_HEAP ? allocations : "");
-    free(samples);
-    free(allocations);
+    const struct {
+        uint64_t count;
+        const char *one, *many;
+    } totals[] = {
+        {result->processes, "process", "processes"},
+        {result->compilations, "compilation", "compilations"},
+        {result->samples, "CPU sample", "CPU samples"},
+        {result->allocations, "allocation", "allocations"},
+        {result->region_allocations, "allocation in regions", "allocations in regions"},
+        {result->misuses, "misuse of wick.h", "misuses of wick.h"},
+    };
+    char text[COUNT_OF(totals) * 64] = "";
+    for (size_t row = 0, length = 0; row < COUNT_OF(totals); row++)
+        if (totals[row].count)
+            length += (size_t)snprintf(text + length, sizeof text - length, "%s %s %s",
+                                       length ? "," : ":",
+                                       quantity_format(totals[row].count, QUANTITY_COUNT).text,
+                                       totals[row].count == 1 ? totals[row].one : totals[row].many);
+    command_say("wrote %s (%s)%s", given->output,
+                quantity_format(result->size, QUANTITY_BYTES).text, text);
 }
 
 // With standard error closed, the recording could get its number and then wick's messages.

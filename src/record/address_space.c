@@ -41,15 +41,17 @@ void address_space_set(struct address_space *space, struct code_range range) {
     size_t first = first_ending_after(space, range.start), last = first;
     while (last < space->ranges.count && space->ranges.items[last].start < range.end)
         last++;
-    if (range.start >= range.end || (first == last && !range.module))
+    if (range.start >= range.end || (first == last && !range.module && !range.location))
         return;
     // perf and the agent both report a library, and the second report changes nothing.
-    if (last == first + 1 && space->ranges.items[first].module == range.module &&
+    if (last == first + 1 && range.module && space->ranges.items[first].module == range.module &&
         space->ranges.items[first].bias == range.bias)
         return;
-    if (last > first)
-        map_clear(&space->locations);
-    size_t added = range.module ? 1 : 0;
+    // Generated code is never in that cache, so a busy JIT does not keep emptying it.
+    for (size_t index = first; index < last; index++)
+        if (space->ranges.items[index].module)
+            map_clear(&space->locations);
+    size_t added = range.module || range.location;
     ARRAY_RESERVE(space->ranges, space->ranges.count + added);
     struct code_range *ranges = space->ranges.items;
     memmove(ranges + first + added, ranges + last, (space->ranges.count - last) * sizeof *ranges);
@@ -70,6 +72,8 @@ uint32_t address_space_resolve(struct address_space *space, struct modules *modu
     // Neither is remembered: code may yet be loaded there, and the hooks' bounds may come later.
     if (!range)
         return LOCATION_UNKNOWN;
+    if (!range->module)
+        return range->location;
     if (range->module->is_agent)
         return address >= space->hooks_start && address < space->hooks_end ? LOCATION_HOOK
                                                                            : LOCATION_AGENT;

@@ -7,6 +7,7 @@
 struct code_range {
     uint64_t start, end, bias;
     struct module *module;
+    uint32_t location; // of all of it, for generated code, which has no module
 };
 
 // Stand in for a location where an address has none.
@@ -27,7 +28,7 @@ struct address_space {
 void address_space_copy(struct address_space *target, const struct address_space *source);
 void address_space_clear(struct address_space *space);
 
-// Replaces whatever the range overlaps. A range without a module only does that.
+// Replaces whatever the range overlaps. A range with neither module nor location only does that.
 void address_space_set(struct address_space *space, struct code_range range);
 void address_space_add_alias(struct address_space *space, uint64_t start, uint64_t size,
                              uint64_t original);

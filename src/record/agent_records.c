@@ -2,6 +2,16 @@
 
 #include "record/memory_records.h"
 #include "record/processes.h"
+#include "record/region_records.h"
+#include "record/runtime_records.h"
+#include "record/scope_records.h"
+
+uint32_t agent_records_stack(const struct played_record *record) {
+    if (record->small == WIRE_NO_STACK)
+        return 0;
+    return stacks_of_call(record->process, &record->ring->history, record->small, record->rest,
+                          record->rest_count);
+}
 
 static void play_process(const struct played_record *record) {
     struct link *link = record->ring->slot->link;
@@ -15,7 +25,10 @@ static void play_process(const struct played_record *record) {
     link->process = process;
     process->link = link;
     process->has_had_agent = true;
-    process->has_unseen_blocks |= record->small;
+    process->is_forked = record->small;
+    process->has_unseen_blocks |= process->is_forked;
+    process->inherited_handles = record->words[3];
+    process->pauses = record->words[4];
     process->code.hooks_start = record->words[1];
     process->code.hooks_end = record->words[2];
     const char *arguments = (const char *)record->rest;
@@ -93,11 +106,11 @@ enum requirement {
 };
 
 static const struct player {
-    void (*play)(const struct played_record *record);
+    record_player *play;
     uint8_t field_count;
     enum requirement needs;
 } players[RECORD_TYPE_COUNT] = {
-    [RECORD_PROCESS] = {play_process, 3, NEEDS_NOTHING},
+    [RECORD_PROCESS] = {play_process, 5, NEEDS_NOTHING},
     [RECORD_EXIT] = {play_exit, 0, NEEDS_PROCESS},
     [RECORD_THREAD] = {play_thread, 1, NEEDS_PROCESS},
     [RECORD_THREAD_NAME] = {play_thread_name, 0, NEEDS_THREAD},
@@ -117,6 +130,34 @@ static const struct player {
     [RECORD_REMAP_BEGIN] = {memory_play_remap_begin, 3, NEEDS_HEAP},
     [RECORD_REMAPPED] = {memory_play_remapped, 2, NEEDS_HEAP},
     [RECORD_REMAP_FAILED] = {memory_play_remap_failed, 0, NEEDS_HEAP},
+    [RECORD_NAME] = {scope_play_name, 1, NEEDS_THREAD},
+    [RECORD_THREAD_EXIT] = {scope_play_thread_exit, 0, NEEDS_THREAD},
+    [RECORD_TASK] = {scope_play_task, 1, NEEDS_THREAD},
+    [RECORD_PAUSE] = {scope_play_pause, 1, NEEDS_THREAD},
+    [RECORD_UNIT_BEGIN] = {scope_play_unit_begin, 1, NEEDS_THREAD},
+    [RECORD_UNIT_TAG] = {scope_play_unit_tag, 2, NEEDS_THREAD},
+    [RECORD_UNIT_BACKING] = {region_play_unit_backing, 1, NEEDS_THREAD},
+    [RECORD_UNIT_END] = {scope_play_unit_end, 1, NEEDS_THREAD},
+    [RECORD_UNIT_HANDLE] = {scope_play_unit_handle, 1, NEEDS_THREAD},
+    [RECORD_UNIT_ENTER] = {scope_play_unit_enter, 1, NEEDS_THREAD},
+    [RECORD_UNIT_LEAVE] = {scope_play_unit_leave, 1, NEEDS_THREAD},
+    [RECORD_REGION_CREATE] = {region_play_create, 2, NEEDS_THREAD},
+    [RECORD_REGION_ALLOCATE] = {region_play_allocate, 3, NEEDS_THREAD},
+    [RECORD_REGION_BACKING] = {region_play_backing, 2, NEEDS_THREAD},
+    [RECORD_REGION_DESTROY] = {region_play_destroy, 1, NEEDS_THREAD},
+    [RECORD_REGION_MARK] = {region_play_mark, 2, NEEDS_THREAD},
+    [RECORD_REGION_REWIND] = {region_play_rewind, 2, NEEDS_THREAD},
+    [RECORD_BLOCK_ALLOCATE] = {region_play_allocate_block, 4, NEEDS_THREAD},
+    [RECORD_BLOCK_FREE] = {region_play_free_block, 2, NEEDS_THREAD},
+    [RECORD_COUNTER] = {runtime_play_counter, 2, NEEDS_THREAD},
+    [RECORD_CODE] = {runtime_play_code, 3, NEEDS_THREAD},
+    [RECORD_GC_BEGIN] = {runtime_play_gc_begin, 1, NEEDS_THREAD},
+    [RECORD_GC_END] = {runtime_play_gc_end, 1, NEEDS_THREAD},
+    [RECORD_SAFEPOINT] = {runtime_play_safepoint, 1, NEEDS_THREAD},
+    [RECORD_DISPATCH] = {runtime_play_dispatch, 3, NEEDS_THREAD},
+    [RECORD_CONVERT] = {runtime_play_convert, 4, NEEDS_THREAD},
+    [RECORD_OBJECT_ALLOCATE] = {runtime_play_object_allocate, 4, NEEDS_THREAD},
+    [RECORD_OBJECT_FREE] = {runtime_play_object_free, 1, NEEDS_THREAD},
 };
 
 bool agent_records_play(struct link_ring *ring, const struct wire_record *header,

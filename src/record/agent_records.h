@@ -15,6 +15,11 @@ struct played_record {
     size_t rest_count;
 };
 
+typedef void record_player(const struct played_record *record);
+
+// Every record with a stack must pass through here once, since the next stack builds on it.
+uint32_t agent_records_stack(const struct played_record *record);
+
 // Returns false for a record that no agent would write.
 bool agent_records_play(struct link_ring *ring, const struct wire_record *header,
                         const uint64_t *words);

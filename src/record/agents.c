@@ -31,6 +31,9 @@ void agents_note_unfollowed(struct agents *agents, uint32_t pid, uint64_t stamp,
     bool has_perf = flags & WIRE_PERF && kind != PROGRAM_PRIVILEGED;
     if (flags & WIRE_HEAP)
         recording_note(recording, SOURCE_HEAP, "no heap for %s: %s", path, agents_obstacle(kind));
+    else if (flags & WIRE_SCOPES)
+        recording_note(recording, SOURCE_SCOPES, "no scopes for %s: %s", path,
+                       agents_obstacle(kind));
     if (flags & WIRE_CPU && !has_perf)
         recording_note(recording, SOURCE_CPU, "no CPU stacks for %s: %s, and perf cannot sample it",
                        path, agents_obstacle(kind));

@@ -17,7 +17,8 @@ static bool holds_anything(const struct ledger_class *class) {
 
 // Unsigned arithmetic, because the sizes are the target's word.
 static struct trace_amount held_by(const struct ledger_class *class, int sign) {
-    uint64_t sizes[MEASURE_COUNT] = {class->key.requested, class->key.allocated};
+    uint64_t sizes[MEASURE_COUNT] = {class->account == ACCOUNT_REGIONS ? 0 : class->key.requested,
+                                     class->key.allocated};
     struct trace_amount amount = {.blocks = (int64_t)((uint64_t)sign * (uint64_t) class->blocks)};
     for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
         amount.bytes[measure] = (int64_t)((uint64_t)sign * (uint64_t) class->bytes[measure] +
@@ -93,19 +94,31 @@ ledger_index ledger_find(struct ledger *ledger, const struct trace_class *key,
     index = ledger->unused.count ? ledger->unused.items[--ledger->unused.count]
                                  : (ledger_index)ledger->classes.count++;
     ARRAY_RESERVE(ledger->classes, ledger->classes.count);
+    struct trace_class row = *key;
+    row.requested = account == ACCOUNT_REGIONS ? 0 : key->requested;
     ledger->classes.items[index] =
         (struct ledger_class){.key = *key,
-                              .number = trace_writer_row(ledger->writer, TABLE_CLASSES, key),
+                              .number = trace_writer_row(ledger->writer, TABLE_CLASSES, &row),
                               .account = account};
     map_put(&ledger->by_hash, hash, index);
     return index;
 }
 
-void ledger_change(struct ledger *ledger, ledger_index index, const struct trace_amount *amount) {
+static struct ledger_class *hold(struct ledger *ledger, ledger_index index,
+                                 const struct trace_amount *amount) {
     struct ledger_class *class = &ledger->classes.items[index];
     class->blocks = (int64_t)((uint64_t) class->blocks + (uint64_t)amount->blocks);
     for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
         class->bytes[measure] =
             (int64_t)((uint64_t) class->bytes[measure] + (uint64_t)amount->bytes[measure]);
+    return class;
+}
+
+void ledger_change(struct ledger *ledger, ledger_index index, const struct trace_amount *amount) {
+    const struct ledger_class *class = hold(ledger, index, amount);
     change_writer_amount(ledger->changes, CHANGE_AMOUNT, class->account, class->number, amount);
+}
+
+void ledger_add_to_sum(struct ledger *ledger, ledger_index index, const struct trace_amount *gain) {
+    change_writer_sum(ledger->changes, hold(ledger, index, gain)->number, gain);
 }

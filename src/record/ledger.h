@@ -33,6 +33,7 @@ void ledger_create(struct ledger *ledger, struct trace_writer *writer);
 // With `abandon`, what is still held is written as never freed.
 void ledger_destroy(struct ledger *ledger, bool abandon);
 
+// Regions change by amounts alone. There the key's `requested` only keeps classes apart.
 ledger_index ledger_find(struct ledger *ledger, const struct trace_class *key,
                          enum trace_account account);
 
@@ -52,6 +53,9 @@ static inline void ledger_lose(struct ledger *ledger, ledger_index index) {
 
 // For a class whose key has no size.
 void ledger_change(struct ledger *ledger, ledger_index index, const struct trace_amount *amount);
+
+// The same for a gain of a region, which is written as part of a sum.
+void ledger_add_to_sum(struct ledger *ledger, ledger_index index, const struct trace_amount *gain);
 
 typedef ARRAY(struct trace_holding) holding_array;
 

@@ -2,6 +2,7 @@
 
 #include "record/agent_records.h"
 #include "record/quick_records.h"
+#include "record/scope_records.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -44,15 +45,19 @@ void link_detach(struct link *link) {
     link->process = NULL;
 }
 
+static void clear_ring(struct link_ring *ring) {
+    free(ring->history.nodes.items);
+    free(ring->patterns.items);
+    free(ring->names.items);
+}
+
 void link_destroy(struct link *link) {
     link_detach(link);
     for (size_t number = 0; number < link->slots.count; number++) {
         struct link_slot *slot = link->slots.items[number];
         munmap(slot->events.shared, wire_slot_size(number));
-        free(slot->events.patterns.items);
-        free(slot->samples.patterns.items);
-        free(slot->events.history.nodes.items);
-        free(slot->samples.history.nodes.items);
+        clear_ring(&slot->events);
+        clear_ring(&slot->samples);
         free(slot);
     }
     free(link->slots.items);
@@ -84,7 +89,7 @@ union record_start {
 
 static inline size_t record_size(union record_start start) {
     return sizeof start +
-           (start.type >= RECORD_QUICK_FREE ? 0 : start.word_count * sizeof(uint64_t));
+           (start.type >= RECORD_FIRST_QUICK ? 0 : start.word_count * sizeof(uint64_t));
 }
 
 static inline const uint64_t *peek(struct link_ring *ring, union record_start *start) {
@@ -109,9 +114,11 @@ static bool play_next(struct link_ring *ring, union record_start start, const ui
                       uint64_t last_stamp) {
     if (start.type >= RECORD_QUICK_FREE)
         return quick_records_play(ring, last_stamp);
+    ring->tail += record_size(start);
+    if (start.type >= RECORD_FIRST_QUICK)
+        return scope_play_quick(ring, start.quick);
     struct wire_record header;
     memcpy(&header, &start, sizeof header);
-    ring->tail += record_size(start);
     return agent_records_play(ring, &header, words);
 }
 

@@ -4,6 +4,12 @@
 #include "record/merge.h"
 #include "record/stacks.h"
 
+struct ring_name {
+    trace_string text, file;
+    uint32_t line;
+    uint32_t location; // as a scope; zero until it is used as one
+};
+
 struct link_ring {
     struct stream stream;
     struct link_slot *slot;
@@ -12,6 +18,7 @@ struct link_ring {
     uint64_t size, head, tail;
     struct stack_history history;
     ARRAY(ledger_index) patterns;
+    ARRAY(struct ring_name) names;
 };
 
 struct link_slot {

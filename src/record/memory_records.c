@@ -3,10 +3,8 @@
 #include "record/heap_blocks.h"
 #include "record/quick_records.h"
 
-// Every record with a stack must come through here, since the next one builds on it.
 static struct mapping_caller caller_of(const struct played_record *record) {
-    uint32_t stack = stacks_of_call(record->process, &record->ring->history, record->small,
-                                    record->rest, record->rest_count);
+    uint32_t stack = agent_records_stack(record);
     return (struct mapping_caller){thread_context(record->thread), stack};
 }
 

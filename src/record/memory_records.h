@@ -3,16 +3,16 @@
 
 #include "record/agent_records.h"
 
-void memory_play_allocate(const struct played_record *record);
-void memory_play_free(const struct played_record *record);
-void memory_play_resize_begin(const struct played_record *record);
-void memory_play_resized(const struct played_record *record);
-void memory_play_resize_end(const struct played_record *record);
+record_player memory_play_allocate;
+record_player memory_play_free;
+record_player memory_play_resize_begin;
+record_player memory_play_resized;
+record_player memory_play_resize_end;
 
-void memory_play_map(const struct played_record *record);
-void memory_play_unmap(const struct played_record *record);
-void memory_play_protect(const struct played_record *record);
-void memory_play_discard(const struct played_record *record);
-void memory_play_remap_begin(const struct played_record *record);
-void memory_play_remapped(const struct played_record *record);
-void memory_play_remap_failed(const struct played_record *record);
+record_player memory_play_map;
+record_player memory_play_unmap;
+record_player memory_play_protect;
+record_player memory_play_discard;
+record_player memory_play_remap_begin;
+record_player memory_play_remapped;
+record_player memory_play_remap_failed;

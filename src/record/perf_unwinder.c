@@ -31,7 +31,7 @@ static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *
 static const struct cfi_row *find_row(struct unwind_access *access, uint64_t address) {
     struct perf_unwinder *unwinder = (struct perf_unwinder *)access;
     const struct code_range *range = address_space_find(unwinder->code, address);
-    if (!range)
+    if (!range || !range->module)
         return NULL;
     address -= range->bias;
     struct cached_row *cached = &unwinder->rows[hash_mix(address) % CACHED_ROWS];

@@ -1,6 +1,21 @@
 #include "record/process.h"
 
+#include "record/region.h"
+
 #include <unistd.h>
+
+static const char *const misuse_texts[MISUSE_COUNT] = {
+    [MISUSE_END_WITHOUT_BEGIN] = "an end without a begin",
+    [MISUSE_LEFT_OPEN] = "a scope left open when its unit ended",
+    [MISUSE_THREAD_EXIT] = "a thread that exited inside a scope or unit",
+    [MISUSE_ENDED_UNIT] = "work for a unit that had ended",
+    [MISUSE_UNKNOWN_REGION] = "use of a destroyed or unknown region",
+    [MISUSE_UNKNOWN_MARK] = "a rewind to a mark that the region does not have",
+    [MISUSE_UNKNOWN_BLOCK] = "a free of an unknown block or object",
+    [MISUSE_BLOCK_IN_USE] = "an allocation at an address that was in use",
+    [MISUSE_BACKING] = "more backing returned than was held",
+    [MISUSE_SIZE] = "a size beyond any address space",
+};
 
 struct process *process_create(struct recording *recording, uint32_t pid,
                                const struct process *parent, uint64_t time) {
@@ -48,6 +63,14 @@ void process_set_command(struct process *process, const char *arguments, size_t 
 }
 
 static void release_memory(struct process *process, bool abandon) {
+    ARRAY_EACH (thread, process->threads)
+        activity_abandon(*thread, process->unit.end);
+    activity_abandon_tasks(process);
+    open_units_clear(process);
+    MAP_EACH (entry, process->regions)
+        region_destroy((struct region *)entry->value, NULL);
+    map_clear(&process->regions);
+    map_clear(&process->objects);
     ledger_destroy(&process->ledger, abandon);
     block_map_clear(&process->blocks);
     mappings_clear(&process->mappings);
@@ -66,6 +89,16 @@ void process_write_gaps(struct process *process) {
     recording_gap(recording, GAP_TRUNCATED, SOURCE_HEAP, id, &gaps->truncated_allocations);
     recording_gap(recording, GAP_UNMATCHED_FREE, SOURCE_HEAP, id, &gaps->unmatched_frees);
     recording_gap(recording, GAP_MISSED_FREE, SOURCE_HEAP, id, &gaps->missed_frees);
+    for (enum misuse misuse = 0; misuse < MISUSE_COUNT; misuse++) {
+        if (!gaps->misuse[misuse])
+            continue;
+        struct trace_gap row = {.type = GAP_MISUSE, .process = id, .count = gaps->misuse[misuse]};
+        row.source = trace_writer_string(recording->writer, "scopes");
+        row.text = trace_writer_string(recording->writer, misuse_texts[misuse]);
+        trace_writer_row(recording->writer, TABLE_GAPS, &row);
+        recording->totals->misuses += row.count;
+        gaps->misuse[misuse] = 0;
+    }
 }
 
 void process_destroy(struct process *process, enum trace_unit_state state) {
@@ -117,5 +150,6 @@ uint32_t thread_publish(struct thread *thread) {
     thread->row.process = process->row.id;
     thread->row.id = trace_writer_row(writer, TABLE_THREADS, &thread->row);
     struct trace_context context = {.thread = thread->row.id, .unit = process->unit.id};
-    return thread->context = trace_writer_row(writer, TABLE_CONTEXTS, &context);
+    return thread->context = thread->root_context =
+               trace_writer_row(writer, TABLE_CONTEXTS, &context);
 }

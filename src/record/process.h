@@ -4,22 +4,40 @@
 // on first use, so the instant between a vfork and its exec leaves no unit behind.
 #pragma once
 
+#include "record/activity.h"
 #include "record/address_space.h"
 #include "record/block_map.h"
 #include "record/mappings.h"
+#include "record/open_units.h"
 #include "record/recording.h"
 
 struct thread {
     struct process *process;
     struct trace_thread row;
-    uint32_t context; // zero until the row is written
+    uint32_t context, root_context; // now, and outside all scopes; zero until the row is written
+    struct activities activities;
     bool has_agent;
     uint64_t stack_top; // if the agent samples what perf cannot; else zero
     ledger_index resizing;
     piece_array moving;
 };
 
+enum misuse {
+    MISUSE_END_WITHOUT_BEGIN,
+    MISUSE_LEFT_OPEN,
+    MISUSE_THREAD_EXIT,
+    MISUSE_ENDED_UNIT,
+    MISUSE_UNKNOWN_REGION,
+    MISUSE_UNKNOWN_MARK,
+    MISUSE_UNKNOWN_BLOCK,
+    MISUSE_BLOCK_IN_USE,
+    MISUSE_BACKING,
+    MISUSE_SIZE,
+    MISUSE_COUNT
+};
+
 struct process_gaps {
+    uint64_t misuse[MISUSE_COUNT];
     uint64_t truncated_samples, truncated_allocations, unmatched_frees, missed_frees;
 };
 
@@ -39,6 +57,14 @@ struct process {
     struct ledger ledger;
     struct block_map blocks;
     struct mappings mappings;
+
+    bool is_forked;
+    uint64_t inherited_handles; // those up to this one are its parent's
+    uint64_t pauses;
+    struct open_units units;
+    struct map regions; // by handle
+    struct map tasks;   // the activities of those that are switched out
+    struct map objects; // the class of each, by address
 
     struct process_watch {
         int statm, pagemap; // open on first use
@@ -64,6 +90,14 @@ void process_publish(struct process *process);
 static inline void process_seen_at(struct process *process, uint64_t time) {
     if (time > process->unit.end)
         process->unit.end = time;
+}
+
+static inline bool process_records_costs(const struct process *process, uint64_t time) {
+    return !process->pauses && time >= process->recording->options->delay;
+}
+
+static inline bool process_inherited(const struct process *process, uint64_t handle) {
+    return handle - 1 < process->inherited_handles;
 }
 
 // The process has ended at the latest time it was seen, and what it holds was never freed.

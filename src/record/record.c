@@ -26,6 +26,10 @@ static bool choose_sources(struct session *session, struct error *error) {
     const struct launch *launch = &session->launch;
     recording->settings.flags = (options->sources & SOURCE_CPU ? WIRE_CPU : 0) |
                                 (options->sources & SOURCE_HEAP ? WIRE_HEAP : 0) |
+                                (options->sources & SOURCE_SCOPES ? WIRE_SCOPES : 0) |
+                                (options->sources & SOURCE_GC ? WIRE_GC : 0) |
+                                (options->sources & SOURCE_DISPATCH ? WIRE_DISPATCH : 0) |
+                                (options->sources & SOURCE_OBJECTS ? WIRE_OBJECTS : 0) |
                                 (recording->clock.uses_tsc ? WIRE_TSC : 0);
     recording->settings.period_ns = 1000000000 / options->frequency;
     if (options->sources & SOURCE_CPU && options->sampler != SAMPLER_AGENT)
@@ -33,13 +37,12 @@ static bool choose_sources(struct session *session, struct error *error) {
     if (options->sources & SOURCE_CPU && options->sampler == SAMPLER_PERF && !session->perf)
         return false;
     bool has_perf = session->perf && launch->kind != PROGRAM_PRIVILEGED;
-    unsigned missing =
-        launch->kind == PROGRAM_DYNAMIC ? 0 : SOURCE_HEAP | (has_perf ? 0 : SOURCE_CPU);
+    unsigned missing = launch->kind == PROGRAM_DYNAMIC ? 0 : ~(has_perf ? SOURCE_CPU : 0U);
     missing &= options->required_sources;
-    return !missing || error_set(error, "cannot record the %s of %s: %s%s",
-                                 missing & SOURCE_HEAP ? "heap" : "CPU", launch->program,
+    return !missing || error_set(error, "cannot record %s in %s: %s%s",
+                                 record_source_names[__builtin_ctz(missing)], launch->program,
                                  agents_obstacle(launch->kind),
-                                 missing & SOURCE_HEAP ? "" : ", and perf cannot sample it");
+                                 missing & SOURCE_CPU ? ", and perf cannot sample it" : "");
 }
 
 // The recorder keeps a few descriptors for each live process. The program keeps its own limit.
@@ -138,7 +141,7 @@ static void release(struct session *session) {
     agents_close(&session->agents);
     if (recording->writer)
         modules_destroy(&recording->modules);
-    interner_clear(&recording->notes);
+    recording_clear(recording);
     trace_writer_destroy(recording->writer);
     output_close(&session->output);
     launch_close(&session->launch);

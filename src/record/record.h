@@ -9,6 +9,11 @@
 enum record_source {
     SOURCE_CPU = 1,
     SOURCE_HEAP = 2,
+    SOURCE_SCOPES = 4,
+    // These have data only if a runtime reports it.
+    SOURCE_GC = 8,
+    SOURCE_DISPATCH = 16,
+    SOURCE_OBJECTS = 32,
 };
 
 // Indexed by the position of the source's bit, and ended by NULL.
@@ -35,7 +40,7 @@ struct record_options {
 struct record_result {
     bool has_run;
     int exit_status; // 128 + N for signal N; 126 or 127 if the command could not be run
-    uint64_t size, processes, samples, allocations;
+    uint64_t size, processes, samples, allocations, compilations, region_allocations, misuses;
 };
 
 // Fails if the program could not be started, which leaves an earlier file of that name alone, or if

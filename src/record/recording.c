@@ -11,7 +11,8 @@ enum {
     MAX_NOTES = 40
 };
 
-const char *const record_source_names[] = {"cpu", "heap", NULL};
+const char *const record_source_names[] = {"cpu",      "heap",    "scopes", "gc",
+                                           "dispatch", "objects", NULL};
 
 static trace_string source_name(struct recording *recording, unsigned source) {
     unsigned bit = (unsigned)__builtin_ffs((int)source);
@@ -65,16 +66,62 @@ static void add_source(struct recording *recording, enum record_source source, c
     trace_writer_row(recording->writer, TABLE_SOURCES, &row);
 }
 
-static uint32_t add_kind(struct trace_writer *writer, const char *name, const char *unit,
-                         enum trace_shape shape) {
-    struct trace_kind row = {trace_writer_string(writer, name), trace_writer_string(writer, unit),
-                             shape};
-    return trace_writer_row(writer, TABLE_KINDS, &row);
+void recording_use_source(struct recording *recording, enum record_source source) {
+    if (!(recording->described_sources & source))
+        add_source(recording, source, "as the program reports it");
+    recording->described_sources |= source;
 }
 
-static uint32_t add_category(struct trace_writer *writer, const char *name) {
-    struct trace_category row = {trace_writer_string(writer, name), ACCOUNT_PROCESS};
-    return trace_writer_row(writer, TABLE_CATEGORIES, &row);
+uint32_t recording_kind(struct recording *recording, const char *name, const char *unit,
+                        enum trace_shape shape) {
+    struct trace_writer *writer = recording->writer;
+    struct trace_kind row = {.name = trace_writer_string(writer, name), .shape = shape};
+    if (!map_get(&recording->kinds, row.name)) {
+        row.unit = trace_writer_string(writer, unit);
+        map_put(&recording->kinds, row.name, trace_writer_row(writer, TABLE_KINDS, &row));
+    }
+    return (uint32_t)map_get(&recording->kinds, row.name);
+}
+
+uint32_t recording_category(struct recording *recording, trace_string name,
+                            enum trace_account account) {
+    struct trace_writer *writer = recording->writer;
+    uint32_t category = (uint32_t)map_get(&recording->categories, map_pair(name, account));
+    if (category)
+        return category;
+    struct trace_category row = {name, account};
+    // A query names a category, so one of regions cannot share a name with the process's own.
+    const char *text = trace_writer_text(writer, name);
+    if (account == ACCOUNT_REGIONS &&
+        (strcmp(text, "heap") == 0 || strcmp(text, "mmap") == 0 || strcmp(text, "objects") == 0)) {
+        char *other = allocate_format("%s-regions", text);
+        row.name = trace_writer_string(writer, other);
+        free(other);
+    }
+    category = trace_writer_row(writer, TABLE_CATEGORIES, &row);
+    map_put(&recording->categories, map_pair(name, account), category);
+    return category;
+}
+
+uint32_t recording_location(struct recording *recording, struct trace_frame frame) {
+    // A frame is too large for one key, so its name and file are first given a number.
+    uint64_t named = map_pair(frame.function, frame.file);
+    if (!map_get(&recording->named_frames, named))
+        map_put(&recording->named_frames, named, recording->named_frames.count + 1);
+    uint64_t key =
+        map_pair((uint32_t)map_get(&recording->named_frames, named) << 3 | frame.type, frame.line);
+    if (!map_get(&recording->named_locations, key))
+        map_put(&recording->named_locations, key,
+                trace_writer_named_location(recording->writer, frame));
+    return (uint32_t)map_get(&recording->named_locations, key);
+}
+
+void recording_clear(struct recording *recording) {
+    map_clear(&recording->kinds);
+    map_clear(&recording->categories);
+    map_clear(&recording->named_frames);
+    map_clear(&recording->named_locations);
+    interner_clear(&recording->notes);
 }
 
 void recording_describe(struct recording *recording) {
@@ -87,13 +134,20 @@ void recording_describe(struct recording *recording) {
                    : flags & WIRE_PERF      ? "perf, with kernel time as [kernel]"
                                             : "the agent's timer, with kernel time as [kernel]");
         trace_writer_property(writer, PROPERTY_FREQUENCY, "", recording->options->frequency);
-        recording->cpu_kind = add_kind(writer, KIND_CPU, "nanoseconds", SHAPE_EVENT);
+        recording->cpu_kind = recording_kind(recording, KIND_CPU, "nanoseconds", SHAPE_EVENT);
     }
     if (flags & WIRE_HEAP) {
         add_source(recording, SOURCE_HEAP, "every call of the allocator and of mmap");
-        recording->resident_kind = add_kind(writer, KIND_RESIDENT, "bytes", SHAPE_LEVEL);
-        recording->heap_category = add_category(writer, "heap");
-        recording->mmap_category = add_category(writer, "mmap");
+        recording->resident_kind = recording_kind(recording, KIND_RESIDENT, "bytes", SHAPE_LEVEL);
+        recording->heap_category =
+            recording_category(recording, trace_writer_string(writer, "heap"), ACCOUNT_PROCESS);
+        recording->mmap_category =
+            recording_category(recording, trace_writer_string(writer, "mmap"), ACCOUNT_PROCESS);
+    }
+    if (flags & WIRE_SCOPES) {
+        recording_use_source(recording, SOURCE_SCOPES);
+        recording->wall_kind = recording_kind(recording, KIND_WALL, "nanoseconds", SHAPE_SPAN);
+        recording->regions_kind = recording_kind(recording, KIND_REGIONS, "count", SHAPE_EVENT);
     }
     static const char *const names[MARK_COUNT] = {MARKER_TRUNCATED,   MARKER_KERNEL,
                                                   MARKER_WICK,        MARKER_STARTUP,

@@ -29,13 +29,25 @@ struct recording {
     uint64_t round;       // of the merge
     uint64_t merged_time; // everything before this has been merged
 
-    uint32_t cpu_kind, resident_kind, heap_category, mmap_category;
+    uint32_t cpu_kind, resident_kind, wall_kind, regions_kind, heap_category, mmap_category;
+    unsigned described_sources;
+    struct map kinds, categories, named_frames, named_locations;
     uint32_t markers[MARK_COUNT];
     struct interner notes;
 };
 
 // Writes the rows that every recording starts with. The fields above `clock` must be set.
 void recording_describe(struct recording *recording);
+
+void recording_clear(struct recording *recording);
+
+// Each of these writes its row on first use, and the last three return it.
+void recording_use_source(struct recording *recording, enum record_source source);
+uint32_t recording_kind(struct recording *recording, const char *name, const char *unit,
+                        enum trace_shape shape);
+uint32_t recording_category(struct recording *recording, trace_string name,
+                            enum trace_account account);
+uint32_t recording_location(struct recording *recording, struct trace_frame frame);
 
 // `source` is a record_source, or zero for all. A note is kept, and shown, once.
 __attribute__((format(printf, 3, 4))) void recording_note(struct recording *recording,

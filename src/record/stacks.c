@@ -50,7 +50,7 @@ uint32_t stacks_of_sample(struct process *process, const uint64_t *frames, size_
 void stacks_write_sample(struct thread *thread, uint64_t time, uint32_t stack, uint64_t weight,
                          bool is_truncated) {
     struct recording *recording = thread->process->recording;
-    if (!weight || !recording->cpu_kind || time < recording->options->delay)
+    if (!weight || !recording->cpu_kind || !process_records_costs(thread->process, time))
         return;
     struct trace_event event = {.time = time,
                                 .context = thread_context(thread),

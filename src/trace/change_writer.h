@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/map.h"
 #include "trace/format.h"
 
 enum {
@@ -16,10 +17,31 @@ struct change_writer {
     uint64_t total_changes;
     int64_t total[ACCOUNT_COUNT][MEASURE_COUNT];
     struct block_header header; // of the block being filled
+
+    // Gains of regions that are not written yet. Nothing has been lost since the first of them, so
+    // their order makes no difference to any peak.
+    ARRAY(struct trace_holding) sums;
+    struct map sum_of_class; // positions from 1, once there are too many to search
+    uint64_t sums_time;      // of the latest
 };
+
+void change_writer_write_sums(struct change_writer *writer);
+
+// Ends the summing, so that what has been gained so far gets its time.
+static inline void change_writer_end_sums(struct change_writer *writer) {
+    if (writer->sums.count)
+        change_writer_write_sums(writer);
+}
+
+// A gain in the account of regions, at the time given before it. Sums end by themselves before any
+// loss, and at each tick.
+void change_writer_sum_at(struct change_writer *writer, uint64_t time);
+void change_writer_sum(struct change_writer *writer, uint32_t class,
+                       const struct trace_amount *gain);
 
 // Changes from now on happened at `time`. Time never goes back.
 static inline void change_writer_set_time(struct change_writer *writer, uint64_t time) {
+    change_writer_end_sums(writer);
     if (time <= writer->time)
         return;
     bytes_append_varint(&writer->bytes, CHANGE_TIME);
@@ -66,6 +88,8 @@ static inline void change_writer_lose(struct change_writer *writer, enum trace_a
 static inline void change_writer_amount(struct change_writer *writer, enum change_code code,
                                         enum trace_account account, uint32_t class,
                                         const struct trace_amount *amount) {
+    if (account == ACCOUNT_REGIONS)
+        change_writer_end_sums(writer);
     bytes_append_varint(&writer->bytes, code);
     bytes_append_varint(&writer->bytes, class);
     bytes_append_varint(&writer->bytes, zigzag_encode(amount->blocks));

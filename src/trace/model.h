@@ -42,6 +42,13 @@ struct trace_kind {
 };
 
 #define KIND_CPU "cpu"
+#define KIND_WALL "wall" // a span for each scope and unit, which takes its time from its parent
+#define KIND_REGIONS "regions" // an event for each region created
+#define KIND_COUNTER "counter" // levels, told apart by their labels
+#define KIND_GC "gc"
+#define KIND_SAFEPOINT "safepoint"
+#define KIND_DISPATCH "dispatch"
+#define KIND_CONVERT "convert"
 #define KIND_RESIDENT "resident" // a level for each process: the backing of its own account
 
 enum trace_account {
@@ -149,6 +156,7 @@ struct trace_tag {
 // What a thread was working on. `scope` is a stack of scope frames.
 struct trace_context {
     uint32_t thread, unit, scope;
+    uint32_t parent; // the enclosing context, with a smaller number; none for a thread's own
 };
 
 // What blocks of memory have in common. Equal classes may appear under several numbers.
@@ -196,6 +204,15 @@ struct trace_amount {
     int64_t blocks;
     int64_t bytes[MEASURE_COUNT];
 };
+
+// Wraps rather than overflows.
+static inline void trace_amount_add(struct trace_amount *total, const struct trace_amount *amount,
+                                    int sign) {
+    total->blocks = (int64_t)((uint64_t)total->blocks + (uint64_t)sign * (uint64_t)amount->blocks);
+    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
+        total->bytes[measure] = (int64_t)((uint64_t)total->bytes[measure] +
+                                          (uint64_t)sign * (uint64_t)amount->bytes[measure]);
+}
 
 // What one class holds at a checkpoint.
 struct trace_holding {

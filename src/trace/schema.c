@@ -57,10 +57,10 @@ static const struct schema schemas[] = {
         NUMBER(trace_unit, state), RISING(trace_unit, start), RISING(trace_unit, end)),
     [TABLE_TAGS] = TABLE("tags", trace_tag, NEARBY_ROW_OF(trace_tag, unit, TABLE_UNITS),
                          TEXT(trace_tag, key), TEXT(trace_tag, value)),
-    [TABLE_CONTEXTS] =
-        TABLE("contexts", trace_context, ROW_OF(trace_context, thread, TABLE_THREADS),
-              NEARBY_ROW_OF(trace_context, unit, TABLE_UNITS),
-              ROW_OF(trace_context, scope, TABLE_STACKS)),
+    [TABLE_CONTEXTS] = TABLE(
+        "contexts", trace_context, ROW_OF(trace_context, thread, TABLE_THREADS),
+        NEARBY_ROW_OF(trace_context, unit, TABLE_UNITS), ROW_OF(trace_context, scope, TABLE_STACKS),
+        NEARBY_ROW_OF(trace_context, parent, TABLE_CONTEXTS)),
     [TABLE_CLASSES] =
         TABLE("classes", trace_class, NEARBY_ROW_OF(trace_class, context, TABLE_CONTEXTS),
               NEARBY_ROW_OF(trace_class, stack, TABLE_STACKS),

@@ -102,6 +102,8 @@ static bool is_sound(unsigned table, const void *row, size_t number) {
         return ((const struct trace_process *)row)->parent < number;
     case TABLE_UNITS:
         return ((const struct trace_unit *)row)->parent < number;
+    case TABLE_CONTEXTS:
+        return ((const struct trace_context *)row)->parent < number;
     case TABLE_CATEGORIES:
         return ((const struct trace_category *)row)->account < ACCOUNT_COUNT;
     default:

@@ -13,7 +13,7 @@ enum {
     COMPRESSION_LEVEL = 3,
     // Larger blocks compress better, but a query decodes a whole block to reach one moment in it.
     FULL_CHANGE_BYTES = 4 << 20,
-    FULL_ROW_BYTES = 16 << 20,
+    FULL_ROW_BYTES = 4 << 20,
     // Ratios that real recordings beat, for estimating the size of what is not yet compressed.
     EXPECTED_ROW_RATIO = 3,
     EXPECTED_CHANGE_RATIO = 1,
@@ -115,6 +115,8 @@ void trace_writer_destroy(struct trace_writer *writer) {
         free(events->items);
     free(writer->events.items);
     free(writer->changes.bytes.items);
+    free(writer->changes.sums.items);
+    map_clear(&writer->changes.sum_of_class);
     free(writer->payload.items);
     free(writer->block.items);
     interner_clear(&writer->strings);
@@ -134,6 +136,10 @@ trace_string trace_writer_string(struct trace_writer *writer, const char *text) 
         writer->gathered_bytes += size;
     }
     return string;
+}
+
+const char *trace_writer_text(const struct trace_writer *writer, trace_string string) {
+    return interner_text(&writer->strings, string);
 }
 
 uint32_t trace_writer_row(struct trace_writer *writer, enum trace_table table, const void *row) {
@@ -242,6 +248,7 @@ static void flush_events(struct trace_writer *writer, uint32_t kind) {
 
 static void flush_changes(struct trace_writer *writer) {
     struct change_writer *changes = &writer->changes;
+    change_writer_end_sums(changes);
     if (!changes->header.rows)
         return;
     changes->header.last_time = changes->time;

@@ -16,6 +16,7 @@ struct trace_writer *trace_writer_create(int descriptor, const char *name, struc
 void trace_writer_destroy(struct trace_writer *writer);
 
 trace_string trace_writer_string(struct trace_writer *writer, const char *text);
+const char *trace_writer_text(const struct trace_writer *writer, trace_string string);
 
 // Adds a row and returns its number. In a table whose rows have an `id`, an id of zero makes a new
 // row and any other replaces that row.

@@ -10,7 +10,8 @@
 enum record_type {
     RECORD_WRAP, // only the type is valid: the next record is at the start of the ring
 
-    RECORD_PROCESS,     // parent's pid, hooks' start and end; arguments. small: whether forked
+    // Parent's pid, hooks' start and end, last handle, pauses; arguments. small: whether forked
+    RECORD_PROCESS,
     RECORD_EXIT,        // the process is running its exit handlers
     RECORD_THREAD,      // stack top if the agent samples it; its name. small: tid
     RECORD_THREAD_NAME, // the name
@@ -33,9 +34,45 @@ enum record_type {
     RECORD_REMAPPED,     // address, length; stack
     RECORD_REMAP_FAILED, // no fields
 
+    // The calls of wick.h. Strings are the numbers of names. Up to RECORD_FIRST_RUNTIME, `small`
+    // may be WIRE_NO_STACK.
+    RECORD_NAME,            // line; the text, a NUL, and a file. small: its number
+    RECORD_THREAD_EXIT,     // no fields
+    RECORD_TASK,            // task
+    RECORD_PAUSE,           // whether it is a pause rather than a resume
+    RECORD_UNIT_BEGIN,      // name
+    RECORD_UNIT_TAG,        // key, value
+    RECORD_UNIT_BACKING,    // bytes; stack
+    RECORD_UNIT_END,        // zero
+    RECORD_UNIT_HANDLE,     // a new handle for the thread's unit
+    RECORD_UNIT_ENTER,      // handle
+    RECORD_UNIT_LEAVE,      // zero
+    RECORD_REGION_CREATE,   // region, category; stack
+    RECORD_REGION_ALLOCATE, // region, requested, allocated; stack
+    RECORD_REGION_BACKING,  // region, bytes; stack
+    RECORD_REGION_DESTROY,  // region
+    RECORD_REGION_MARK,     // region, mark
+    RECORD_REGION_REWIND,   // region, mark
+    RECORD_BLOCK_ALLOCATE,  // region, requested, allocated, address; stack
+    RECORD_BLOCK_FREE,      // region, address
+    RECORD_COUNTER,         // name, value
+    RECORD_CODE,            // start, size, name or WIRE_NO_NAME to unload
+
+    RECORD_FIRST_RUNTIME,
+    RECORD_GC_BEGIN = RECORD_FIRST_RUNTIME, // kind; stack
+    RECORD_GC_END,                          // bytes freed
+    RECORD_SAFEPOINT,                       // nanoseconds; stack
+    RECORD_DISPATCH,                        // signature, count, target; stack
+    RECORD_CONVERT,                         // signature, count, whether implicit, bytes; stack
+    RECORD_OBJECT_ALLOCATE,                 // address, requested, allocated, type; stack
+    RECORD_OBJECT_FREE,                     // address
+
     RECORD_TYPE_COUNT,
 
     // These are a wire_quick_record instead.
+    RECORD_FIRST_QUICK = 0x7ffd,
+    RECORD_QUICK_BEGIN = 0x7ffd, // of a scope; the address is its name
+    RECORD_QUICK_END = 0x7ffe,
     RECORD_QUICK_FREE = 0x7fff,
     RECORD_QUICK_ALLOCATE = 0x8000, // plus the number of a pattern
 };
@@ -47,6 +84,12 @@ enum record_type {
 enum {
     WIRE_PATTERN_COUNT = 8192,
     WIRE_QUICK_ADDRESS_BITS = 48,
+};
+
+enum {
+    WIRE_NAME_COUNT = 4096,
+    WIRE_NO_NAME = WIRE_NAME_COUNT,
+    WIRE_NO_STACK = 0x7fffffff,
 };
 
 struct wire_quick_record {

@@ -27,6 +27,11 @@ enum wire_flag {
     WIRE_PERF = 4,        // perf samples user code, except on deep stacks
     WIRE_PERF_KERNEL = 8, // and the kernel
     WIRE_TSC = 16,        // stamps are rdtsc, not CLOCK_MONOTONIC
+    WIRE_SCOPES = 32,
+    WIRE_GC = 64,
+    WIRE_DISPATCH = 128,
+    WIRE_OBJECTS = 256,
+    WIRE_ANY = 511,
 };
 
 // Tick-based CPU time of one thread, in nanoseconds.

@@ -1,0 +1,254 @@
+// The calls of wick.h. They keep no state: each becomes a record, and the recorder keeps the
+// scopes, units and regions. So nothing that a program passes can make the agent go wrong, and a
+// killed program leaves nothing unsent.
+#include "agent/api.h"
+
+#include "agent/names.h"
+#include "agent/start.h"
+
+#define CALLER __builtin_frame_address(0)
+
+// Of the handles that it gives out. A forked child goes on from its parent's count.
+static _Atomic uint64_t last_handle;
+
+uint64_t api_last_handle(void) {
+    return last_handle;
+}
+
+static inline struct thread *thread_for(enum wire_flag sources) {
+    return agent_settings.flags & sources && agent_ensure_started() ? thread_current() : NULL;
+}
+
+// For a cost, as against what the recorder needs to know even while none is recorded.
+static struct thread *thread_for_cost(enum wire_flag source) {
+    struct thread *thread = thread_for(source);
+    return thread && agent_records_costs(agent_stamp()) ? thread : NULL;
+}
+
+// Code stacks are what makes the heap costly to record, so they come and go with it.
+static void write_at(struct thread *thread, enum record_type type, const uint64_t *fields,
+                     size_t count, const void *frame) {
+    if (type < RECORD_FIRST_RUNTIME && !(agent_settings.flags & WIRE_HEAP)) {
+        ring_write(&thread->events, type, WIRE_NO_STACK, fields, count, NULL, 0);
+        return;
+    }
+    uint64_t stamp = agent_stamp_after();
+    call_stack_take(&thread->stack, &thread->bounds, frame);
+    thread_write_with_stack(thread, type, stamp, fields, count);
+}
+
+#define WRITE_AT(thread, type, ...)                         \
+    write_at(thread, type, (const uint64_t[]){__VA_ARGS__}, \
+             sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t), CALLER)
+
+// The arguments may use `thread`, and are evaluated only if the source is on.
+#define WRITE(source, type, ...)                               \
+    do {                                                       \
+        struct thread *thread = thread_for(source);            \
+        if (thread)                                            \
+            RING_WRITE(&thread->events, type, 0, __VA_ARGS__); \
+    } while (0)
+
+static uint32_t name(struct thread *thread, const char *text) {
+    return names_number(thread, text, WIRE_NO_NAME);
+}
+
+// Scopes concern one thread, so their stamps need no fence.
+static void site_begin(const struct wick_site_ *site) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    if (!thread)
+        return;
+    uint32_t number = names_site_number(thread, site);
+    ring_write_quick(&thread->events, RECORD_QUICK_BEGIN, number, agent_stamp());
+}
+
+void api_scope_begin(const char *text) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    if (!thread)
+        return;
+    uint32_t number = name(thread, text);
+    ring_write_quick(&thread->events, RECORD_QUICK_BEGIN, number, agent_stamp());
+}
+
+void api_scope_end(void) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    if (thread)
+        ring_write_quick(&thread->events, RECORD_QUICK_END, 0, agent_stamp());
+}
+
+void api_unit_begin(const char *text) {
+    WRITE(WIRE_SCOPES, RECORD_UNIT_BEGIN, name(thread, text));
+}
+
+static void unit_tag(const char *key, const char *value) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    if (!thread)
+        return;
+    uint32_t first = name(thread, key);
+    RING_WRITE(&thread->events, RECORD_UNIT_TAG, 0, first, names_number(thread, value, first));
+}
+
+static void unit_backing(ptrdiff_t bytes) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    if (thread)
+        WRITE_AT(thread, RECORD_UNIT_BACKING, (uint64_t)bytes);
+}
+
+void api_unit_end(void) {
+    WRITE(WIRE_SCOPES, RECORD_UNIT_END, 0);
+}
+
+static wick_unit unit_current(void) {
+    wick_unit handle = 0;
+    WRITE(WIRE_SCOPES, RECORD_UNIT_HANDLE, handle = ++last_handle);
+    return handle;
+}
+
+static void unit_enter(wick_unit unit) {
+    WRITE(WIRE_SCOPES, RECORD_UNIT_ENTER, unit);
+}
+
+static void unit_leave(void) {
+    WRITE(WIRE_SCOPES, RECORD_UNIT_LEAVE, 0);
+}
+
+static void task_switch(uint64_t task) {
+    WRITE(WIRE_SCOPES, RECORD_TASK, task);
+}
+
+static wick_region region_create(const char *category) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    wick_region region = thread ? ++last_handle : 0;
+    if (thread)
+        WRITE_AT(thread, RECORD_REGION_CREATE, region, name(thread, category));
+    return region;
+}
+
+static void region_alloc(wick_region region, size_t requested, size_t allocated) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    if (thread)
+        WRITE_AT(thread, RECORD_REGION_ALLOCATE, region, requested, allocated);
+}
+
+static void region_backing(wick_region region, ptrdiff_t bytes) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    if (thread)
+        WRITE_AT(thread, RECORD_REGION_BACKING, region, (uint64_t)bytes);
+}
+
+static void region_destroy(wick_region region) {
+    WRITE(WIRE_SCOPES, RECORD_REGION_DESTROY, region);
+}
+
+static wick_mark region_mark(wick_region region) {
+    wick_mark mark = 0;
+    WRITE(WIRE_SCOPES, RECORD_REGION_MARK, region, mark = ++last_handle);
+    return mark;
+}
+
+static void region_rewind(wick_region region, wick_mark mark) {
+    WRITE(WIRE_SCOPES, RECORD_REGION_REWIND, region, mark);
+}
+
+static void region_alloc_block(wick_region region, uintptr_t address, size_t requested,
+                               size_t allocated) {
+    struct thread *thread = thread_for(WIRE_SCOPES);
+    if (thread)
+        WRITE_AT(thread, RECORD_BLOCK_ALLOCATE, region, requested, allocated, address);
+}
+
+static void region_free_block(wick_region region, uintptr_t address) {
+    WRITE(WIRE_SCOPES, RECORD_BLOCK_FREE, region, address);
+}
+
+static void counter(const char *text, uint64_t value) {
+    WRITE(WIRE_SCOPES, RECORD_COUNTER, name(thread, text), value);
+}
+
+static void set_paused(int is_pause) {
+    int before = agent_pauses;
+    while ((is_pause || before) &&
+           !atomic_compare_exchange_weak(&agent_pauses, &before, before + (is_pause ? 1 : -1)))
+        continue;
+    WRITE(WIRE_ANY, RECORD_PAUSE, (uint64_t)is_pause);
+}
+
+static void gc_begin(const char *kind) {
+    struct thread *thread = thread_for(WIRE_GC);
+    if (thread)
+        WRITE_AT(thread, RECORD_GC_BEGIN, name(thread, kind));
+}
+
+static void gc_end(size_t freed_bytes) {
+    WRITE(WIRE_GC, RECORD_GC_END, freed_bytes);
+}
+
+static void safepoint(uint64_t nanoseconds) {
+    struct thread *thread = thread_for_cost(WIRE_GC);
+    if (thread)
+        WRITE_AT(thread, RECORD_SAFEPOINT, nanoseconds);
+}
+
+static void dispatch(const char *signature, const char *target, uint64_t count) {
+    struct thread *thread = thread_for_cost(WIRE_DISPATCH);
+    if (!thread)
+        return;
+    uint32_t first = name(thread, signature);
+    WRITE_AT(thread, RECORD_DISPATCH, first, count, names_number(thread, target, first));
+}
+
+static void convert(const char *signature, int is_implicit, size_t bytes, uint64_t count) {
+    struct thread *thread = thread_for_cost(WIRE_DISPATCH);
+    if (thread)
+        WRITE_AT(thread, RECORD_CONVERT, name(thread, signature), count, is_implicit != 0, bytes);
+}
+
+static void object_alloc(uintptr_t address, const char *type, size_t requested, size_t allocated) {
+    struct thread *thread = thread_for_cost(WIRE_OBJECTS);
+    if (thread)
+        WRITE_AT(thread, RECORD_OBJECT_ALLOCATE, address, requested, allocated, name(thread, type));
+}
+
+static void object_free(uintptr_t address) {
+    WRITE(WIRE_OBJECTS, RECORD_OBJECT_FREE, address);
+}
+
+static void code_load(const void *start, size_t size, const char *text, const char *file,
+                      unsigned line) {
+    WRITE(WIRE_ANY, RECORD_CODE, (uint64_t)start, size,
+          text ? names_send(thread, 0, 0, &(struct wick_site_){text, file, line}) : WIRE_NO_NAME);
+    // The same return addresses now mean other functions.
+    unwinder_generation++;
+}
+
+__attribute__((visibility("default"))) const struct wick_agent_ wick_agent_1 = {
+    .site_begin = site_begin,
+    .scope_begin = api_scope_begin,
+    .scope_end = api_scope_end,
+    .unit_begin = api_unit_begin,
+    .unit_tag = unit_tag,
+    .unit_backing = unit_backing,
+    .unit_end = api_unit_end,
+    .unit_current = unit_current,
+    .unit_enter = unit_enter,
+    .unit_leave = unit_leave,
+    .task_switch = task_switch,
+    .region_create = region_create,
+    .region_alloc = region_alloc,
+    .region_backing = region_backing,
+    .region_destroy = region_destroy,
+    .region_mark = region_mark,
+    .region_rewind = region_rewind,
+    .region_alloc_block = region_alloc_block,
+    .region_free_block = region_free_block,
+    .counter = counter,
+    .pause = set_paused,
+    .gc_begin = gc_begin,
+    .gc_end = gc_end,
+    .safepoint = safepoint,
+    .dispatch = dispatch,
+    .convert = convert,
+    .object_alloc = object_alloc,
+    .object_free = object_free,
+    .code_load = code_load,
+};

@@ -1,0 +1,64 @@
+// What a thread is working on: its nested scopes and units. Each one is written as a span when it
+// ends, and the innermost is the context of everything else that the thread does meanwhile.
+#pragma once
+
+#include "base/array.h"
+#include "base/map.h"
+#include "trace/model.h"
+
+#include <stdbool.h>
+
+struct thread;
+struct process;
+
+enum activity_type {
+    ACTIVITY_SCOPE,
+    ACTIVITY_COLLECTION, // a scope that is also a `gc` span
+    ACTIVITY_UNIT,
+    ACTIVITY_VISIT, // to a unit that was begun elsewhere
+};
+
+struct activity {
+    enum activity_type type;
+    uint32_t location; // of a scope
+    uint32_t unit;     // that it begins or visits; zero if that is not recorded
+    bool is_muted;     // it began in a pause
+    struct trace_context inside;
+    uint32_t context;
+    uint64_t start;
+    uint64_t earlier;   // time that it ran before its task was last switched out
+    trace_string label; // of a collection, with its stack and the bytes that it freed
+    uint32_t stack;
+    uint64_t freed;
+};
+
+typedef ARRAY(struct activity) activity_stack;
+
+// A thread's. A zeroed one is idle.
+struct activities {
+    activity_stack stack;
+    activity_stack own; // the thread's own task, while another runs
+    uint64_t task;
+    uint64_t time;       // the latest of its begins and ends
+    struct map contexts; // by the enclosing context and a scope's location
+};
+
+void activity_begin(struct thread *thread, struct activity activity, uint64_t time);
+
+// The innermost of that type, or NULL. A scope does not look past a unit.
+struct activity *activity_find(const struct thread *thread, enum activity_type type);
+
+// Ends it, and all that was left open inside it. An end with no begin is counted.
+void activity_end(struct thread *thread, enum activity_type type, uint64_t time);
+
+// The unit that the thread's costs go to.
+uint32_t activity_unit(struct thread *thread);
+
+void activity_switch_task(struct thread *thread, uint64_t task, uint64_t time);
+
+// Ends all that the thread has open, because it or its process is gone. Returns whether there was
+// any.
+bool activity_abandon(struct thread *thread, uint64_t time);
+
+// The same for the tasks that are switched out.
+void activity_abandon_tasks(struct process *process);

@@ -1,0 +1,61 @@
+#include "record/open_units.h"
+
+#include "record/process.h"
+
+uint32_t open_units_begin(struct process *process, trace_string name, uint32_t parent,
+                          uint64_t time) {
+    struct open_unit *unit = allocate_zeroed(1, sizeof *unit);
+    unit->row = (struct trace_unit){.kind = UNIT_COMPILATION,
+                                    .process = process->row.id,
+                                    .parent = parent,
+                                    .name = name,
+                                    .start = time,
+                                    .end = time};
+    unit->row.id = trace_writer_row(process->recording->writer, TABLE_UNITS, &unit->row);
+    map_put(&process->units.by_id, unit->row.id, (uint64_t)unit);
+    process->recording->totals->compilations++;
+    return unit->row.id;
+}
+
+static void close_unit(struct process *process, struct open_unit *unit, uint64_t time,
+                       bool is_finished) {
+    unit->row.end = time;
+    unit->row.state = is_finished ? UNIT_FINISHED : UNIT_UNFINISHED;
+    trace_writer_row(process->recording->writer, TABLE_UNITS, &unit->row);
+    ARRAY_EACH (handle, unit->handles)
+        map_remove(&process->units.by_handle, *handle);
+    free(unit->handles.items);
+    charges_clear(&unit->backing);
+    free(unit);
+}
+
+void open_units_end(struct process *process, uint32_t id, uint64_t time, bool is_finished) {
+    struct open_unit *unit = (struct open_unit *)map_remove(&process->units.by_id, id);
+    // The backing of a unit that was cut short was never given back.
+    if (is_finished && unit->backing.parts.count) {
+        change_writer_set_time(process->ledger.changes, time);
+        charges_release(&unit->backing, &process->ledger, 0);
+    }
+    close_unit(process, unit, time, is_finished);
+}
+
+void open_units_clear(struct process *process) {
+    MAP_EACH (entry, process->units.by_id)
+        close_unit(process, (struct open_unit *)entry->value, process->unit.end, false);
+    map_clear(&process->units.by_id);
+    map_clear(&process->units.by_handle);
+    charges_clear(&process->units.process_backing);
+}
+
+void open_units_add_handle(struct process *process, uint32_t id, uint64_t handle) {
+    struct open_unit *unit = map_get_pointer(&process->units.by_id, id);
+    if (unit)
+        ARRAY_PUSH(unit->handles, handle);
+    if (unit || id == process->unit.id)
+        map_put(&process->units.by_handle, handle, id);
+}
+
+struct charges *open_units_backing(struct process *process, uint32_t id) {
+    struct open_unit *unit = map_get_pointer(&process->units.by_id, id);
+    return unit ? &unit->backing : id == process->unit.id ? &process->units.process_backing : NULL;
+}
