@@ -1,5 +1,7 @@
 #include "cli/reading.h"
 
+#include "query/kinds.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -37,8 +39,8 @@ bool reading_profile(const struct reading *reading, struct profile *profile,
     *caveats = (struct caveats){0};
     if (!profile_make(profile, &reading->selection, &reading->query, error))
         return false;
-    if (reading->selection.has_category && !profile->is_memory)
-        return error_set(error, "--category selects memory; add --of alloc, peak or live");
+    if (!kind_check_category(query_kind(&reading->query), reading->selection.category, error))
+        return false;
     *caveats = caveats_make(&reading->selection, profile->source);
     if (!profile->entries.count)
         caveats_add(caveats, "the selection has no %s of the kind %s", profile->counted,

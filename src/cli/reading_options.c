@@ -45,8 +45,8 @@ static const char *option_frames(const char *text, void *value) {
 }
 
 const struct command_option reading_kind_options[] = {
-    {"of", 0, "KIND", "cpu (default), alloc, peak, live, or another in 'wick info'", option_text,
-     IN_QUERY(kind)},
+    {"of", 0, "KIND", "cpu (default), wall, alloc, peak, live, regions, or see 'wick info'",
+     option_text, IN_QUERY(kind)},
     {"weight", 0, "WEIGHT", "count, bytes or time (default: the kind's own)", option_weight,
      IN_QUERY(weight)},
     {0},
@@ -61,7 +61,7 @@ const struct command_option reading_filter_options[] = {
      IN_QUERY(filter.thread)},
     {"unit", 0, "ID", "a unit of 'wick units', and those nested in it", option_optional_number,
      IN_QUERY(filter.unit)},
-    {"category", 0, "NAME", "one category of memory, such as heap or mmap", option_text,
+    {"category", 0, "NAME", "one category of memory, such as heap, or one of regions", option_text,
      IN_QUERY(filter.category)},
     {"measure", 0, "MEASURE", "bytes as requested (default), allocated or backing", option_measure,
      IN_QUERY(measure)},

@@ -14,10 +14,11 @@ void caveats_add(struct caveats *caveats, const char *format, ...) {
     interner_add(&caveats->lines, line);
 }
 
+// Misuse touches every source: it can put a cost in the wrong unit or scope, or pause it.
 static bool touches(const struct selection *selection, const char *source,
                     const struct trace_gap *gap) {
     return (!gap->process || selection->processes[gap->process]) &&
-           (!source || !gap->source ||
+           (!source || !gap->source || gap->type == GAP_MISUSE ||
             strcmp(trace_text(selection->trace, gap->source), source) == 0);
 }
 

@@ -7,9 +7,14 @@ static bool is_in_range(const struct selection *selection, const struct trace_ev
            (event->time >= selection->from || event->duration > selection->from - event->time);
 }
 
+static bool is_in_category(const struct selection *selection, const struct trace_event *event) {
+    return strcmp(trace_text(selection->trace, event->label), selection->category) == 0;
+}
+
 bool events_visit(const struct selection *selection, uint32_t kind, event_visitor *visit,
                   void *state, struct error *error) {
     const struct trace *trace = selection->trace;
+    bool checks_category = selection->category && kind == trace_find_kind(trace, KIND_REGIONS);
     for (size_t index = 0; kind && index < trace->blocks.count; index++) {
         const struct trace_block *block = &trace->blocks.items[index];
         const struct block_header *header = &block->header;
@@ -20,7 +25,8 @@ bool events_visit(const struct selection *selection, uint32_t kind, event_visito
         if (!events)
             return false;
         for (const struct trace_event *event = events; event < events + header->rows; event++)
-            if (selection->contexts[event->context] && is_in_range(selection, event))
+            if (selection->contexts[event->context] && is_in_range(selection, event) &&
+                (!checks_category || is_in_category(selection, event)))
                 visit(event, state);
         free(events);
     }
@@ -35,5 +41,7 @@ uint64_t events_prorate(const struct selection *selection, const struct trace_ev
     uint64_t end = quantity_add(event->time, event->duration);
     if (end > selection->to)
         end = selection->to;
+    if (end > start && end - start == event->duration)
+        return amount; // spares nearly every span a slow division
     return end > start ? (uint64_t)((__uint128_t)amount * (end - start) / event->duration) : 0;
 }

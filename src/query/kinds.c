@@ -5,13 +5,24 @@
 
 static const char *const memory_kinds[] = {KIND_ALLOC, KIND_PEAK, KIND_LIVE};
 
-// A kind that is not here has the name of its source.
-static const struct {
-    const char *kind, *source;
-} sources[] = {
-    {KIND_CPU, "cpu"},     {KIND_ALLOC, "heap"},     {KIND_PEAK, "heap"}, {KIND_LIVE, "heap"},
-    {KIND_WALL, "scopes"}, {KIND_REGIONS, "scopes"}, {"disk", "io"},      {"net", "io"},
-    {"safepoint", "gc"},   {"convert", "dispatch"},
+// A kind that is not here has the name of its source, and counts events.
+static const struct known_kind {
+    const char *kind, *source, *counted;
+    enum quantity_unit unit; // for a recording that had no event to declare it for
+    bool amount_is_bytes;
+} known_kinds[] = {
+    {KIND_CPU, "cpu", "samples", QUANTITY_NANOSECONDS, false},
+    {KIND_ALLOC, "heap", "blocks", QUANTITY_BYTES, false},
+    {KIND_PEAK, "heap", "blocks", QUANTITY_BYTES, false},
+    {KIND_LIVE, "heap", "blocks", QUANTITY_BYTES, false},
+    {KIND_WALL, "scopes", "scopes", QUANTITY_NANOSECONDS, false},
+    {KIND_REGIONS, "scopes", "regions", QUANTITY_COUNT, false},
+    {"disk", "io", "events", QUANTITY_BYTES, false},
+    {"net", "io", "events", QUANTITY_BYTES, false},
+    {KIND_GC, "gc", "collections", QUANTITY_NANOSECONDS, true},
+    {KIND_SAFEPOINT, "gc", "safepoints", QUANTITY_NANOSECONDS, false},
+    {KIND_DISPATCH, "dispatch", "calls", QUANTITY_COUNT, false},
+    {KIND_CONVERT, "dispatch", "conversions", QUANTITY_COUNT, true},
 };
 
 bool kind_is_memory(const char *kind) {
@@ -21,15 +32,33 @@ bool kind_is_memory(const char *kind) {
     return false;
 }
 
-static const char *listed_source(const char *kind) {
-    for (size_t row = 0; row < COUNT_OF(sources); row++)
-        if (strcmp(kind, sources[row].kind) == 0)
-            return sources[row].source;
-    return NULL;
+static struct known_kind look_up(const char *kind) {
+    for (size_t row = 0; row < COUNT_OF(known_kinds); row++)
+        if (strcmp(kind, known_kinds[row].kind) == 0)
+            return known_kinds[row];
+    return (struct known_kind){.kind = kind, .counted = "events"};
+}
+
+const char *kind_counts(const char *kind) {
+    return look_up(kind).counted;
+}
+
+bool kind_amount_is_bytes(const char *kind) {
+    return look_up(kind).amount_is_bytes;
+}
+
+enum quantity_unit kind_unit(const struct trace *trace, const char *kind) {
+    uint32_t row = trace_find_kind(trace, kind);
+    if (!row)
+        return look_up(kind).unit;
+    const char *name = trace_text(trace, trace->kinds.items[row].unit);
+    if (strcmp(name, quantity_unit_name(QUANTITY_NANOSECONDS)) == 0)
+        return QUANTITY_NANOSECONDS;
+    return strcmp(name, quantity_unit_name(QUANTITY_BYTES)) == 0 ? QUANTITY_BYTES : QUANTITY_COUNT;
 }
 
 const char *kind_source(const char *kind) {
-    const char *source = listed_source(kind);
+    const char *source = look_up(kind).source;
     return source ? source : kind;
 }
 
@@ -60,7 +89,7 @@ bool kind_is_recorded(const struct trace *trace, const char *kind) {
         return source_was_on || trace->classes.count > 1;
     uint32_t row = trace_find_kind(trace, kind);
     if (!row)
-        return source_was_on && strcmp(kind, KIND_CPU) == 0;
+        return source_was_on && look_up(kind).source;
     return is_weighable(trace, row) && (source_was_on || has_events(trace, row));
 }
 
@@ -76,6 +105,11 @@ void kinds_visit(const struct trace *trace, void (*visit)(const char *kind, void
         if (strcmp(kind, KIND_CPU) != 0 && !kind_is_memory(kind) && kind_is_recorded(trace, kind))
             visit(kind, state);
     }
+}
+
+bool kind_check_category(const char *kind, const char *category, struct error *error) {
+    return !category || kind_is_memory(kind) || strcmp(kind, KIND_REGIONS) == 0 ||
+           error_set(error, "--category selects memory; add --of alloc, peak, live or regions");
 }
 
 static void list_kind(const char *kind, void *list) {
@@ -98,7 +132,7 @@ bool kind_check(const struct trace *trace, const char *kind, struct error *error
     struct name_list list = {0};
     kinds_visit(trace, list_kind, &list);
     struct name_list_text known = name_list_finish(&list);
-    const char *source = listed_source(kind);
+    const char *source = look_up(kind).source;
     if (source && !has_source(trace, source)) {
         const char *note = note_on(trace, source);
         return error_set(error, "%s was recorded without the source %s%s%s%s; its kinds are: %s",

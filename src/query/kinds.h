@@ -1,6 +1,7 @@
 // The kinds that can be asked of a recording, and the sources that they come from.
 #pragma once
 
+#include "base/quantity.h"
 #include "trace/reader.h"
 
 // Whether it is alloc, peak or live, which are made from memory changes and not from events.
@@ -8,11 +9,22 @@ bool kind_is_memory(const char *kind);
 
 const char *kind_source(const char *kind);
 
+// What its counts count, in a plural that ends in "s".
+const char *kind_counts(const char *kind);
+
+enum quantity_unit kind_unit(const struct trace *trace, const char *kind);
+
+// Whether its events have bytes as their second number: those freed, or those converted into.
+bool kind_amount_is_bytes(const char *kind);
+
 // Whether the recording can answer for the kind, if only with "nothing happened".
 bool kind_is_recorded(const struct trace *trace, const char *kind);
 
 // The same, with an error that says why not and what there is.
 bool kind_check(const struct trace *trace, const char *kind, struct error *error);
+
+// Fails if a category is given, and the kind has none.
+bool kind_check_category(const char *kind, const char *category, struct error *error);
 
 // Calls `visit` with the name of each kind that the recording can answer for.
 void kinds_visit(const struct trace *trace, void (*visit)(const char *kind, void *state),

@@ -3,6 +3,16 @@
 #include "query/kinds.h"
 #include "query/weighing.h"
 
+// Numbers the keys of a map from 1, in the order in which they come.
+static uint32_t number_of(struct map *map, uint64_t key) {
+    uint64_t number = map_get(map, key);
+    if (!number) {
+        number = map->count + 1;
+        map_put(map, key, number);
+    }
+    return (uint32_t)number;
+}
+
 void profile_add(struct profile *profile, struct profile_entry entry) {
     if (profile->weighs_count)
         entry.value = entry.count;
@@ -13,22 +23,29 @@ void profile_add(struct profile *profile, struct profile_entry entry) {
     profile->total = quantity_add(profile->total, entry.value);
     profile->count = quantity_add(profile->count, entry.count);
 
-    // Three numbers do not fit one key, so context and stack are numbered first.
-    uint64_t place = map_get(&profile->places, map_pair(entry.context, entry.stack));
-    if (!place) {
-        place = profile->places.count + 1;
-        map_put(&profile->places, map_pair(entry.context, entry.stack), place);
-    }
-    uint64_t key = map_pair((uint32_t)place, entry.label);
-    uint64_t number = map_get(&profile->entry_numbers, key);
-    if (number) {
-        struct profile_entry *known = &profile->entries.items[number - 1];
-        known->value = quantity_add(known->value, entry.value);
-        known->count = quantity_add(known->count, entry.count);
-    } else {
+    // Four numbers do not fit one key, so each pair is numbered first.
+    uint32_t process = context_process(profile->trace, entry.context);
+    uint32_t place = number_of(&profile->places, map_pair(process, entry.stack));
+    uint64_t texts = map_pair(entry.detail, entry.label);
+    uint32_t label = texts ? number_of(&profile->labels, texts) : 0;
+    uint32_t number = number_of(&profile->entry_numbers, map_pair(place, label));
+    if (number > profile->entries.count) {
         ARRAY_PUSH(profile->entries, entry);
-        map_put(&profile->entry_numbers, key, profile->entries.count);
+        return;
     }
+    struct profile_entry *known = &profile->entries.items[number - 1];
+    known->value = quantity_add(known->value, entry.value);
+    known->count = quantity_add(known->count, entry.count);
+    known->amount = quantity_add(known->amount, entry.amount);
+}
+
+static bool weigh(struct profile *profile, const struct selection *selection,
+                  const struct query *query, struct error *error) {
+    if (profile->is_memory)
+        return weigh_memory(profile, selection, query, error);
+    if (strcmp(profile->kind, KIND_WALL) == 0)
+        return weigh_wall(profile, selection, query, error);
+    return weigh_events(profile, selection, query, error);
 }
 
 bool profile_make(struct profile *profile, const struct selection *selection,
@@ -39,24 +56,24 @@ bool profile_make(struct profile *profile, const struct selection *selection,
         is_memory ? selection->account == ACCOUNT_REGIONS : !strcmp(kind_source(kind), "scopes");
     *profile = (struct profile){
         .trace = selection->trace,
+        .kind = kind,
         .source = is_of_scopes ? "scopes" : kind_source(kind),
         .is_memory = is_memory,
         .has_scope_frames =
             query->frames == FRAMES_OF_KIND ? is_of_scopes : query->frames == FRAMES_SCOPES,
         .weighs_count = query->weight == WEIGHT_COUNT,
     };
-    bool made = kind_check(selection->trace, kind, error) &&
-                (is_memory ? weigh_memory : weigh_events)(profile, selection, query, error);
+    bool made =
+        kind_check(selection->trace, kind, error) && weigh(profile, selection, query, error);
     if (profile->weighs_count)
         profile->unit = QUANTITY_COUNT;
     map_clear(&profile->places);
+    map_clear(&profile->labels);
     map_clear(&profile->entry_numbers);
     return made;
 }
 
 void profile_clear(struct profile *profile) {
     free(profile->entries.items);
-    map_clear(&profile->places);
-    map_clear(&profile->entry_numbers);
     *profile = (struct profile){0};
 }

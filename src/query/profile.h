@@ -1,4 +1,4 @@
-// What a query weighs, added up by context, stack and label: the step between a recording's events
+// What a query weighs, added up by process, stack and label: the step between a recording's events
 // or memory changes and any shape.
 #pragma once
 
@@ -7,10 +7,12 @@
 #include "query/selection.h"
 
 struct profile_entry {
-    uint32_t context;
-    uint32_t stack; // of code or of scopes, as the query asked
+    uint32_t context; // the first that was seen of its process
+    uint32_t stack;   // of code or of scopes, as the query asked
     trace_string label;
     uint64_t value, count;
+    trace_string detail; // as in an event
+    uint64_t amount;
 };
 
 struct profile {
@@ -18,13 +20,14 @@ struct profile {
     ARRAY(struct profile_entry) entries;
     uint64_t total, count;
     enum quantity_unit unit; // of values
-    const char *counted;     // what counts count: "samples", "blocks" or "events"
-    const char *source;      // the source that the data came from
+    const char *counted;     // what counts count: a plural such as "samples" or "blocks"
+    const char *kind;
+    const char *source; // the source that the data came from
     bool is_memory, has_scope_frames;
     bool weighs_count;  // each value is its count
     uint64_t peak_time; // for the kind `peak`
 
-    struct map places, entry_numbers;
+    struct map places, labels, entry_numbers;
 };
 
 // Uses the query's kind, measure, weight and frames; the selection stands for its filter. Fails,

@@ -2,7 +2,7 @@
 //
 // It is answered in steps, each with a header of its own:
 //   selection.h   checks the filter, and marks the contexts and categories that pass it
-//   profile.h     adds up events or memory changes by context, stack and label
+//   profile.h     adds up events or memory changes by process, stack and label
 //   call_tree.h   and sites.h give a profile its shape
 #pragma once
 
@@ -54,8 +54,6 @@ struct query {
 #define KIND_ALLOC "alloc"
 #define KIND_PEAK "peak"
 #define KIND_LIVE "live"
-#define KIND_WALL "wall"
-#define KIND_REGIONS "regions"
 
 static inline const char *query_kind(const struct query *query) {
     return query->kind ? query->kind : KIND_CPU;

@@ -81,13 +81,17 @@ static bool select_contexts(struct selection *selection, const struct filter *fi
     const struct trace *trace = selection->trace;
     if (filter->thread && !check_thread(selection, filter->thread, error))
         return false;
+    bool *threads = allocate_zeroed(trace->threads.count, sizeof *threads);
+    for (uint32_t row = 0; row < trace->threads.count; row++)
+        threads[row] = !filter->thread || is_thread(trace, row, filter->thread);
     for (uint32_t row = 0; row < trace->contexts.count; row++) {
         const struct trace_context *context = &trace->contexts.items[row];
         selection->contexts[row] =
             selection->units[context->unit] &&
             (!filter->pid.given || selection->processes[context_process(trace, row)]) &&
-            (!filter->thread || is_thread(trace, context->thread, filter->thread));
+            threads[context->thread];
     }
+    free(threads);
     return true;
 }
 
@@ -114,10 +118,14 @@ static bool select_categories(struct selection *selection, const char *name, str
     if (name)
         return select_named_category(selection, name, error);
     memset(selection->categories, true, trace->categories.count);
-    for (uint32_t class = 1; class < trace->classes.count; class ++)
-        if (class_account(trace, class) == ACCOUNT_REGIONS &&
-            selection_passes_class(selection, class))
-            selection->account = ACCOUNT_REGIONS;
+    bool is_recorded[ACCOUNT_COUNT] = {0}, has_regions = false;
+    for (uint32_t class = 1; class < trace->classes.count && !has_regions; class ++) {
+        enum trace_account account = class_account(trace, class);
+        is_recorded[account] = true;
+        has_regions = account == ACCOUNT_REGIONS && selection_passes_class(selection, class);
+    }
+    if (has_regions || (is_recorded[ACCOUNT_REGIONS] && !is_recorded[ACCOUNT_PROCESS]))
+        selection->account = ACCOUNT_REGIONS;
     return true;
 }
 
@@ -154,7 +162,7 @@ bool selection_make(struct selection *selection, const struct trace *trace,
                     const struct filter *filter, struct error *error) {
     *selection = (struct selection){
         .trace = trace,
-        .has_category = filter->category,
+        .category = filter->category,
         .processes = allocate_zeroed(trace->processes.count, sizeof(bool)),
         .units = allocate_zeroed(trace->units.count, sizeof(bool)),
         .contexts = allocate_zeroed(trace->contexts.count, sizeof(bool)),

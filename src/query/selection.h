@@ -6,11 +6,11 @@
 
 struct selection {
     const struct trace *trace;
-    uint64_t from, to;  // `to` is excluded, and is UINT64_MAX at the end of the recording
-    uint64_t end;       // of the chosen unit or pid, or else of the recording
-    bool reaches_end;   // the range goes on to `end`
-    bool is_everything; // no filter narrows it, but perhaps a category
-    bool has_category;
+    uint64_t from, to;          // `to` is excluded, and is UINT64_MAX at the end of the recording
+    uint64_t end;               // of the chosen unit or pid, or else of the recording
+    bool reaches_end;           // the range goes on to `end`
+    bool is_everything;         // no filter narrows it, but perhaps a category
+    const char *category;       // the chosen one, or NULL
     enum trace_account account; // the memory that it shows
 
     // By row of each table: whether it passes.
@@ -28,6 +28,12 @@ static inline uint32_t context_process(const struct trace *trace, uint32_t conte
     const struct trace_context *row = &trace->contexts.items[context];
     uint32_t process = trace->threads.items[row->thread].process;
     return process ? process : trace->units.items[row->unit].process;
+}
+
+// Whether its spans are those of a scope. The others are a unit's, which opens no scope.
+static inline bool context_is_scope(const struct trace *trace, uint32_t context) {
+    const struct trace_context *row = &trace->contexts.items[context];
+    return row->scope != trace->contexts.items[row->parent].scope;
 }
 
 static inline enum trace_account class_account(const struct trace *trace, uint32_t class) {

@@ -49,7 +49,8 @@ static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
     return leaf ? range.first + range.count - 1 : 0;
 }
 
-static struct site describe(const struct profile *profile, uint32_t number, trace_string label) {
+static struct site describe(const struct profile *profile, uint32_t number,
+                            const struct profile_entry *entry) {
     const struct trace *trace = profile->trace;
     const struct trace_frame *frame = &trace->frames.items[number];
     const char *function = trace_text(trace, frame->function);
@@ -59,14 +60,16 @@ static struct site describe(const struct profile *profile, uint32_t number, trac
     return (struct site){.function = function,
                          .file = trace_text(trace, frame->file),
                          .module = trace_text(trace, trace->modules.items[module].path),
-                         .label = trace_text(trace, label),
+                         .label = trace_text(trace, entry->label),
+                         .detail = trace_text(trace, entry->detail),
                          .line = frame->line,
                          .frame = number};
 }
 
-static void add_to(struct site *site, uint64_t value, uint64_t count) {
+static void add_to(struct site *site, uint64_t value, uint64_t count, uint64_t amount) {
     site->value = quantity_add(site->value, value);
     site->count = quantity_add(site->count, count);
+    site->amount = quantity_add(site->amount, amount);
 }
 
 static void sum_by_frame(struct sites *sites, const struct profile *profile) {
@@ -82,12 +85,13 @@ static void sum_by_frame(struct sites *sites, const struct profile *profile) {
         const struct profile_entry *entry = &profile->entries.items[index];
         uint32_t frame = site_of_stack(&finder, entry->stack);
         uint64_t number = map_get(&numbers, map_pair(frame, entry->label));
-        if (!number) {
-            ARRAY_PUSH(sites->rows, describe(profile, frame, entry->label));
+        // The few that differ only in their detail get a row each, which sorting then merges.
+        if (!number || sites->rows.items[number - 1].detail != trace_text(trace, entry->detail)) {
+            ARRAY_PUSH(sites->rows, describe(profile, frame, entry));
             number = sites->rows.count;
             map_put(&numbers, map_pair(frame, entry->label), number);
         }
-        add_to(&sites->rows.items[number - 1], entry->value, entry->count);
+        add_to(&sites->rows.items[number - 1], entry->value, entry->count, entry->amount);
     }
     map_clear(&numbers);
     free(finder.by_location);
@@ -102,6 +106,7 @@ static int compare_places(const void *left_site, const void *right_site) {
     order = order ? order : strcmp(left->file, right->file);
     order = order ? order : (left->line > right->line) - (left->line < right->line);
     order = order ? order : strcmp(left->label, right->label);
+    order = order ? order : strcmp(left->detail, right->detail);
     return order || *left->file ? order : strcmp(left->module, right->module);
 }
 
@@ -116,7 +121,9 @@ struct sites sites_make(const struct profile *profile) {
     struct sites sites = {.total = profile->total,
                           .count = profile->count,
                           .unit = profile->unit,
-                          .counted = profile->counted};
+                          .kind = profile->kind,
+                          .counted = profile->counted,
+                          .has_scope_frames = profile->has_scope_frames};
     sum_by_frame(&sites, profile);
     if (!sites.rows.count)
         return sites;
@@ -125,7 +132,7 @@ struct sites sites_make(const struct profile *profile) {
     size_t kept = 1;
     for (size_t index = 1; index < sites.rows.count; index++) {
         if (compare_places(&rows[kept - 1], &rows[index]) == 0)
-            add_to(&rows[kept - 1], rows[index].value, rows[index].count);
+            add_to(&rows[kept - 1], rows[index].value, rows[index].count, rows[index].amount);
         else
             rows[kept++] = rows[index];
     }

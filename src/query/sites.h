@@ -6,17 +6,18 @@
 
 // Texts are the trace's, and never NULL.
 struct site {
-    const char *function, *file, *module, *label;
+    const char *function, *file, *module, *label, *detail;
     uint32_t line;
     uint32_t frame; // a row of the trace that it stands for, or zero for an empty stack
-    uint64_t value, count;
+    uint64_t value, count, amount;
 };
 
 struct sites {
     ARRAY(struct site) rows; // largest first
     uint64_t total, count;
     enum quantity_unit unit;
-    const char *counted;
+    const char *kind, *counted;
+    bool has_scope_frames;
 };
 
 struct sites sites_make(const struct profile *profile);

@@ -33,7 +33,7 @@ static void choose_accounts(struct unit_row *rows, const struct selection *selec
         const struct trace_unit *unit = &trace->units.items[number];
         if (rows[number].account == ACCOUNT_REGIONS)
             rows[unit->parent].account = ACCOUNT_REGIONS;
-        if (selection->has_category)
+        if (selection->category)
             rows[number].account = selection->account;
         else if (unit->kind == UNIT_PROCESS)
             rows[number].account = ACCOUNT_PROCESS;

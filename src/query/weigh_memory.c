@@ -75,11 +75,12 @@ static void add_classes(struct profile *profile, const struct replay *replay) {
     const struct trace *trace = profile->trace;
     for (uint32_t class = 1; class < trace->classes.count; class ++) {
         const struct trace_class *row = &trace->classes.items[class];
+        if (!replay->is_selected[class])
+            continue;
         struct replay_sum held = replay_held(replay, class);
-        if (replay->is_selected[class])
-            profile_add(profile, (struct profile_entry){row->context, row->stack, row->label,
-                                                        positive_part(held.bytes),
-                                                        positive_part(held.blocks)});
+        profile_add(profile, (struct profile_entry){row->context, row->stack, row->label,
+                                                    .value = positive_part(held.bytes),
+                                                    .count = positive_part(held.blocks)});
     }
 }
 

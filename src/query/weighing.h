@@ -1,9 +1,11 @@
-// The two ways to fill a profile. Private to this layer.
+// The ways to fill a profile. Private to this layer.
 #pragma once
 
 #include "query/profile.h"
 
 bool weigh_events(struct profile *profile, const struct selection *selection,
                   const struct query *query, struct error *error);
+bool weigh_wall(struct profile *profile, const struct selection *selection,
+                const struct query *query, struct error *error);
 bool weigh_memory(struct profile *profile, const struct selection *selection,
                   const struct query *query, struct error *error);

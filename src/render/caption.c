@@ -11,6 +11,8 @@ char *caption_title(const struct selection *selection, const struct query *query
         const char *kind, *title;
     } titles[] = {
         {KIND_CPU, "CPU time"},
+        {KIND_WALL, "Wall time"},
+        {KIND_REGIONS, "Regions created"},
         {KIND_ALLOC, "Allocated memory"},
         {KIND_PEAK, "Peak memory"},
     };

@@ -1,6 +1,7 @@
 #include "render/sites_view.h"
 
 #include "base/text.h"
+#include "query/kinds.h"
 #include "render/shorten.h"
 #include "render/table.h"
 
@@ -15,6 +16,18 @@ static void add_place(struct table *table, const struct site *site) {
         table_add(table, "%s", basename(*site->file ? site->file : site->module));
 }
 
+static bool is_of(const struct sites *sites, const char *kind) {
+    return sites->kind && strcmp(sites->kind, kind) == 0;
+}
+
+// A scope's name is free text, so none of it can be dropped as a function's parameters can.
+static struct table_column name_column(const struct sites *sites, bool is_brief) {
+    if (sites->has_scope_frames)
+        return (struct table_column){"scope", false, STYLE_PLAIN, text_cut};
+    return (struct table_column){"function", false, STYLE_PLAIN,
+                                 is_brief ? shorten_to_bare_function : shorten_function};
+}
+
 static void print_table(const struct terminal *terminal, const struct sites *sites, size_t limit,
                         bool is_brief) {
     static const char *const value_titles[] = {
@@ -23,21 +36,28 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         {"share", true, STYLE_STRONG, NULL},
         {value_titles[sites->unit], true, STYLE_PLAIN, NULL},
         {sites->counted, true, STYLE_PLAIN, NULL},
-        {"function", false, STYLE_PLAIN, is_brief ? shorten_to_bare_function : shorten_function},
+        {"bytes", true, STYLE_PLAIN, NULL},
+        name_column(sites, is_brief),
         {"where", false, STYLE_FAINT, shorten_path},
-        {"label", false, STYLE_PLAIN, text_cut},
+        {is_of(sites, KIND_REGIONS) ? "category" : "label", false, STYLE_PLAIN, text_cut},
+        {is_of(sites, KIND_DISPATCH) ? "target" : "", false, STYLE_PLAIN, text_cut},
     };
     struct table table = {columns, COUNT_OF(columns), is_brief ? 2 : 0, is_brief, {0}};
     bool shows_counts = !is_brief && sites->unit != QUANTITY_COUNT;
+    bool shows_bytes =
+        sites->kind && kind_amount_is_bytes(sites->kind) && sites->unit != QUANTITY_BYTES;
     for (size_t index = 0; index < sites->rows.count && index < limit; index++) {
         const struct site *site = &sites->rows.items[index];
         table_add(&table, "%6s", quantity_format_share(site->value, sites->total).text);
         table_add(&table, "%*s", VALUE_WIDTH, quantity_format(site->value, sites->unit).text);
         table_add(&table, "%s",
                   shows_counts ? quantity_format(site->count, QUANTITY_COUNT).text : "");
+        table_add(&table, "%s",
+                  shows_bytes ? quantity_format(site->amount, QUANTITY_BYTES).text : "");
         table_add(&table, "%s", site->function);
         add_place(&table, site);
         table_add(&table, "%s", site->label);
+        table_add(&table, "%s", site->detail);
     }
     table_finish(&table, terminal);
 }
@@ -62,6 +82,12 @@ void sites_json(struct json *json, const char *key, const struct sites *sites, s
         json_text(json, "label", site->label);
         json_number(json, "count", site->count);
         json_number(json, "value", site->value);
+        if (is_of(sites, KIND_DISPATCH))
+            json_text(json, "target", site->detail);
+        if (is_of(sites, KIND_CONVERT))
+            json_flag(json, "implicit", *site->detail);
+        if (sites->kind && kind_amount_is_bytes(sites->kind))
+            json_number(json, "bytes", site->amount);
         json_close_object(json);
     }
     json_close_array(json);

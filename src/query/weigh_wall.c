@@ -1,0 +1,63 @@
+// The profile of time in scopes. A span holds its whole duration, so a context's own time is that
+// of its spans less that of the contexts nested in it.
+#include "query/events.h"
+#include "query/weighing.h"
+
+struct context_time {
+    uint64_t own, nested, count;
+};
+
+struct wall_weighing {
+    const struct selection *selection;
+    struct context_time *contexts;
+};
+
+static void add_span(const struct trace_event *span, void *state) {
+    const struct wall_weighing *weighing = state;
+    struct context_time *time = &weighing->contexts[span->context];
+    time->own = quantity_add(time->own, events_prorate(weighing->selection, span, span->duration));
+    if (span->time >= weighing->selection->from)
+        time->count = quantity_add(time->count, span->count);
+}
+
+// Work for another unit is not its surroundings' own time, even if the filter leaves it out.
+static bool sum_spans(const struct selection *selection, struct context_time *times,
+                      struct error *error) {
+    const struct trace *trace = selection->trace;
+    struct selection wider = *selection;
+    wider.contexts = allocate_zeroed(trace->contexts.count, sizeof *wider.contexts);
+    for (size_t row = 0; row < trace->contexts.count; row++) {
+        uint32_t parent = trace->contexts.items[row].parent;
+        wider.contexts[row] = selection->contexts[row] || selection->contexts[parent];
+    }
+    bool summed = events_visit(&wider, trace_find_kind(trace, KIND_WALL), add_span,
+                               &(struct wall_weighing){selection, times}, error);
+    free(wider.contexts);
+    return summed;
+}
+
+bool weigh_wall(struct profile *profile, const struct selection *selection,
+                const struct query *query, struct error *error) {
+    const struct trace *trace = selection->trace;
+    profile->unit = QUANTITY_NANOSECONDS;
+    profile->counted = "scopes";
+    if (query->weight == WEIGHT_BYTES)
+        return error_set(error, "the kind wall has no bytes to weigh; try --weight count");
+    if (!profile->has_scope_frames)
+        return error_set(error, "the kind wall has stacks of scopes only; --of cpu has code");
+    struct context_time *times = allocate_zeroed(trace->contexts.count, sizeof *times);
+    bool summed = sum_spans(selection, times, error);
+    for (uint32_t context = (uint32_t)trace->contexts.count - 1; summed && context; context--) {
+        struct context_time time = times[context];
+        struct context_time *parent = &times[trace->contexts.items[context].parent];
+        parent->nested = quantity_add(parent->nested, time.own);
+        // A root has no spans, and a cut file lacks those that were still open.
+        uint64_t value = time.own > time.nested ? time.own - time.nested : 0;
+        uint64_t count = context_is_scope(trace, context) ? time.count : 0;
+        if (selection->contexts[context])
+            profile_add(profile,
+                        (struct profile_entry){.context = context, .value = value, .count = count});
+    }
+    free(times);
+    return summed;
+}
