@@ -1,5 +1,6 @@
 /* Makes up a program: small helpers, then a recurrence, then formulas that call both. */
 #include <err.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,7 +8,7 @@
 
 enum {
     HELPER_COUNT = 24,
-    FIRST_FORMULA = HELPER_COUNT + 20,
+    FIRST_FORMULA = HELPER_COUNT + 18,
     RECURRENCE_USER_EVERY = 60,
 };
 
@@ -52,10 +53,14 @@ static void write_expression(struct generator *generator, unsigned size, unsigne
     }
 }
 
+static bool uses_recurrence(unsigned index) {
+    return index % RECURRENCE_USER_EVERY == RECURRENCE_USER_EVERY - 1;
+}
+
 /* Most formulas are small and a few are large, as in real programs. */
 static void write_formula(struct generator *generator, unsigned index) {
     unsigned size = 4U << below(generator, 1 + below(generator, 9));
-    if (index % RECURRENCE_USER_EVERY != RECURRENCE_USER_EVERY - 1) {
+    if (!uses_recurrence(index)) {
         write_expression(generator, size, HELPER_COUNT);
         return;
     }
@@ -86,7 +91,8 @@ void program_generate(struct program *program, uint64_t seed) {
         if (fclose(generator.text) != 0)
             err(1, "cannot generate the program");
         snprintf(function->name, sizeof function->name, "f%u", index);
-        function->level = index >= FIRST_FORMULA && below(&generator, 2) ? 2 : 1;
+        bool is_hot = uses_recurrence(index) || (index >= FIRST_FORMULA && below(&generator, 2));
+        function->level = is_hot ? 2 : 1;
     }
 }
 
