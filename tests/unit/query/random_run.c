@@ -52,7 +52,7 @@ static void add_class(struct generator *generator, unsigned number, bool has_reg
 
     struct builder *builder = &generator->builder;
     uint32_t context = builder_row(builder, TABLE_CONTEXTS, trace_context, class->thread + 1,
-                                   3 * class->process + class->depth + 1, 0);
+                                   3 * class->process + class->depth + 1, 0, 0);
     char name[16];
     snprintf(name, sizeof name, "f%u", number);
     builder_row(builder, TABLE_CLASSES, trace_class, context, builder_stack(builder, name),

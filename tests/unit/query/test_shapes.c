@@ -111,7 +111,7 @@ static struct trace *trace_of_spans(void) {
     struct builder builder = builder_start();
     builder_process(&builder, 1, "p", "p", 0, 1000);
     uint32_t scope = builder_stack(&builder, "%outer;%inner");
-    uint32_t context = builder_row(&builder, TABLE_CONTEXTS, trace_context, 1, 1, scope);
+    uint32_t context = builder_row(&builder, TABLE_CONTEXTS, trace_context, 1, 1, scope, 1);
     struct trace_event span = {100,
                                200,
                                context,
