@@ -1,5 +1,7 @@
 #include "agent/call_stack.h"
 
+#include "agent/function_stubs.h"
+
 // The outer frames that a walk kept from the previous stack, and how many it added in `walked`.
 struct stack_change {
     uint32_t kept, added;
@@ -127,7 +129,7 @@ uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
     struct stack_change change;
     if (!stack_bounds_include(bounds, frame.stack_pointer) ||
         !walk(stack, bounds->high, frame, &change)) {
-        take_generally(stack, bounds, frame.return_address);
+        take_generally(stack, bounds, function_stubs_original(frame.return_address));
         return 0;
     }
     return remember(stack, change);
@@ -137,6 +139,6 @@ void call_stack_send(struct call_stack *stack, uint64_t *words) {
     for (size_t index = 0; index < stack->general_count; index++)
         words[index] = stack->unwinder.frames[index];
     for (size_t index = stack->depth; index > stack->sent; index--)
-        *words++ = stack->frames[index - 1].return_address - 1;
+        *words++ = function_stubs_original(stack->frames[index - 1].return_address) - 1;
     stack->sent = stack->depth;
 }

@@ -4,6 +4,7 @@
 #include "agent/modules.h"
 
 #include "agent/channel.h"
+#include "agent/function_patches.h"
 #include "agent/patch.h"
 #include "agent/start.h"
 #include "agent/symbols.h"
@@ -20,11 +21,12 @@ enum {
 struct module {
     const struct link_map *map;
     uint64_t key, bias;
-    bool is_present, is_announced, has_file;
+    bool is_present, is_announced, has_file, is_patched;
+    struct function_list functions;
 };
 
 static struct module modules[MAX_MODULES];
-static size_t module_count;
+static size_t module_count, announced_aliases;
 static const char *program_path;
 
 struct batch {
@@ -102,10 +104,32 @@ static void report_changes(struct ring *ring) {
         module.is_announced |= ring != NULL;
         if (module.is_present)
             modules[kept++] = module;
+        else
+            function_patches_forget(module.functions);
     }
     if (kept < module_count)
         rules_forget();
     module_count = kept;
+}
+
+static void announce_aliases(struct ring *ring) {
+    size_t count;
+    const struct patch_alias *aliases = patch_aliases(&count);
+    for (; announced_aliases < count; announced_aliases++) {
+        const struct patch_alias *alias = &aliases[announced_aliases];
+        RING_WRITE(ring, RECORD_ALIAS, 0, alias->start, alias->size, alias->original);
+    }
+}
+
+void modules_patch(struct ring *ring) {
+    for (struct module *module = modules; module < modules + module_count; module++) {
+        if (agent_settings.flags & WIRE_FUNCTIONS && module->has_file && module->key &&
+            !module->is_patched)
+            module->functions = function_patches_apply(module->map, module->key);
+        module->is_patched = true;
+    }
+    if (ring)
+        announce_aliases(ring);
 }
 
 static void on_loader_change(void) {
@@ -117,6 +141,7 @@ static void on_loader_change(void) {
     struct thread *thread = thread_current();
     scan();
     report_changes(thread ? &thread->events : NULL);
+    modules_patch(thread ? &thread->events : NULL);
 }
 
 void modules_watch(const char *program) {
@@ -137,4 +162,6 @@ void modules_announce(struct ring *ring, bool is_forked) {
     for (size_t index = 0; index < module_count; index++)
         modules[index].is_announced = false;
     report_changes(ring);
+    announced_aliases = 0;
+    announce_aliases(ring);
 }

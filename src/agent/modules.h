@@ -9,3 +9,7 @@ void modules_watch(const char *program);
 // Announces all that is loaded now. A forked child repeats what its parent knew, since the loader's
 // list may have been in the middle of a change.
 void modules_announce(struct ring *ring, bool is_forked);
+
+// Patches the functions that the user chose in the modules that are new, and announces all the
+// patcher's code that the recorder does not yet know. The thread must have begun.
+void modules_patch(struct ring *ring);

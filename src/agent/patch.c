@@ -64,6 +64,11 @@ static void write_jump(uint64_t site, uint64_t target) {
 }
 
 const char *patch_entry(void *function, size_t size, void *hook, void **original) {
+    return patch_entry_tagged(function, size, hook, 0, original);
+}
+
+const char *patch_entry_tagged(void *function, size_t size, void *hook, uint32_t tag,
+                               void **original) {
     if (!function || !size)
         return "its address or size is unknown";
     if (is_patched(patch_site((uint64_t)function, size)))
@@ -72,6 +77,7 @@ const char *patch_entry(void *function, size_t size, void *hook, void **original
     const char *refusal = patch_decode((uint64_t)function, size, &plan);
     if (refusal)
         return refusal;
+    plan.tag = tag;
     if (!reserve_aliases())
         return "there is no room to keep track of another patch";
     uint64_t room = find_room(&plan);

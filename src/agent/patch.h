@@ -8,6 +8,7 @@
 // module allocates with raw system calls alone and leaves errno as it is.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,18 @@
 // function shorter than the jump is accepted if only padding follows it. Returns NULL, or the
 // reason for a refusal as static text.
 const char *patch_entry(void *function, size_t size, void *hook, void **original);
+
+// The same, for a hook that serves many functions. It finds `tag`, unless that is zero, in the four
+// bytes from -8(%rsp).
+const char *patch_entry_tagged(void *function, size_t size, void *hook, uint32_t tag,
+                               void **original);
+
+// Whether the processor checks this thread's return addresses.
+static inline bool patch_has_shadow_stack(void) {
+    uint64_t pointer = 0;
+    __asm__ volatile("rdsspq %0" : "+r"(pointer)); // a nop where there is none
+    return pointer != 0;
+}
 
 // Code that the patcher wrote, and the original instruction at which an unwinder finds the same
 // stack and registers.

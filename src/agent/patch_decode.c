@@ -1,5 +1,7 @@
 #include "agent/patch_decode.h"
 
+#include "agent/patch.h"
+
 #include <Zydis/Decoder.h>
 #include <stdbool.h>
 
@@ -59,17 +61,11 @@ static bool is_padding(uint64_t address, uint64_t needed) {
     return true;
 }
 
-static bool has_shadow_stack(void) {
-    uint64_t pointer = 0;
-    __asm__ volatile("rdsspq %0" : "+r"(pointer)); // a nop where there is none
-    return pointer != 0;
-}
-
 static const char *classify_call(const ZydisDecodedInstruction *instruction, uint64_t site,
                                  struct patch_instruction *moved) {
     if (moved->address + moved->size < site + PATCH_JUMP_SIZE)
         return "a call would return into its first instructions";
-    if (has_shadow_stack())
+    if (patch_has_shadow_stack())
         return "it begins with a call, which cannot be moved under a shadow stack";
     if (instruction->raw.imm[0].is_relative) {
         moved->move = MOVE_CALL;

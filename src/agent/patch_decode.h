@@ -39,6 +39,7 @@ struct patch_plan {
     uint64_t resume; // what follows the displaced instructions, or 0 if they do not fall through
     struct patch_instruction displaced[PATCH_JUMP_SIZE];
     size_t count;
+    uint32_t tag; // for the hook, or 0
 };
 
 // The entry, or what follows its endbr64, which has to stay for indirect calls to land on.

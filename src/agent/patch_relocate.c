@@ -43,6 +43,12 @@ static void emit_conditional_jump(struct patch_code *code, uint8_t condition, ui
     aim(code, emit(code, jump, sizeof jump) + 2, target);
 }
 
+static void emit_tag(struct patch_code *code, uint32_t tag) {
+    const uint8_t store[] = {0xc7, 0x44, 0x24, 0xf8}; // movl $tag, -8(%rsp)
+    emit(code, store, sizeof store);
+    emit(code, &tag, sizeof tag);
+}
+
 static void emit_relay(struct patch_code *code, uint64_t hook) {
     int64_t distance = (int64_t)(hook - next_address(code) - PATCH_JUMP_SIZE);
     if (distance == (int32_t)distance) {
@@ -86,6 +92,8 @@ static void emit_call(struct patch_code *code, const struct patch_instruction *c
 void patch_relocate(const struct patch_plan *plan, uint64_t hook, uint64_t address,
                     struct patch_code *code) {
     *code = (struct patch_code){.address = address};
+    if (plan->tag)
+        emit_tag(code, plan->tag);
     emit_relay(code, hook);
     code->trampoline = next_address(code);
     emit(code, PATCH_LANDING, PATCH_LANDING_SIZE);

@@ -6,9 +6,9 @@
 #include "agent/patch_decode.h"
 
 enum {
-    // The relay takes 14 bytes, endbr64 4, two widened jumps 12, the last instruction 15 and 14
+    // The relay takes 22 bytes, endbr64 4, two widened jumps 12, the last instruction 15 and 14
     // more if it is a call, and the jump back 5.
-    PATCH_CODE_LIMIT = 64,
+    PATCH_CODE_LIMIT = 72,
     PATCH_ALIAS_LIMIT = PATCH_JUMP_SIZE + 3,
 };
 

@@ -1,5 +1,6 @@
 #include "agent/rules.h"
 
+#include "agent/function_stubs.h"
 #include "agent/unwinder.h"
 #include "wire/system.h"
 
@@ -39,7 +40,8 @@ uint64_t rules_find_shared(uint64_t return_address) {
             return entry;
     }
     struct cfi_row row;
-    enum row_search search = unwinder_find_row(return_address - 1, &row);
+    // A stub gets the rule of the address that it stands for, so a walk need not know of stubs.
+    enum row_search search = unwinder_find_row(function_stubs_original(return_address) - 1, &row);
     // Not remembered: a library may yet be loaded at this address.
     if (search == ROW_OUTSIDE_MODULES)
         return UINT64_MAX << RULE_BITS | pack(RULE_FROM_RBP, 16, 16);

@@ -3,10 +3,11 @@
 #include "agent/api.h"
 #include "agent/channel.h"
 #include "agent/exec_hooks.h"
+#include "agent/function_calls.h"
+#include "agent/function_stubs.h"
 #include "agent/heap.h"
 #include "agent/heap_patches.h"
 #include "agent/modules.h"
-#include "agent/patch.h"
 #include "agent/symbols.h"
 #include "agent/thread.h"
 #include "wire/environment.h"
@@ -28,11 +29,7 @@ static void introduce(struct ring *ring, bool is_forked) {
                          (uint64_t)__stop_wick_hooks, api_last_handle(), (uint64_t)agent_pauses};
     ring_write(ring, RECORD_PROCESS, is_forked, fields, 5, command, command_size);
     modules_announce(ring, is_forked);
-    size_t count;
-    const struct patch_alias *aliases = patch_aliases(&count);
-    for (size_t index = 0; index < count; index++)
-        RING_WRITE(ring, RECORD_ALIAS, 0, aliases[index].start, aliases[index].size,
-                   aliases[index].original);
+    function_stubs_announce(ring);
 }
 
 static void start_recording(bool is_forked) {
@@ -47,6 +44,8 @@ static void start_recording(bool is_forked) {
     agent_process.status = AGENT_RECORDING;
     introduce(&thread->events, is_forked);
     thread_begin(thread);
+    if (!is_forked)
+        modules_patch(&thread->events);
     agent_process.records_heap = has_heap && agent_is_recording();
 }
 
@@ -55,7 +54,8 @@ void agent_restart(void) {
     if (!is_configured ||
         !atomic_compare_exchange_strong(&agent_process.status, &expected, AGENT_STARTING))
         return;
-    threads_forget(heap_calls.is_inside);
+    threads_forget(heap_calls.is_inside || function_calls_are_ignored);
+    function_calls_forget();
     if (inherited_header)
         SYSTEM_CALL(SYS_munmap, inherited_header, WIRE_PAGE);
     agent_settings.exec_pid = 0;
@@ -100,6 +100,8 @@ __attribute__((constructor)) static void on_load(int count, char **arguments, ch
     if (clock.address)
         agent_clock_gettime = clock.address;
     remember_command(count, arguments);
+    if (agent_settings.flags & WIRE_FUNCTIONS)
+        function_calls_initialise();
     threads_initialise();
 
     // Where the loader was run by name, /proc shows the loader and not the program.
@@ -118,6 +120,7 @@ __attribute__((destructor)) static void on_exit_handlers(void) {
     struct thread *thread = agent_is_recording() ? thread_current() : NULL;
     if (!thread)
         return;
+    function_calls_end_all();
     thread_report_name(thread);
     ring_write(&thread->events, RECORD_EXIT, 0, NULL, 0, NULL, 0);
 }

@@ -1,5 +1,6 @@
 #include "agent/unwinder.h"
 
+#include "agent/function_stubs.h"
 #include "wire/records.h"
 #include "wire/system.h"
 
@@ -56,9 +57,14 @@ static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *
     return true;
 }
 
+static uint64_t find_original(struct unwind_access *access, uint64_t address) {
+    (void)access;
+    return function_stubs_original(address);
+}
+
 size_t unwinder_run(struct unwinder *unwinder, struct stack_bounds *bounds,
                     const struct unwind_registers *registers) {
-    unwinder->access = (struct unwind_access){read_word, find_row};
+    unwinder->access = (struct unwind_access){read_word, find_row, find_original};
     unwinder->bounds = bounds;
     unwinder->probed_page = 0;
     stack_bounds_include(bounds, registers->values[CFI_RSP]);

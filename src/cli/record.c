@@ -66,6 +66,14 @@ static const char *parse_size(const char *text, void *value) {
                : NULL;
 }
 
+static const char *parse_scope(const char *text, void *value) {
+    return function_rules_add(value, text, MAKES_SCOPE);
+}
+
+static const char *parse_unit(const char *text, void *value) {
+    return function_rules_add(value, text, MAKES_UNIT);
+}
+
 #define FIELD(name) offsetof(struct record_arguments, name)
 
 static const struct command_option options[] = {
@@ -74,6 +82,10 @@ static const struct command_option options[] = {
     {"with", 0, "SOURCES", "record these as well as the default sources", parse_sources,
      FIELD(with)},
     {"only", 0, "SOURCES", "record these alone, as in cpu,heap,scopes", parse_sources, FIELD(only)},
+    {"scope", 0, "FUNC", "make each call a scope: GLOB[:name=str(arg0)], gcc or llvm", parse_scope,
+     FIELD(options.functions)},
+    {"unit", 0, "FUNC", "make each call a unit: GLOB[:name=str(arg0)]", parse_unit,
+     FIELD(options.functions)},
     {"frequency", 0, "HZ", "samples per second of CPU time (default 499)", parse_frequency,
      FIELD(options.frequency)},
     {"sampler", 0, "NAME", "perf, agent, or auto: perf where it is allowed", parse_sampler,
@@ -125,15 +137,8 @@ static void occupy_standard_descriptors(void) {
     close(descriptor);
 }
 
-int record_command_run(const struct command *command, int argc, char **argv) {
-    struct record_arguments arguments = {
-        .options = {.output = "profile.wick", .frequency = DEFAULT_FREQUENCY, .say = say}};
-    struct record_options *given = &arguments.options;
-    const struct option_group groups[] = {{"Options", options, &arguments}, {0}};
-    int status;
-    given->command = command_parse(command, groups, argc, argv, &status);
-    if (!given->command)
-        return status;
+static int run(const struct command *command, struct record_arguments *arguments) {
+    struct record_options *given = &arguments->options;
     if (!*given->command)
         return command_misused(command, "no command to record");
     if (strcmp(given->output, "-") == 0)
@@ -143,8 +148,9 @@ int record_command_run(const struct command *command, int argc, char **argv) {
         command_say("cannot use --debuginfod: %s", namer_debuginfod_obstacle());
         return EXIT_FAILURE;
     }
-    given->required_sources = arguments.only | arguments.with;
-    given->sources = (arguments.only ? 0 : DEFAULT_SOURCES) | given->required_sources;
+    given->required_sources =
+        arguments->only | arguments->with | (given->functions.count ? SOURCE_SCOPES : 0);
+    given->sources = (arguments->only ? 0 : DEFAULT_SOURCES) | given->required_sources;
 
     occupy_standard_descriptors();
     struct record_result result;
@@ -155,4 +161,16 @@ int record_command_run(const struct command *command, int argc, char **argv) {
     }
     summarise(given, &result);
     return result.exit_status;
+}
+
+int record_command_run(const struct command *command, int argc, char **argv) {
+    struct record_arguments arguments = {
+        .options = {.output = "profile.wick", .frequency = DEFAULT_FREQUENCY, .say = say}};
+    const struct option_group groups[] = {{"Options", options, &arguments}, {0}};
+    int status;
+    arguments.options.command = command_parse(command, groups, argc, argv, &status);
+    if (arguments.options.command)
+        status = run(command, &arguments);
+    function_rules_clear(&arguments.options.functions);
+    return status;
 }

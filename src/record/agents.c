@@ -79,6 +79,7 @@ void agents_close(struct agents *agents) {
         link_destroy(*link);
     ARRAY_EACH (departure, agents->departures)
         free(departure->path);
+    function_requests_clear(&agents->functions);
     free(agents->links.items);
     free(agents->departures.items);
     close(agents->socket);
@@ -141,13 +142,18 @@ static void act(struct agents *agents, struct envelope *envelope) {
         while (envelope->file_count)
             modules_add_file(&agents->recording->modules, envelope->files[--envelope->file_count]);
     } else if (message->type == MESSAGE_NOTE) {
-        unsigned source = message->detail == WIRE_HEAP  ? SOURCE_HEAP
-                          : message->detail == WIRE_CPU ? SOURCE_CPU
-                                                        : 0;
+        unsigned source = message->detail == WIRE_HEAP     ? SOURCE_HEAP
+                          : message->detail == WIRE_CPU    ? SOURCE_CPU
+                          : message->detail == WIRE_SCOPES ? SOURCE_SCOPES
+                                                           : 0;
         recording_note(agents->recording, source, "%s", message->text);
     } else if (message->type == MESSAGE_UNFOLLOWED) {
         agents_note_unfollowed(agents, envelope->pid, message->stamp, message->text,
                                message->detail);
+    } else if (message->type == MESSAGE_FUNCTIONS && envelope->file_count) {
+        function_requests_answer(&agents->functions, agents->recording, envelope->files[0]);
+    } else if (message->type == MESSAGE_REFUSED) {
+        function_requests_note_refusal(&agents->functions, agents->recording, message->text);
     }
 }
 

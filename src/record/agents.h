@@ -1,6 +1,7 @@
 // The socket on which agents report, and the links to all of them.
 #pragma once
 
+#include "record/function_requests.h"
 #include "record/link.h"
 #include "wire/program.h"
 
@@ -8,6 +9,7 @@ struct agents {
     struct stream stream; // of `departures`
     struct recording *recording;
     int socket;
+    struct function_requests functions;
     ARRAY(struct link *) links;
     ARRAY(struct departure {
         uint64_t stamp;

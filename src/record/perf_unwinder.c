@@ -49,9 +49,17 @@ static const struct cfi_row *find_row(struct unwind_access *access, uint64_t add
     return &cached->row;
 }
 
+// Of the agent's aliases, only its stubs can be return addresses, and they lie among its hooks.
+static uint64_t find_original(struct unwind_access *access, uint64_t address) {
+    const struct address_space *code = ((struct perf_unwinder *)access)->code;
+    bool is_hook = address >= code->hooks_start && address < code->hooks_end;
+    uint64_t original = is_hook ? map_get(&code->aliases, address) : 0;
+    return original ? original : address;
+}
+
 struct perf_unwinder *perf_unwinder_create(void) {
     struct perf_unwinder *unwinder = allocate_zeroed(1, sizeof *unwinder);
-    unwinder->access = (struct unwind_access){read_word, find_row};
+    unwinder->access = (struct unwind_access){read_word, find_row, find_original};
     return unwinder;
 }
 

@@ -30,6 +30,7 @@ static bool choose_sources(struct session *session, struct error *error) {
                                 (options->sources & SOURCE_GC ? WIRE_GC : 0) |
                                 (options->sources & SOURCE_DISPATCH ? WIRE_DISPATCH : 0) |
                                 (options->sources & SOURCE_OBJECTS ? WIRE_OBJECTS : 0) |
+                                (options->functions.count ? WIRE_FUNCTIONS : 0) |
                                 (recording->clock.uses_tsc ? WIRE_TSC : 0);
     recording->settings.period_ns = 1000000000 / options->frequency;
     if (options->sources & SOURCE_CPU && options->sampler != SAMPLER_AGENT)
@@ -121,6 +122,7 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
     struct recording *recording = &session->recording;
     perf_close(session->perf);
     session->perf = NULL;
+    function_requests_report(&session->agents.functions, recording);
     agents_close(&session->agents);
     size_t still_running = processes_finish(recording);
     if (end == DRAIN_WRITE_FAILED) {

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "record/function_rules.h"
 
 #include <stdint.h>
 
@@ -30,6 +31,7 @@ struct record_options {
     const char *output;
     unsigned sources;
     unsigned required_sources; // asked for by name: if one is unavailable, nothing is started
+    function_rules functions;  // to be scopes and units
     enum record_sampler sampler;
     uint64_t frequency;
     uint64_t delay, duration, max_size; // zero for none

@@ -42,7 +42,8 @@ static void add_symbols(struct symbol_table *table, const struct elf_file *file,
         ARRAY_PUSH(table->symbols, {.text = texts + symbol.st_name,
                                     .section_end = ends->items[symbol.st_shndx],
                                     .is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
-                                    .is_old_version = version & VERSION_HIDDEN});
+                                    .is_old_version = version & VERSION_HIDDEN,
+                                    .is_indirect = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC});
     }
 }
 

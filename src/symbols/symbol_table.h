@@ -9,6 +9,7 @@ struct symbol {
     const char *name;     // demangled, once it has been asked for
     uint64_t section_end; // for a symbol without a size, which ends there at the latest
     bool is_local, is_old_version;
+    bool is_indirect; // an ifunc, whose code only picks the real function
 };
 
 struct symbol_table {

@@ -61,6 +61,8 @@ struct unwind_result unwind_walk(struct unwind_access *access, struct unwind_reg
     struct unwind_result result = {0};
     bool was_interrupted = true;
     while (result.count < capacity) {
+        if (access->find_original)
+            registers.values[CFI_RIP] = access->find_original(access, registers.values[CFI_RIP]);
         uint64_t instruction = registers.values[CFI_RIP];
         // A return address may belong to the next line or the next function; the call does not.
         uint64_t address = was_interrupted ? instruction : instruction - 1;

@@ -15,6 +15,9 @@ struct unwind_access {
     bool (*read)(struct unwind_access *access, uint64_t address, uint64_t *value);
     // NULL if no table covers the address. Valid until the next call.
     const struct cfi_row *(*find_row)(struct unwind_access *access, uint64_t address);
+    // Optional. Where the agent has put its own code in place of the program's, or of a return
+    // address, gives the address that it stands for. Gives any other address back.
+    uint64_t (*find_original)(struct unwind_access *access, uint64_t address);
 };
 
 struct unwind_result {

@@ -32,6 +32,7 @@ enum wire_flag {
     WIRE_DISPATCH = 128,
     WIRE_OBJECTS = 256,
     WIRE_ANY = 511,
+    WIRE_FUNCTIONS = 512, // some are to be patched: see functions.h
 };
 
 // Tick-based CPU time of one thread, in nanoseconds.
@@ -71,6 +72,8 @@ enum wire_message_type {
     MESSAGE_FILES,      // with modules, sent open because they may be deleted or out of reach
     MESSAGE_NOTE,       // `detail` is the wire_flag of the source that the text is about
     MESSAGE_UNFOLLOWED, // the sender is about to exec the text; `detail` is its program_kind
+    MESSAGE_FUNCTIONS,  // with a socket for the answer: see functions.h
+    MESSAGE_REFUSED,    // the text is a function that cannot be patched, and why
 };
 
 enum {

@@ -1,0 +1,29 @@
+// What --scope and --unit ask for: which functions, and under what names.
+#pragma once
+
+#include "base/array.h"
+#include "wire/functions.h"
+
+#include <stdbool.h>
+
+struct function_rule {
+    const char *request; // as the user wrote it; NULL for wick's own rules
+    char *glob;
+    char *name;             // in place of the function's own, or NULL
+    bool is_named_by_class; // llvm::GVNPass::run(...) becomes GVNPass
+    uint8_t role, marks;
+    struct wire_name_expression expression;
+};
+
+typedef ARRAY(struct function_rule) function_rules;
+
+// Adds the rules of a pattern or a preset. `request` must outlive them. Returns NULL, or what was
+// expected.
+const char *function_rules_add(function_rules *rules, const char *request, enum function_mark mark);
+void function_rules_clear(function_rules *rules);
+
+// A demangled name without its parameters and ABI tags. The caller frees each result.
+char *function_bare_name(const char *name);
+char *function_rule_name(const struct function_rule *rule, const char *name);
+
+bool function_rule_matches(const struct function_rule *rule, const char *name, const char *bare);

@@ -1,0 +1,77 @@
+#include "symbols/functions.h"
+
+#include "symbols/debug_search.h"
+#include "symbols/demangle.h"
+#include "symbols/symbol_table.h"
+
+static bool is_cold_part(const char *symbol) {
+    const char *suffix = strstr(symbol, ".cold");
+    return suffix && (suffix[strlen(".cold")] == '\0' || suffix[strlen(".cold")] == '.');
+}
+
+// At the entry of a function, the return address is on top of the stack.
+static bool is_entered_by_call(const struct image *image, uint64_t address) {
+    struct cfi_row row;
+    if (!image_cfi(image) || !cfi_find_row(image_cfi(image), address, &row))
+        return true;
+    return image_function_start(image, address) == address && !row.cfa_is_expression &&
+           row.cfa_register == CFI_RSP && row.cfa_offset == 8 &&
+           row.places[CFI_RIP] == CFI_AT_OFFSET && row.values[CFI_RIP] == -8;
+}
+
+static uint64_t size_of(const struct image *image, const struct range *range) {
+    uint64_t start, size;
+    if (range->end == range->start && image_cfi(image) &&
+        cfi_function_range(image_cfi(image), range->start, &start, &size) && start == range->start)
+        return size;
+    return range->end - range->start;
+}
+
+static const char *find_obstacle(const struct image *image, const struct symbol *symbol,
+                                 const struct image_function *function, bool is_go) {
+    uint64_t start, end;
+    if (!image_code_range(image, &start, &end) || function->address < start ||
+        !image_bytes_at(image, function->address, function->size))
+        return "its symbol lies outside the code";
+    if (symbol->is_indirect)
+        return "it only chooses, at load time, among other functions";
+    if (is_go && !image_function_start(image, function->address))
+        return "Go's runtime does not allow a return address to be changed";
+    if (!is_entered_by_call(image, function->address))
+        return "it is not entered by a call";
+    return NULL;
+}
+
+void image_visit_functions(const struct image *image,
+                           void (*visit)(void *context, const struct image_function *function),
+                           void *context) {
+    if (image_was_overwritten(image))
+        return;
+    // The image's own libelf handle belongs to the namer's thread.
+    struct image view = *image;
+    view.file.elf = elf_memory((char *)view.file.mapping.data, view.file.mapping.size);
+    struct debug_search search = {.directory = allocate_copy("/usr/lib/debug")};
+    struct debug_file separate = {0};
+    struct elf_section section;
+    if (!elf_file_find_section(&view.file, ".symtab", &section))
+        debug_search_image(&search, &view, &separate);
+    bool is_go = elf_file_find_section(&view.file, ".go.buildinfo", &section);
+    struct symbol_table table;
+    symbol_table_load(&table, &view, &separate.file);
+
+    struct arena names = {0};
+    ARRAY_EACH (range, table.ranges) {
+        const struct symbol *symbol = &table.symbols.items[range->value];
+        if (is_cold_part(symbol->text))
+            continue;
+        struct image_function function = {symbol->text, demangle(&names, symbol->text),
+                                          range->start, size_of(image, range), NULL};
+        function.obstacle = find_obstacle(image, symbol, &function, is_go);
+        visit(context, &function);
+    }
+    arena_clear(&names);
+    symbol_table_clear(&table);
+    debug_file_close(&separate);
+    debug_search_clear(&search);
+    elf_end(view.file.elf);
+}

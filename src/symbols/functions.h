@@ -1,0 +1,18 @@
+// Lists an image's functions, for choosing among them by name.
+#pragma once
+
+#include "symbols/image.h"
+
+struct image_function {
+    const char *symbol; // as the file has it
+    const char *name;   // demangled
+    uint64_t address, size;
+    const char *obstacle; // why it is not an ordinary function that calls enter, or NULL
+};
+
+// Visits each symbol of .symtab and .dynsym, and of an installed debug file. A function may come
+// more than once; cold parts never do. The texts last only for the visit. Safe while another thread
+// names the image.
+void image_visit_functions(const struct image *image,
+                           void (*visit)(void *context, const struct image_function *function),
+                           void *context);
