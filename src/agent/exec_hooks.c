@@ -1,6 +1,6 @@
 // libc's own calls, from posix_spawn, system, popen and execvp, do not go through symbols that a
 // preloaded library can replace. They all end in execve, so that is patched. The hooks may run
-// between vfork and exec, where they share the parent's memory: they write only to their stack.
+// between vfork and exec, where they share the parent's memory: they leave nothing behind there.
 #include "agent/exec_hooks.h"
 
 #include "agent/channel.h"
@@ -24,6 +24,11 @@ static char *const *prepare(int directory, const char *path, char *const *enviro
                             void *space) {
     const char *agent_path = symbols_agent_module()->l_name;
     enum program_kind kind = program_classify(directory, path, agent_path);
+    // After a chroot, say. The loader would refuse to start the program.
+    const struct link_map *decoder = symbols_find("ZydisGetVersion").module;
+    if (program_takes_preload(kind) && decoder && *decoder->l_name &&
+        SYSTEM_CALL(SYS_access, decoder->l_name, R_OK) != 0)
+        kind = PROGRAM_AGENT_HIDDEN;
     if (kind != PROGRAM_DYNAMIC && SYSTEM_CALL(SYS_faccessat, directory, path, X_OK) == 0)
         channel_send(MESSAGE_UNFOLLOWED, kind, (const char *const[]){path, NULL}, NULL, 0);
     if (!program_takes_preload(kind))
@@ -34,19 +39,31 @@ static char *const *prepare(int directory, const char *path, char *const *enviro
     return environment_add_agent(environment, agent_path, &settings, space);
 }
 
+// Kept, because after a vfork nobody is left to unmap it. The thread sleeps while its child uses
+// it.
+static void *large_space(size_t size) {
+    static _Thread_local void *space;
+    static _Thread_local size_t capacity;
+    if (size > capacity) {
+        SYSTEM_CALL(SYS_munmap, space, capacity);
+        space = system_allocate(2 * size);
+        capacity = space ? 2 * size : 0;
+    }
+    return space;
+}
+
 HOOK static int hook_execveat(int directory, const char *path, char *const *arguments,
                               char *const *environment, int flags) {
     _Alignas(char *) char stack_space[STACK_SPACE];
     size_t size = environment_space(environment, symbols_agent_module()->l_name);
-    void *space = size <= sizeof stack_space ? stack_space : system_allocate(size);
+    void *space = size <= sizeof stack_space ? stack_space : large_space(size);
     if (space && path && agent_process.status != AGENT_OFF)
         environment = prepare(directory, path, environment, space);
     // Sandboxes that allow the one call do not always allow the other.
     long failure = directory == AT_FDCWD && !flags
                        ? SYSTEM_CALL(SYS_execve, path, arguments, environment)
                        : SYSTEM_CALL(SYS_execveat, directory, path, arguments, environment, flags);
-    if (space && space != stack_space)
-        SYSTEM_CALL(SYS_munmap, space, size);
+
     errno = (int)-failure;
     return -1;
 }

@@ -42,6 +42,9 @@ void heap_record_mark(enum record_type type, uintptr_t block, bool flag) {
     uint64_t stamp = agent_stamp_after();
     if (!thread || stamp < agent_settings.first_stamp)
         return;
+    // At a thread's end libc frees what its cache holds, which the program has freed already.
+    flag |= type == RECORD_FREE &&
+            atomic_load_explicit(&thread->use, memory_order_relaxed) == THREAD_EXITING;
     if (type == RECORD_FREE && !flag && is_quick(block)) {
         ring_write_quick(&thread->events, RECORD_QUICK_FREE, block, stamp);
         return;
@@ -51,4 +54,20 @@ void heap_record_mark(enum record_type type, uintptr_t block, bool flag) {
         return;
     record->words[0] = block;
     ring_publish(&thread->events);
+}
+
+bool heap_recover(const void *frame) {
+    struct thread *thread = agent_is_recording() ? thread_own : NULL;
+    // A handler on another stack may be anywhere, and will return.
+    uint64_t outer = (uint64_t)heap_calls.is_inside;
+    if (!thread || !stack_bounds_include(&thread->bounds, (uint64_t)frame) ||
+        !stack_bounds_include(&thread->bounds, outer) ||
+        ((uint64_t)frame < outer && heap_calls.is_inside[1] == heap_calls.return_address))
+        return false;
+    heap_calls.is_inside = NULL;
+    thread->events.head = thread->events.shared->head;
+    thread->events.limit = 0;
+    call_stack_forget(&thread->stack);
+    agent_process.header->lost_records++;
+    return true;
 }

@@ -36,7 +36,9 @@ enum heap_signature {
 
 struct heap_calls {
     // What the allocator asks of itself, or of mmap, is not the program's.
-    bool is_inside;
+    // This is the frame of the hook that is at work, or NULL.
+    void *const *is_inside;
+    void *return_address; // of that hook
     // operator new may throw past its hook, so it cannot use is_inside. Any allocation clears this
     // instead, be it the one that new makes or the one for the exception.
     bool is_inside_new;
@@ -53,6 +55,10 @@ extern size_t (*heap_usable_size)(void *block);
 void heap_record_allocation(enum record_type type, uintptr_t block, size_t size, const void *frame);
 void heap_record_mark(enum record_type type, uintptr_t block, bool flag);
 
+// For a hook that finds another at work. Returns whether a signal handler has jumped out of that
+// one.
+bool heap_recover(const void *frame);
+
 // Makes one of the calls from LIKE_MMAP on, and records it.
 uintptr_t heap_call_mapping(enum heap_signature signature, heap_function *original,
                             const struct heap_arguments *arguments, const void *frame);
@@ -61,8 +67,13 @@ INSIDE_HOOK uintptr_t heap_forward(heap_function *original, struct heap_argument
     return original(given.first, given.second, given.third, given.fourth, given.fifth, given.sixth);
 }
 
+INSIDE_HOOK void heap_enter(void) {
+    heap_calls.is_inside = __builtin_frame_address(0);
+    heap_calls.return_address = __builtin_return_address(0);
+}
+
 INSIDE_HOOK bool heap_is_recording(void) {
-    if (heap_calls.is_inside)
+    if (heap_calls.is_inside && !heap_recover(__builtin_frame_address(0)))
         return false;
     return atomic_load_explicit(&agent_process.records_heap, memory_order_relaxed) ||
            (agent_ensure_started() && agent_process.records_heap);
@@ -107,18 +118,18 @@ INSIDE_HOOK uintptr_t heap_new(heap_function *original, struct heap_arguments gi
     heap_calls.is_inside_new = true;
     uintptr_t block = heap_forward(original, given);
     if (heap_calls.is_inside_new) {
-        heap_calls.is_inside = true;
+        heap_enter();
         heap_record_allocation(RECORD_ALLOCATE, block, given.first, __builtin_frame_address(0));
-        heap_calls.is_inside = false;
+        heap_calls.is_inside = NULL;
     }
     return block;
 }
 
 INSIDE_HOOK uintptr_t heap_delete(heap_function *original, struct heap_arguments given) {
     if (given.first && given.first != heap_calls.being_deleted) {
-        heap_calls.is_inside = true;
+        heap_enter();
         heap_record_mark(RECORD_FREE, given.first, true);
-        heap_calls.is_inside = false;
+        heap_calls.is_inside = NULL;
     }
     heap_calls.being_deleted = given.first;
     heap_forward(original, given);
@@ -141,7 +152,7 @@ INSIDE_HOOK uintptr_t heap_call(enum heap_signature signature, heap_function *or
         return heap_forward(original, given);
     }
     uintptr_t result;
-    heap_calls.is_inside = true;
+    heap_enter();
     if (signature >= LIKE_MMAP) {
         struct heap_arguments copy = given; // its address would rule out the tail calls above
         result = heap_call_mapping(signature, original, &copy, __builtin_frame_address(0));
@@ -154,7 +165,7 @@ INSIDE_HOOK uintptr_t heap_call(enum heap_signature signature, heap_function *or
     } else {
         result = heap_allocate(signature, original, given);
     }
-    heap_calls.is_inside = false;
+    heap_calls.is_inside = NULL;
     return result;
 }
 

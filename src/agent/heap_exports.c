@@ -1,6 +1,7 @@
-// The allocator functions that the agent puts in front of libc's. operator new is not among them: a
-// C program may load libstdc++ later and privately, and there would be nothing to forward to.
+#include "agent/heap_exports.h"
+
 #include "agent/heap.h"
+#include "agent/patch.h"
 #include "agent/symbols.h"
 
 // The loader allocates before any constructor runs, so each finds its original on first use.
@@ -14,3 +15,18 @@
     }
 
 HEAP_STANDARD_FUNCTIONS(DEFINE_EXPORT)
+
+// libc's own calls of mmap are not the program's, so those stay as they are.
+#define PATCH_EXPORT(name, signature) \
+    if ((signature) < LIKE_MMAP)      \
+        patch(symbols_find_in(libc, #name), exported_##name, &next_##name);
+
+static void patch(struct symbol function, heap_function *exported, heap_function **next) {
+    // A refusal leaves only the rare direct calls unseen, as for a second name of one function.
+    if (function.address)
+        patch_entry(function.address, function.size, exported, (void **)next);
+}
+
+void heap_exports_patch(const struct link_map *libc) {
+    HEAP_STANDARD_FUNCTIONS(PATCH_EXPORT)
+}

@@ -2,6 +2,7 @@
 
 #include "agent/channel.h"
 #include "agent/heap.h"
+#include "agent/heap_exports.h"
 #include "agent/patch.h"
 #include "agent/symbols.h"
 
@@ -50,14 +51,44 @@
 #define STANDARD_NEW_FUNCTIONS(X) \
     X(_Znwm, LIKE_STANDARD_NEW) X(_ZnwmSt11align_val_t, LIKE_STANDARD_NEW)
 
-#define DEFINE_HOOK(name, signature)                                                \
-    static heap_function *original_##name##_##signature;                            \
-    HOOK static uintptr_t hook_##name##_##signature(HEAP_PARAMETERS) {              \
-        return heap_call(signature, original_##name##_##signature, HEAP_ARGUMENTS); \
+#define DEFINE_HOOK(name, signature)                                                         \
+    static heap_function *original_##name##_##signature;                                     \
+    HOOK __attribute__((used)) static uintptr_t hook_##name##_##signature(HEAP_PARAMETERS) { \
+        return heap_call(signature, original_##name##_##signature, HEAP_ARGUMENTS);          \
     }
 
-HEAP_STANDARD_FUNCTIONS(DEFINE_HOOK)
-ALLOCATOR_FUNCTIONS(DEFINE_HOOK)
+// A compiler that sees both a caller and the function it calls keeps values in any register that
+// the function leaves alone. So these entries preserve them all, and rax too where there is no
+// result.
+__asm__(".macro preserving_entry name, hook, is_void\n"
+        ".pushsection wick_hooks, \"ax\"\n"
+        ".hidden \\name\n .globl \\name\n \\name: .cfi_startproc\n"
+        "push %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset rbp, -16\n"
+        "mov %rsp, %rbp\n .cfi_def_cfa_register rbp\n and $-16, %rsp\n"
+        ".irp register, rax, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n push %\\register\n .endr\n"
+        "sub $256, %rsp\n"
+        ".irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+        "movaps %xmm\\number, 16*\\number(%rsp)\n .endr\n"
+        "call \\hook\n"
+        ".irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+        "movaps 16*\\number(%rsp), %xmm\\number\n .endr\n"
+        "add $256, %rsp\n"
+        ".irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx\n pop %\\register\n .endr\n"
+        ".if \\is_void\n pop %rax\n .endif\n"
+        "leave\n .cfi_def_cfa rsp, 8\n .cfi_restore rbp\n ret\n"
+        ".cfi_endproc\n .popsection\n .endm");
+
+#define DEFINE_PRESERVING_HOOK(name, signature)                                           \
+    DEFINE_HOOK(name, signature)                                                          \
+    heap_function entry_##name##_##signature;                                             \
+    __asm__(".ifc " #signature ", LIKE_FREE\n is_void = 1\n .else\n"                      \
+            ".ifc " #signature                                                            \
+            ", LIKE_DELETE\n is_void = 1\n .else\n is_void = 0\n .endif\n .endif\n"       \
+            "preserving_entry entry_" #name "_" #signature ", hook_" #name "_" #signature \
+            ", is_void");
+
+HEAP_STANDARD_FUNCTIONS(DEFINE_PRESERVING_HOOK)
+ALLOCATOR_FUNCTIONS(DEFINE_PRESERVING_HOOK)
 STANDARD_NEW_FUNCTIONS(DEFINE_HOOK)
 
 struct heap_patch {
@@ -66,11 +97,13 @@ struct heap_patch {
 };
 
 #define PATCH_ROW(name, signature) \
+    {#name, entry_##name##_##signature, &original_##name##_##signature},
+#define PLAIN_ROW(name, signature) \
     {#name, hook_##name##_##signature, &original_##name##_##signature},
 
 static const struct heap_patch standard_patches[] = {HEAP_STANDARD_FUNCTIONS(PATCH_ROW){0}};
 static const struct heap_patch allocator_patches[] = {ALLOCATOR_FUNCTIONS(PATCH_ROW){0}};
-static const struct heap_patch standard_new_patches[] = {STANDARD_NEW_FUNCTIONS(PATCH_ROW){0}};
+static const struct heap_patch standard_new_patches[] = {STANDARD_NEW_FUNCTIONS(PLAIN_ROW){0}};
 
 static const struct link_map *shared_allocator;
 
@@ -142,6 +175,7 @@ bool heap_patches_install(const char *program) {
         return false;
     if (allocate.module == symbols_find("gnu_get_libc_version").module) {
         heap_usable_size = glibc_usable_size;
+        heap_exports_patch(allocate.module);
     } else {
         // In a library these matter only when called by another name, such as mi_malloc.
         install(standard_patches, allocate.module, NULL);

@@ -1,7 +1,9 @@
 #include "agent/sampler.h"
 
+#include "agent/channel.h"
 #include "agent/patch.h"
 #include "agent/state.h"
+#include "agent/symbols.h"
 
 #include <signal.h>
 #include <string.h>
@@ -54,14 +56,27 @@ struct wire_cpu_time sampler_cpu_time(void) {
 }
 
 // The time since the last call, less what perf has sampled of it.
-static struct wire_cpu_time take_time(struct sampler *sampler, bool is_deep) {
-    struct wire_cpu_time now = sampler_cpu_time(), spent = {0};
-    if (now.user > sampler->accounted.user && (is_deep || !(agent_settings.flags & WIRE_PERF)))
-        spent.user = now.user - sampler->accounted.user;
-    if (now.kernel > sampler->accounted.kernel &&
-        (is_deep || !(agent_settings.flags & WIRE_PERF_KERNEL)))
-        spent.kernel = now.kernel - sampler->accounted.kernel;
+//
+// Ticks are a fair sample of a thread that may end before the next one, so a young thread goes by
+// them. Under load they can miss a third of a thread's time, so later they only divide the exact
+// time between the program and the kernel.
+static struct wire_cpu_time take_time(struct sampler *sampler, bool is_young, bool is_deep) {
+    struct wire_cpu_time now = sampler_cpu_time();
+    uint64_t exact = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    struct wire_cpu_time spent = {
+        now.user > sampler->accounted.user ? now.user - sampler->accounted.user : 0,
+        now.kernel > sampler->accounted.kernel ? now.kernel - sampler->accounted.kernel : 0};
+    uint64_t ticked = spent.user + spent.kernel, elapsed = exact - sampler->exact_time;
+    if (!is_young && ticked) {
+        spent.kernel = spent.user ? elapsed / 1024 * (spent.kernel * 1024 / ticked) : elapsed;
+        spent.user = elapsed - spent.kernel;
+    }
     sampler->accounted = now;
+    sampler->exact_time = exact;
+    if (!is_young && !is_deep && agent_settings.flags & WIRE_PERF)
+        spent.user = 0;
+    if (!is_young && !is_deep && agent_settings.flags & WIRE_PERF_KERNEL)
+        spent.kernel = 0;
     return spent;
 }
 
@@ -86,13 +101,20 @@ static void notice_name(struct sampler *sampler) {
     ring_write(&sampler->ring, RECORD_THREAD_NAME, 0, NULL, 0, name, sizeof name);
 }
 
+static bool is_young(struct sampler *sampler) {
+    if (sampler->young_until && read_clock(CLOCK_THREAD_CPUTIME_ID) > sampler->young_until)
+        sampler->young_until = 0;
+    return sampler->young_until;
+}
+
 static void sample(struct sampler *sampler, const greg_t *machine) {
     static const uint8_t order[CFI_REGISTER_COUNT] = {
         REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
         REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
     struct wire_cpu_time spent =
-        take_time(sampler, wire_is_deep(sampler->bounds->high, (uint64_t)machine[REG_RSP],
-                                        agent_settings.perf_stack_size));
+        take_time(sampler, is_young(sampler),
+                  wire_is_deep(sampler->bounds->high, (uint64_t)machine[REG_RSP],
+                               agent_settings.perf_stack_size));
     if (!(spent.user + spent.kernel) || !agent_records_costs(agent_stamp()))
         return;
     struct unwind_registers registers;
@@ -115,7 +137,7 @@ static void on_signal(int number, siginfo_t *information, void *context) {
     }
 }
 
-void sampler_claim_signal(void) {
+static void claim_signal(void) {
     struct kernel_action action = {0};
     SYSTEM_CALL(SYS_rt_sigaction, SAMPLE_SIGNAL, NULL, &action, sizeof action.mask);
     if (action.handler == on_signal)
@@ -129,18 +151,40 @@ void sampler_claim_signal(void) {
     SYSTEM_CALL(SYS_rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask);
 }
 
+static int (*libc_sigaction)(int number, const void *action, void *previous);
+
+HOOK static int hook_sigaction(int number, const void *action, void *previous) {
+    int result = libc_sigaction(number, action, previous);
+    if (number == SAMPLE_SIGNAL && action)
+        claim_signal();
+    return result;
+}
+
+void sampler_initialise(void) {
+    struct symbol function = symbols_find("__libc_sigaction");
+    if (!function.address ||
+        patch_entry(function.address, function.size, hook_sigaction, (void **)&libc_sigaction))
+        CHANNEL_NOTE(
+            WIRE_CPU,
+            "some samples are missing from a program's first thread on: libc cannot be patched");
+}
+
 bool sampler_prepare(struct sampler *sampler) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = (pid_t)SYSTEM_CALL(SYS_gettid);
     sampler->has_timer =
         SYSTEM_CALL(SYS_timer_create, CLOCK_ALL_TICKS, &event, &sampler->timer) == 0;
     sampler->accounted = sampler_cpu_time();
+    // The half makes up for the part of a period that perf loses when the thread ends.
+    sampler->exact_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    sampler->young_until =
+        sampler->exact_time + agent_settings.period_ns * (2 * WIRE_YOUNG_PERIODS + 1) / 2;
     return sampler->has_timer;
 }
 
 void sampler_start(struct sampler *sampler) {
     own_sampler = sampler;
-    sampler_claim_signal();
+    claim_signal();
     struct timespec period = {(time_t)(agent_settings.period_ns / 1000000000),
                               (long)(agent_settings.period_ns % 1000000000)};
     struct itimerspec setting = {period, period};
@@ -156,8 +200,11 @@ void sampler_stop(struct sampler *sampler) {
 void sampler_record_startup(struct sampler *sampler) {
     if (agent_settings.exec_pid != (uint64_t)SYSTEM_CALL(SYS_getpid))
         return;
-    sampler->accounted = agent_settings.exec_time;
-    struct wire_cpu_time spent = take_time(sampler, false);
+    struct wire_cpu_time spent = {0}, before = agent_settings.exec_time, now = sampler->accounted;
+    if (now.user > before.user && !(agent_settings.flags & WIRE_PERF))
+        spent.user = now.user - before.user;
+    if (now.kernel > before.kernel && !(agent_settings.flags & WIRE_PERF_KERNEL))
+        spent.kernel = now.kernel - before.kernel;
     if (spent.user + spent.kernel)
         record(sampler, spent, &(uint64_t){WIRE_FRAME_STARTUP}, 1);
 }

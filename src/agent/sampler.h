@@ -16,12 +16,14 @@ struct sampler {
     bool has_timer;
     int timer;
     struct wire_cpu_time accounted;
+    uint64_t exact_time;
+    uint64_t young_until; // on the thread's exact CPU clock; zero once that is past
     char name[THREAD_NAME_SIZE];
     struct unwinder unwinder;
 };
 
-// Takes the signal, or takes it back from libc, which claims it when the first thread is created.
-void sampler_claim_signal(void);
+// Sees to it that the signal is taken back from libc, which claims it for its first thread.
+void sampler_initialise(void);
 
 // Makes the timer, which does not run yet. These two apply to the calling thread.
 bool sampler_prepare(struct sampler *sampler);

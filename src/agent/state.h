@@ -5,7 +5,6 @@
 #include "wire/wire.h"
 
 #include <time.h>
-#include <x86intrin.h>
 
 // A function that the program calls in place of another, and which forwards the call. The recorder
 // leaves such frames out of stacks, and shows what runs in the rest of the agent as [wick].
@@ -50,7 +49,7 @@ static inline void agent_turn_off(void) {
 
 static inline uint64_t agent_stamp(void) {
     if (__builtin_expect(agent_settings.flags & WIRE_TSC, 1))
-        return __rdtsc();
+        return __builtin_ia32_rdtsc();
     struct timespec time;
     agent_clock_gettime(CLOCK_MONOTONIC, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
@@ -60,6 +59,6 @@ static inline uint64_t agent_stamp(void) {
 // block freed by another thread. The fence doubles its cost, so a lone thread goes without.
 static inline uint64_t agent_stamp_after(void) {
     if (agent_process.has_threads)
-        _mm_lfence();
+        __asm__ volatile("lfence" : : : "memory");
     return agent_stamp();
 }

@@ -79,6 +79,10 @@ struct symbol symbols_find_in(const struct link_map *module, const char *name) {
     const uint32_t *table = table_of(module, DT_GNU_HASH);
     uint32_t index =
         table ? find_by_gnu_hash(&search, table) : find_by_scan(&search, table_of(module, DT_HASH));
+    // Where there is no default version an old one will do: libc_malloc_debug has no others.
+    search.versions = NULL;
+    if (!index && table)
+        index = find_by_gnu_hash(&search, table);
     if (!index)
         return (struct symbol){0};
     const Elf64_Sym *symbol = &search.symbols[index];

@@ -47,6 +47,8 @@ static void on_thread_exit(void *unused) {
 void threads_initialise(void) {
     is_initial_thread = true;
     pthread_key_create(&exit_key, on_thread_exit);
+    if (agent_settings.flags & WIRE_CPU)
+        sampler_initialise();
 }
 
 static struct wire_slot *slot_of(const struct thread *thread) {

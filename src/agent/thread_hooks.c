@@ -28,7 +28,6 @@ static int finish(struct thread *thread, int failure) {
         thread->use = THREAD_FREE;
         thread->tid = -1;
     }
-    sampler_claim_signal();
     return failure;
 }
 

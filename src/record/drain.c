@@ -1,5 +1,6 @@
 #include "record/drain.h"
 
+#include "base/quantity.h"
 #include "record/monitor.h"
 #include "record/processes.h"
 
@@ -13,6 +14,7 @@ enum {
     MONITOR_INTERVAL_PER_PROCESS = MILLISECOND / 4,
     SHORTEST_IDLE_SLEEP = 4 * MILLISECOND,
     LONGEST_SLEEP = 40 * MILLISECOND,
+    NOTABLE_UNSAMPLED_TIME = 100 * MILLISECOND,
     // A checkpoint is worth its size once replaying up to it costs much more than reading it.
     CHANGES_BETWEEN_CHECKPOINTS = 4 << 20,
     CHANGES_PER_HOLDING = 256,
@@ -152,6 +154,17 @@ static uint64_t next_sleep(const struct recording *recording, uint64_t elapsed, 
                : sleep;
 }
 
+// The start and end of a process are out of any sampler's reach, which shows when there are many.
+static void note_unsampled_time(struct recording *recording, uint64_t used) {
+    uint64_t missing = used > recording->sampled_time ? used - recording->sampled_time : 0;
+    if (recording->cpu_kind && !recording->options->delay && !recording->has_paused &&
+        missing > used / 10 && missing > NOTABLE_UNSAMPLED_TIME)
+        recording_note(recording, SOURCE_CPU,
+                       "%s of the CPU time is in no sample, mostly from the starts and ends of "
+                       "short processes",
+                       quantity_format_share(missing, used).text);
+}
+
 enum drain_end drain_run(struct recording *recording, struct launch *launch, struct agents *agents,
                          struct perf *perf, struct error *error) {
     struct drain drain = {recording, launch, agents,
@@ -170,6 +183,8 @@ enum drain_end drain_run(struct recording *recording, struct launch *launch, str
         if (launch->has_ended)
             stop(&drain, DRAIN_PROGRAM_ENDED);
     }
+    if (drain.end == DRAIN_PROGRAM_ENDED)
+        note_unsampled_time(recording, launch->cpu_time);
     free(drain.merge.heap.items);
     return drain.end;
 }

@@ -18,7 +18,8 @@ enum {
     WITNESS_PATIENCE_NS = 20 * 1000 * 1000,
 };
 
-static const int forwarded_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+static const int forwarded_signals[] = {SIGINT,  SIGQUIT, SIGTERM, SIGHUP,
+                                        SIGUSR1, SIGUSR2, SIGALRM};
 
 char *launch_find_agent(struct error *error) {
     char *folder = realpath("/proc/self/exe", NULL);

@@ -107,6 +107,9 @@ static void answer(struct naming *naming, const struct request *request) {
     struct image *image = request->module->image;
     struct named_frames named = image ? namer_name(naming->namer, image, request->address)
                                       : namer_name_kernel(naming->namer, request->address);
+    // A call of wick.h is inlined into its caller, and is no part of the program.
+    while (named.count > 1 && strcmp(basename(named.frames[named.count - 1].file), "wick.h") == 0)
+        named.count--;
     pthread_mutex_lock(&naming->lock);
     for (size_t index = 0; index < named.count; index++) {
         struct named_frame frame = named.frames[index];

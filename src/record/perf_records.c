@@ -95,7 +95,8 @@ static void play_sample(struct perf *perf, struct process *process,
     struct stack_copy copy;
     uint32_t stack = 0;
     bool is_truncated = false;
-    if (time < recording->options->delay)
+    if ((thread->stack_top && thread->perf_samples++ < WIRE_YOUNG_PERIODS) ||
+        time < recording->options->delay)
         return;
     if (read_stack_copy(sample->words + sample->kernel_frame_count, &copy)) {
         if (thread->stack_top && wire_is_deep(thread->stack_top, copy.registers.values[CFI_RSP],

@@ -17,7 +17,8 @@ struct thread {
     uint32_t context, root_context; // now, and outside all scopes; zero until the row is written
     struct activities activities;
     bool has_agent;
-    uint64_t stack_top; // if the agent samples what perf cannot; else zero
+    uint64_t stack_top;    // if the agent samples what perf cannot; else zero
+    uint64_t perf_samples; // since then
     ledger_index resizing;
     piece_array moving;
 };

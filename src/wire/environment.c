@@ -81,7 +81,8 @@ static void prepend_value(struct builder *builder, const char *name, const char 
 
 char *const *environment_add_agent(char *const *environment, const char *agent_path,
                                    const struct wire_settings *settings, void *space) {
-    if (value_of(environment, SETTINGS_NAME))
+    // ldd would list the agent among the program's libraries.
+    if (value_of(environment, SETTINGS_NAME) || value_of(environment, "LD_TRACE_LOADED_OBJECTS="))
         return environment;
     size_t count = count_of(environment);
     struct builder builder = {space, count, (char *)((char **)space + count + MAX_ADDED + 1)};

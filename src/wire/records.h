@@ -111,6 +111,12 @@ struct wire_record {
     uint64_t words[];
 };
 
+// perf starts each thread with a whole period to go, so it never sees one that ends sooner. The
+// agent samples a thread's first few periods, and the recorder drops that many of perf's samples.
+enum {
+    WIRE_YOUNG_PERIODS = 4
+};
+
 // Frames that are not addresses.
 enum wire_frame {
     WIRE_FRAME_TRUNCATED = 1,

@@ -6,13 +6,13 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
-
-void *__libc_malloc(size_t size);
 
 static atomic_bool is_over;
 static volatile sig_atomic_t signals;
@@ -133,7 +133,10 @@ static void waits_then_allocates(void) {
 }
 
 static void frees_unknown_block(void) {
-    free(keep(__libc_malloc(10)));
+    // A block that fills its own mapping, as glibc makes them.
+    size_t *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    page[1] = 4096 | 2;
+    free(keep(page + 2));
 }
 
 static void many_sizes(void) {
@@ -169,6 +172,43 @@ static void finds_auxiliary_vector(void) {
     CHECK(vector[1] == 4096);
 }
 
+FRAME static void *brief(void *unused) {
+    burn(0.001);
+    return unused;
+}
+
+static void brief_threads(void) {
+    for (int turn = 0; turn < 400; turn++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, brief, NULL);
+        pthread_join(thread, NULL);
+    }
+    printf("%f\n", seconds_of(CLOCK_PROCESS_CPUTIME_ID) - seconds_of(CLOCK_THREAD_CPUTIME_ID));
+}
+
+FRAME static void after_libcs_thread(void) {
+    timer_t timer;
+    timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_THREAD}, &timer);
+    burn(0.3);
+}
+
+static void binds_deeply(void) {
+    ((void (*)(void))dlsym(dlopen("./libalpha.so", RTLD_NOW | RTLD_DEEPBIND), "entry"))();
+}
+
+static sigjmp_buf escape;
+
+static void jump_out(int number) {
+    siglongjmp(escape, number);
+}
+
+static void jumps_out_of_a_hook(void) {
+    signal(SIGSEGV, jump_out);
+    if (!sigsetjmp(escape, 1))
+        CHECK(posix_memalign(keep(NULL), 16, 16) < 0);
+    counted(10);
+}
+
 #define CASE(name)                   \
     if (strcmp(argv[1], #name) == 0) \
     return name(), 0
@@ -182,6 +222,10 @@ int main(int argc, char **argv) {
     CASE(counts_interrupts);
     CASE(sleeps_between_work);
     CASE(is_killed);
+    CASE(brief_threads);
+    CASE(after_libcs_thread);
+    CASE(binds_deeply);
+    CASE(jumps_out_of_a_hook);
     CASE(waits_then_allocates);
     CASE(frees_unknown_block);
     CASE(many_sizes);

@@ -97,3 +97,13 @@ def test_perf_asked_for_by_name_is_an_error(wick_without_perf):
     result = wick_without_perf.record("echo", "ran", flags=["--sampler", "perf"], status=1)
     assert result.stdout == "" and "perf_event_open is refused" in result.stderr
     assert "agent's timer" in wick_without_perf.run("doctor").stdout
+
+
+def test_threads_shorter_than_a_period(any_wick, build):
+    used = float(any_wick.record(build("awkward.c"), "brief_threads").stdout)
+    assert any_wick.under("brief") == pytest.approx(used * SECOND, rel=0.45)
+
+
+def test_thread_that_libc_starts_itself(any_wick, build):
+    any_wick.record(build("awkward.c"), "after_libcs_thread")
+    assert any_wick.under("after_libcs_thread") == about(0.3)

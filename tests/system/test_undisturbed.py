@@ -175,3 +175,26 @@ def test_without_pidfd(wick, build):
     wick.wrapper = [build("refuse.c", "-lseccomp"), "pidfd_open"]
     wick.record(build("children.c"))
     assert all(unit["finished"] for unit in wick.json("units"))
+
+
+def test_patched_allocator_keeps_its_callers_registers(wick, build):
+    program = build("own_malloc.c", "-fno-builtin")
+    assert wick.record(program).stdout == subprocess.check_output([program], text=True)
+    assert [size for stack, size in wick.stacks("--of", "alloc") if stack[-1] == "main"] == [5000]
+
+
+def test_library_that_binds_deeply(wick, build, folder):
+    plugins(build, folder)
+    wick.record(build("awkward.c"), "binds_deeply")
+    assert wick.under("alpha", "--of", "alloc") == 200
+
+
+def test_jump_out_of_a_hook(wick, build):
+    wick.record(build("awkward.c"), "jumps_out_of_a_hook")
+    assert wick.under("counted", "--of", "alloc") == 640
+    assert wick.json("info")["lost_events"] == 1
+
+
+def test_ldd_does_not_list_the_agent(wick):
+    listing = wick.record("ldd", "/bin/true").stdout
+    assert "libc.so" in listing and "wick" not in listing
