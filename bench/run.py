@@ -1,5 +1,6 @@
 """wick's speed and size targets, as ratios from interleaved runs: run.py BUILD [GROUP...]"""
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,10 +16,10 @@ CLANG = ["clang++", "-std=c++17", "-O2", "-c", str(ROOT / "examples/compile/heav
 PYTHON = ["/usr/bin/python3", str(ROOT / "bench/json_roundtrip.py")]
 
 
-def build_producer(folder: Path) -> str:
-    program = str(folder / "producer_consumer")
-    source = str(ROOT / "bench/producer_consumer.c")
-    subprocess.run(["cc", "-O2", "-g", "-pthread", source, "-o", program], check=True)
+def build(folder: Path, name: str) -> str:
+    program = str(folder / name)
+    subprocess.run(["cc", "-O2", "-g", "-pthread", f"-I{ROOT}/include", f"{ROOT}/bench/{name}.c",
+                    "-o", program], check=True)
     return program
 
 
@@ -39,7 +40,8 @@ def compare_heap(wick: str, folder: Path, name: str, command: list[str]) -> list
 
 
 def heap(wick: str, folder: Path) -> list[bool]:
-    workloads = {"clang": CLANG, "python": PYTHON, "threads": [build_producer(folder), "5000000"]}
+    threads = [build(folder, "producer_consumer"), "5000000"]
+    workloads = {"clang": CLANG, "python": PYTHON, "threads": threads}
     return [met for name, command in workloads.items()
             for met in compare_heap(wick, folder, name, command)]
 
@@ -82,17 +84,55 @@ def recorder_peak(wick: str, folder: Path, command: list[str]) -> int:
 
 
 def memory(wick: str, folder: Path) -> list[bool]:
-    results = []
+    results, program = [], build(folder, "producer_consumer")
     for name, sizes in (("32 sizes", "32"), ("200,000 sizes", "200000")):
         length = 5_000_000 if sizes == "32" else 500_000
-        short, long = (recorder_peak(wick, folder, [build_producer(folder), str(count), sizes])
+        short, long = (recorder_peak(wick, folder, [program, str(count), sizes])
                        for count in (length, 10 * length))
         results.append(verdict(f"recorder memory, 10x the run, {name}", long / short, 1.5,
                                f"{short / 1024:.0f} MiB, then {long / 1024:.0f} MiB"))
     return results
 
 
-GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {"heap": heap, "cpu": cpu, "memory": memory}
+def scopes(wick: str, folder: Path) -> list[bool]:
+    count = 10_000_000
+    program = [build(folder, "scopes"), str(count)]
+
+    def times(*prefix: str) -> list[list[float]]:
+        outputs = (subprocess.run([*prefix, *program], cwd=folder, check=True, capture_output=True)
+                   for _ in range(ROUNDS))
+        return [[float(word) for word in output.stdout.split()] for output in outputs]
+
+    idle = statistics.median(scope for scope, _ in times())
+    pairs = times(wick, "record", "--only", "scopes", "--")
+    cost, floor = (statistics.median(column) for column in zip(*pairs))
+    return [
+        verdict("scope / two rdtsc and two stores", statistics.median(a / b for a, b in pairs), 1.3,
+                f"{cost:.1f} ns, {floor:.1f} ns"),
+        verdict("scope, bytes in the file", (folder / "profile.wick").stat().st_size / count, 4, ""),
+        verdict("scope, ns when not recording", idle, 1, "with its loop"),
+    ]
+
+
+def regions(wick: str, folder: Path) -> list[bool]:
+    program = build(folder, "regions")
+    for name, count in (("small", 122_000), ("large", 1_220_000)):
+        subprocess.run([wick, "record", "--only", "scopes", "-o", name, program, str(count)],
+                       cwd=folder, check=True, capture_output=True)
+    results = []
+    for query in ("", "--unit 2 --measure backing", "--category nodes --collapse-recursion"):
+        rounds = interleave(ROUNDS, folder, *[
+            ([wick, "flame", name, "--of", "peak", *query.split()], "") for name in ("small", "large")])
+        results += [
+            verdict("seconds to a peak flame graph", median(rounds, lambda small, _: small.wall), 1,
+                    query or f"{(folder / 'small').stat().st_size / 1e6:.1f} MB"),
+            verdict("the same, 10x the size", median(rounds, lambda a, b: b.wall / a.wall), 11, query),
+        ]
+    return results
+
+
+GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
+    "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions}
 
 
 def main() -> int:

@@ -122,16 +122,19 @@ struct wick_agent_ {
     void (*code_load)(const void *, size_t, const char *, const char *, unsigned);
 };
 
-#if defined(__linux__) && defined(__x86_64__) && defined(__GNUC__) && !defined(WICK_DISABLE)
-
 /* Keeps casts and null pointers clear of the warnings that C++ projects turn on. */
 #ifdef __cplusplus
 #define WICK_NULL_ nullptr
 #define WICK_CAST_(type, value) reinterpret_cast<type>(value)
-extern "C" {
 #else
 #define WICK_NULL_ NULL
 #define WICK_CAST_(type, value) ((type)(value))
+#endif
+
+#if defined(__linux__) && defined(__x86_64__) && defined(__GNUC__) && !defined(WICK_DISABLE)
+
+#ifdef __cplusplus
+extern "C" {
 #endif
 
 /* Weak, so that a C library which keeps them in libdl needs no flag. */
@@ -200,12 +203,11 @@ WICK_INLINE_ void wick_site_end_(const struct wick_agent_ *const *agent) {
 
 #else
 
-#define WICK_NULL_ 0
 #define WICK_INLINE_ static inline
 /* Never runs, but mentions the arguments, which would otherwise be warned of. */
-#define WICK_CALL_(call)                    \
-    const struct wick_agent_ *agent = NULL; \
-    if (0)                                  \
+#define WICK_CALL_(call)                          \
+    const struct wick_agent_ *agent = WICK_NULL_; \
+    if (0)                                        \
         agent->call;
 #define WICK_ASK_(call) WICK_CALL_(call) return 0;
 #define WICK_SCOPE(name) (void)sizeof("" name)

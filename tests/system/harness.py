@@ -95,3 +95,21 @@ class Wick:
 def line_of(source, mark):
     lines = (PROGRAMS / source).read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if line.endswith("// " + mark))
+
+
+def run_script(wick, build, script, **options):
+    """Records interpreter.c on lines whose trailing fields may be left out."""
+    defaults = ["", "", "-", "0", "0", "0", "0"]
+    path = wick.folder / "script"
+    path.write_text("".join(" ".join(words + defaults[len(words):]) + "\n"
+                            for words in map(str.split, script)))
+    with path.open() as lines:
+        return wick.record(build("interpreter.c"), stdin=lines, **options)
+
+
+def by_scopes(wick, *arguments):
+    """Weights by the frames below the process."""
+    weights = Counter()
+    for stack, weight in wick.stacks(*arguments):
+        weights[tuple(stack[1:])] += weight
+    return +weights
