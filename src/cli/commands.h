@@ -8,5 +8,6 @@ int report_run(const struct command *command, int argc, char **argv);
 int flame_run(const struct command *command, int argc, char **argv);
 int top_run(const struct command *command, int argc, char **argv);
 int units_run(const struct command *command, int argc, char **argv);
+int hist_run(const struct command *command, int argc, char **argv);
 int info_run(const struct command *command, int argc, char **argv);
 int doctor_run(const struct command *command, int argc, char **argv);

@@ -6,7 +6,10 @@ static const struct command_option options[] = {READING_JSON_OPTION, READING_SAL
 
 static bool show(struct reading *reading, struct error *error) {
     struct findings findings;
-    bool shown = findings_make(&findings, &reading->selection, &reading->query, error);
+    struct terminal terminal = terminal_open(stdout);
+    struct findings_room room =
+        reading->json ? report_json_room() : report_room(&terminal, &reading->query.filter);
+    bool shown = findings_make(&findings, &reading->selection, &reading->query, room, error);
     if (shown) {
         struct caveats caveats = caveats_make(&reading->selection, NULL);
         if (reading->json) {
@@ -14,7 +17,6 @@ static bool show(struct reading *reading, struct error *error) {
             report_json(json, &findings, &caveats);
             json_end(json);
         } else {
-            struct terminal terminal = terminal_open(stdout);
             report_print(&terminal, &findings, &reading->query.filter);
         }
         reading_say(&caveats);

@@ -4,8 +4,7 @@
 
 struct units_options {
     struct reading reading;
-    enum unit_order order;
-    const char *glob;
+    struct unit_listing listing;
 };
 
 static const char *option_order(const char *text, void *value) {
@@ -14,11 +13,21 @@ static const char *option_order(const char *text, void *value) {
     return choice < 0 ? "memory or time" : NULL;
 }
 
+static const char *option_kind(const char *text, void *value) {
+    struct unit_listing *listing = value;
+    int choice = reading_choice(text, (const char *[]){"process", "compilation", NULL});
+    listing->omits_compilations = choice == 0;
+    listing->omits_processes = choice == 1;
+    return choice < 0 ? "process or compilation" : NULL;
+}
+
 static const struct command_option options[] = {
     {"sort", 0, "ORDER", "by peak memory (default) or wall time: memory or time", option_order,
-     offsetof(struct units_options, order)},
+     offsetof(struct units_options, listing.order)},
+    {"kind", 0, "KIND", "only process or only compilation", option_kind,
+     offsetof(struct units_options, listing)},
     {"name", 0, "GLOB", "only those whose whole name matches, as in '*cc1plus*'", option_text,
-     offsetof(struct units_options, glob)},
+     offsetof(struct units_options, listing.glob)},
     READING_LIMIT_OPTION,
     READING_JSON_OPTION,
     READING_SALVAGE_OPTION,
@@ -35,21 +44,24 @@ static void print_units(const struct reading *reading, const struct units *units
         struct terminal terminal = terminal_open(stdout);
         units_print(&terminal, units, reading->query.measure, limit);
         reading_say_omitted(units->rows.count, limit);
+        if (limit <= units->compilations && units->compilations < units->rows.count)
+            command_say("processes follow the compilations; --kind process shows only them");
     }
 }
 
 static bool show(struct reading *reading, struct error *error) {
     const struct units_options *chosen = (const struct units_options *)reading;
     struct units units;
-    bool shown = units_make(&units, &reading->selection, chosen->order, chosen->glob, error);
+    bool shown = units_make(&units, &reading->selection, chosen->listing, error);
     if (shown) {
         print_units(reading, &units);
         struct caveats caveats = caveats_make(&reading->selection, NULL);
-        if (!units.rows.count && chosen->glob)
+        if (!units.rows.count && chosen->listing.glob)
             caveats_add(&caveats, "no unit's whole name matches '%s'; * stands for any text",
-                        chosen->glob);
+                        chosen->listing.glob);
         else if (!units.rows.count)
-            caveats_add(&caveats, "the selection has no units");
+            caveats_add(&caveats, "the selection has no %s",
+                        chosen->listing.omits_processes ? "compilations" : "units");
         reading_say(&caveats);
         caveats_clear(&caveats);
     }

@@ -1,6 +1,6 @@
 #include "query/events.h"
 
-#include "base/quantity.h"
+#include "query/kinds.h"
 
 static bool is_in_range(const struct selection *selection, const struct trace_event *event) {
     return event->time < selection->to &&
@@ -44,4 +44,23 @@ uint64_t events_prorate(const struct selection *selection, const struct trace_ev
     if (end > start && end - start == event->duration)
         return amount; // spares nearly every span a slow division
     return end > start ? (uint64_t)((__uint128_t)amount * (end - start) / event->duration) : 0;
+}
+
+bool events_choose_field(const struct trace *trace, const char *kind, enum query_weight weight,
+                         enum event_field *field, enum quantity_unit *unit, struct error *error) {
+    *field = EVENT_WEIGHT;
+    *unit = kind_unit(trace, kind);
+    if (weight == WEIGHT_TIME && *unit != QUANTITY_NANOSECONDS) {
+        if (trace->kinds.items[trace_find_kind(trace, kind)].shape != SHAPE_SPAN)
+            return error_set(error, "the kind %s has no time to weigh; try --weight count", kind);
+        *field = EVENT_DURATION;
+        *unit = QUANTITY_NANOSECONDS;
+    }
+    if (weight == WEIGHT_BYTES && *unit != QUANTITY_BYTES) {
+        if (!kind_amount_is_bytes(kind))
+            return error_set(error, "the kind %s has no bytes to weigh; try --weight count", kind);
+        *field = EVENT_AMOUNT;
+        *unit = QUANTITY_BYTES;
+    }
+    return true;
 }

@@ -46,20 +46,69 @@ static void rank_unnamed(struct findings *findings) {
         findings->unnamed.count--;
 }
 
-static bool find_sites(struct findings *findings, struct sites *sites, const char *kind,
+// `peak_time` may be NULL.
+static bool find_sites(struct findings *findings, struct sites *sites, uint64_t *peak_time,
                        const struct selection *selection, struct query query, struct error *error) {
-    query.kind = kind;
     query.weight = WEIGHT_OF_KIND;
     struct profile profile;
     bool found = profile_make(&profile, selection, &query, error);
     if (found) {
         *sites = sites_make(&profile);
-        note_unnamed(findings, sites, kind);
+        note_unnamed(findings, sites, query.kind);
     }
-    if (sites == &findings->peak)
-        findings->peak_time = profile.peak_time;
+    if (peak_time)
+        *peak_time = profile.peak_time;
     profile_clear(&profile);
     return found;
+}
+
+static bool find_peak(struct findings *findings, struct peak_finding *peak,
+                      const struct selection *selection, struct query query, struct error *error) {
+    query.kind = KIND_PEAK;
+    peak->measure = query.measure;
+    return find_sites(findings, &peak->sites, &peak->time, selection, query, error);
+}
+
+// Regions are shown in place of the heap, but a JIT's back end often takes far more from that.
+static bool find_process_peak(struct findings *findings, struct selection selection,
+                              struct query query, struct error *error) {
+    if (selection.account != ACCOUNT_REGIONS || selection.category)
+        return true;
+    selection.account = ACCOUNT_PROCESS;
+    if (query.measure == MEASURE_BACKING)
+        query.measure = MEASURE_ALLOCATED;
+    return find_peak(findings, &findings->process_peak, &selection, query, error);
+}
+
+static bool find_memory(struct findings *findings, const struct selection *selection,
+                        struct query query, size_t buckets, struct error *error) {
+    query.kind = KIND_LIVE;
+    return find_peak(findings, &findings->peak, selection, query, error) &&
+           find_sites(findings, &findings->live, NULL, selection, query, error) &&
+           find_process_peak(findings, *selection, query, error) &&
+           (!buckets || series_make(&findings->series, selection, query.measure, buckets, error));
+}
+
+static bool find_scopes(struct findings *findings, const struct selection *selection, size_t phases,
+                        struct error *error) {
+    struct query regions = {.kind = KIND_REGIONS};
+    return (!findings->has_scopes || phases_make(&findings->phases, selection, phases, error)) &&
+           (!kind_is_recorded(findings->trace, KIND_REGIONS) ||
+            find_sites(findings, &findings->regions, NULL, selection, regions, error)) &&
+           counters_make(&findings->counters, selection, error);
+}
+
+static bool find_units(struct findings *findings, const struct selection *selection,
+                       const struct filter *filter, struct error *error) {
+    struct unit_listing listing = {.order = findings->has_memory ? UNITS_BY_MEMORY : UNITS_BY_TIME};
+    if (!units_make(&findings->units, selection, listing, error))
+        return false;
+    findings->slowest = units_reordered(&findings->units, UNITS_BY_TIME);
+    ARRAY_EACH (row, findings->units.rows)
+        if (filter->unit.given && row->unit->id == filter->unit.value)
+            findings->chosen = row;
+    return !findings->regions.total ||
+           region_excess_find(&findings->excess, &findings->units, *filter, error);
 }
 
 static uint64_t unsampled_cpu_time(const struct trace *trace, uint64_t sampled) {
@@ -73,36 +122,41 @@ static uint64_t unsampled_cpu_time(const struct trace *trace, uint64_t sampled) 
 }
 
 bool findings_make(struct findings *findings, const struct selection *selection,
-                   const struct query *query, struct error *error) {
+                   const struct query *query, struct findings_room room, struct error *error) {
     const struct trace *trace = selection->trace;
     *findings = (struct findings){
         .trace = trace,
         .has_cpu = kind_is_recorded(trace, KIND_CPU),
         .has_memory = kind_is_recorded(trace, KIND_PEAK),
+        .has_scopes = kind_is_recorded(trace, KIND_WALL),
+        .account = selection->account,
         .measure = query->measure,
         .live_is_never_freed = selection->reaches_end,
         .end = selection->reaches_end ? selection->end : selection->to,
     };
     ARRAY_EXTEND(findings->unnamed, trace->modules.count);
-    if (findings->has_cpu &&
-        !find_sites(findings, &findings->cpu, KIND_CPU, selection, *query, error))
-        return false;
-    if (findings->has_memory &&
-        !(find_sites(findings, &findings->peak, KIND_PEAK, selection, *query, error) &&
-          find_sites(findings, &findings->live, KIND_LIVE, selection, *query, error)))
+    struct query cpu = {.kind = KIND_CPU, .frames = query->frames};
+    if ((findings->has_cpu && !find_sites(findings, &findings->cpu, NULL, selection, cpu, error)) ||
+        (findings->has_memory && !find_memory(findings, selection, *query, room.buckets, error)) ||
+        !find_scopes(findings, selection, room.phases, error))
         return false;
     rank_unnamed(findings);
     if (findings->has_cpu && selection->is_everything)
         findings->unsampled_cpu_time = unsampled_cpu_time(trace, findings->cpu.total);
-    return units_make(&findings->units, selection,
-                      findings->has_memory ? UNITS_BY_MEMORY : UNITS_BY_TIME, NULL, error);
+    return find_units(findings, selection, &query->filter, error);
 }
 
 void findings_clear(struct findings *findings) {
     sites_clear(&findings->cpu);
-    sites_clear(&findings->peak);
+    sites_clear(&findings->regions);
+    sites_clear(&findings->peak.sites);
+    sites_clear(&findings->process_peak.sites);
     sites_clear(&findings->live);
+    series_clear(&findings->series);
+    phases_clear(&findings->phases);
+    counters_clear(&findings->counters);
     units_clear(&findings->units);
+    units_clear(&findings->slowest);
     free(findings->unnamed.items);
     *findings = (struct findings){0};
 }

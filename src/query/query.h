@@ -4,6 +4,8 @@
 //   selection.h   checks the filter, and marks the contexts and categories that pass it
 //   profile.h     adds up events or memory changes by process, stack and label
 //   call_tree.h   and sites.h give a profile its shape
+// A histogram or a series over time needs single values or their order, so histogram.h and series.h
+// start from the selection.
 #pragma once
 
 #include "trace/model.h"

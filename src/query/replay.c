@@ -94,11 +94,15 @@ static void play(struct replay *replay, uint64_t time) {
     replay->reader = reader;
 }
 
-bool replay_block_until(struct replay *replay, uint64_t time, struct error *error) {
-    play(replay, time);
+static bool check_block(const struct replay *replay, struct error *error) {
     return !replay->reader.bytes.failed ||
            trace_block_malformed(replay->index.trace,
                                  replay->index.blocks.items[replay->opened - 1].changes, error);
+}
+
+bool replay_block_until(struct replay *replay, uint64_t time, struct error *error) {
+    play(replay, time);
+    return check_block(replay, error);
 }
 
 static bool open_block(struct replay *replay, size_t block, struct error *error) {
@@ -145,6 +149,40 @@ bool replay_seek(struct replay *replay, size_t block, struct error *error) {
                   open_block(replay, replay->opened, error);
     replay->highest = highest;
     return reached;
+}
+
+bool replay_go_to(struct replay *replay, uint64_t time, struct error *error) {
+    return replay_seek(replay, change_index_find(&replay->index, time), error) &&
+           replay_until(replay, time, error);
+}
+
+static void visit_block(struct replay *replay, uint64_t time, replay_visitor *visit, void *state) {
+    struct change_reader *reader = &replay->reader;
+    for (enum change_type type;
+         reader->time < time && (type = change_reader_next(reader)) != CHANGE_IS_END;) {
+        if (type == CHANGE_IS_TIME || !replay->is_selected[reader->class])
+            continue;
+        struct replay_change change = {reader->class, reader->time, reader->amount.blocks,
+                                       reader->amount.bytes[replay->measure]};
+        if (type <= CHANGE_IS_LOSS) {
+            change.blocks = type == CHANGE_IS_GAIN ? 1 : -1;
+            change.bytes = (int64_t)((uint64_t)change.blocks * replay->classes[reader->class].size);
+        }
+        visit(&change, state);
+    }
+}
+
+bool replay_visit(struct replay *replay, uint64_t time, replay_visitor *visit, void *state,
+                  struct error *error) {
+    for (;;) {
+        visit_block(replay, time, visit, state);
+        if (!check_block(replay, error))
+            return false;
+        if (replay->reader.time >= time || replay->opened == replay->index.blocks.count)
+            return true;
+        if (!open_block(replay, replay->opened, error))
+            return false;
+    }
 }
 
 bool replay_seek_point(struct replay *replay, struct replay_point point, struct error *error) {

@@ -53,12 +53,28 @@ void replay_clear(struct replay *replay);
 // REPLAY_GAINS it skips what lies between.
 bool replay_seek(struct replay *replay, size_t block, struct error *error);
 
+// Goes to just before the first change at or after `time`. There must be a block.
+bool replay_go_to(struct replay *replay, uint64_t time, struct error *error);
+
 // Goes to a point that `highest` had.
 bool replay_seek_point(struct replay *replay, struct replay_point point, struct error *error);
 
 // Plays the changes before `time`: those of the open block, or of it and all later ones.
 bool replay_block_until(struct replay *replay, uint64_t time, struct error *error);
 bool replay_until(struct replay *replay, uint64_t time, struct error *error);
+
+struct replay_change {
+    uint32_t class;
+    uint64_t time;
+    int64_t blocks, bytes;
+};
+
+typedef void replay_visitor(const struct replay_change *change, void *state);
+
+// Hands each further change of a selected class before `time` to `visit` instead of playing it, so
+// the replay is of no use afterwards.
+bool replay_visit(struct replay *replay, uint64_t time, replay_visitor *visit, void *state,
+                  struct error *error);
 
 // What a selected class holds.
 struct replay_sum replay_held(const struct replay *replay, uint32_t class);

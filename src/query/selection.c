@@ -129,6 +129,15 @@ static bool select_categories(struct selection *selection, const char *name, str
     return true;
 }
 
+static uint64_t start_of_units(const struct selection *selection) {
+    const struct trace *trace = selection->trace;
+    uint64_t start = trace->end_time;
+    for (size_t row = 1; row < trace->units.count; row++)
+        if (selection->units[row] && trace->units.items[row].start < start)
+            start = trace->units.items[row].start;
+    return start;
+}
+
 static uint64_t end_of_units(const struct selection *selection) {
     const struct trace *trace = selection->trace;
     uint64_t end = 0;
@@ -149,6 +158,7 @@ static bool select_range(struct selection *selection, const struct filter *filte
     bool is_narrowed = filter->pid.given || filter->unit.given;
     selection->from = filter->from;
     selection->to = is_open ? UINT64_MAX : filter->to.value;
+    selection->start = is_narrowed ? start_of_units(selection) : 0;
     selection->end = is_narrowed ? end_of_units(selection) : trace->end_time;
     selection->reaches_end = selection->to >= selection->end;
     // What a unit does in its very last instant is part of it.

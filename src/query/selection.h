@@ -7,7 +7,7 @@
 struct selection {
     const struct trace *trace;
     uint64_t from, to;          // `to` is excluded, and is UINT64_MAX at the end of the recording
-    uint64_t end;               // of the chosen unit or pid, or else of the recording
+    uint64_t start, end;        // of the chosen unit or pid, or else of the recording
     bool reaches_end;           // the range goes on to `end`
     bool is_everything;         // no filter narrows it, but perhaps a category
     const char *category;       // the chosen one, or NULL

@@ -2,49 +2,60 @@
 
 #include "query/user_code.h"
 
-enum {
-    NO_SITE = UINT32_MAX // worked out, and there is none; zero is "not yet worked out"
+struct site_verdict {
+    uint32_t frame; // or zero if there is no site
+    bool is_known;
+    bool is_final; // nothing that it calls can be the site
 };
 
 struct site_finder {
     const struct trace *trace;
-    uint32_t *by_location, *by_stack;
+    bool is_memory;
+    struct site_verdict *by_location, *by_stack;
     ARRAY(uint32_t) pending;
 };
 
-static bool is_wick(const struct trace *trace, uint32_t frame) {
-    return frame != NO_SITE && trace->frames.items[frame].type == FRAME_MARKER &&
-           strcmp(trace_text(trace, trace->frames.items[frame].function), MARKER_WICK) == 0;
+static bool is_wick(const struct trace *trace, const struct trace_frame *frame) {
+    return frame->type == FRAME_MARKER &&
+           strcmp(trace_text(trace, frame->function), MARKER_WICK) == 0;
 }
 
-static uint32_t site_of_location(struct site_finder *finder, uint32_t location) {
+static struct site_verdict site_of_location(struct site_finder *finder, uint32_t location) {
     const struct trace *trace = finder->trace;
-    uint32_t *site = &finder->by_location[location];
-    if (*site)
+    struct site_verdict *site = &finder->by_location[location];
+    if (site->is_known)
         return *site;
-    *site = NO_SITE;
+    site->is_known = true;
     struct trace_frame_range range = trace->frames_of[location];
-    for (uint32_t frame = range.first; frame < range.first + range.count; frame++)
-        if (is_wick(trace, frame) || frame_is_user_code(trace, &trace->frames.items[frame]))
-            *site = frame;
+    for (uint32_t row = range.first; row < range.first + range.count && !site->is_final; row++) {
+        const struct trace_frame *frame = &trace->frames.items[row];
+        if (is_wick(trace, frame))
+            *site = (struct site_verdict){row, true, true};
+        else if (finder->is_memory && frame_is_allocation_wrapper(trace, frame))
+            site->is_final = true;
+        else if (frame_is_user_code(trace, frame))
+            site->frame = row;
+    }
     return *site;
 }
 
 static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
     const struct trace *trace = finder->trace;
     uint32_t stack = leaf;
-    for (; !finder->by_stack[stack]; stack = trace->stacks.items[stack].parent)
+    for (; !finder->by_stack[stack].is_known; stack = trace->stacks.items[stack].parent)
         ARRAY_PUSH(finder->pending, stack);
-    uint32_t site = finder->by_stack[stack];
+    struct site_verdict site = finder->by_stack[stack];
     while (finder->pending.count) {
         stack = finder->pending.items[--finder->pending.count];
-        uint32_t own = site_of_location(finder, trace->stacks.items[stack].location);
-        if (own != NO_SITE && !is_wick(trace, site))
-            site = own;
+        if (!site.is_final) {
+            struct site_verdict own = site_of_location(finder, trace->stacks.items[stack].location);
+            site.frame = own.frame ? own.frame : site.frame;
+            site.is_final = own.is_final;
+        }
         finder->by_stack[stack] = site;
     }
-    if (site != NO_SITE)
-        return site;
+    if (site.frame)
+        return site.frame;
     struct trace_frame_range range = trace->frames_of[trace->stacks.items[leaf].location];
     return leaf ? range.first + range.count - 1 : 0;
 }
@@ -76,10 +87,11 @@ static void sum_by_frame(struct sites *sites, const struct profile *profile) {
     const struct trace *trace = profile->trace;
     struct site_finder finder = {
         .trace = trace,
+        .is_memory = profile->is_memory,
         .by_location = allocate_zeroed(trace->locations.count, sizeof *finder.by_location),
         .by_stack = allocate_zeroed(trace->stacks.count, sizeof *finder.by_stack),
     };
-    finder.by_stack[0] = NO_SITE;
+    finder.by_stack[0].is_known = true;
     struct map numbers = {0};
     for (size_t index = 0; index < profile->entries.count; index++) {
         const struct profile_entry *entry = &profile->entries.items[index];

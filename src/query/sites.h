@@ -1,5 +1,6 @@
 // A profile as a table by site: the innermost frame of the user's own code, or the innermost frame
 // where there is none. What runs under MARKER_WICK is wick's doing, and has that as its site.
+// Memory that went through a wrapper such as xmalloc has the wrapper's caller.
 #pragma once
 
 #include "query/profile.h"

@@ -22,20 +22,25 @@ struct peak_finder {
     bool is_in_range;
 };
 
-// A process is measured by its own account, which its regions are carved from.
+// A process is measured by its own account, which its regions are carved from, if that was
+// recorded.
 static void choose_accounts(struct unit_row *rows, const struct selection *selection) {
     const struct trace *trace = selection->trace;
-    for (uint32_t class = 1; class < trace->classes.count; class ++)
+    bool has_own_memory = false;
+    for (uint32_t class = 1; class < trace->classes.count; class ++) {
+        uint32_t unit = trace->contexts.items[trace->classes.items[class].context].unit;
         if (class_account(trace, class) == ACCOUNT_REGIONS)
-            rows[trace->contexts.items[trace->classes.items[class].context].unit].account =
-                ACCOUNT_REGIONS;
+            rows[unit].account = ACCOUNT_REGIONS;
+        else
+            has_own_memory = true;
+    }
     for (size_t number = trace->units.count - 1; number > 0; number--) {
         const struct trace_unit *unit = &trace->units.items[number];
         if (rows[number].account == ACCOUNT_REGIONS)
             rows[unit->parent].account = ACCOUNT_REGIONS;
         if (selection->category)
             rows[number].account = selection->account;
-        else if (unit->kind == UNIT_PROCESS)
+        else if (unit->kind == UNIT_PROCESS && has_own_memory)
             rows[number].account = ACCOUNT_PROCESS;
     }
 }

@@ -105,15 +105,23 @@ static void attach_tags(struct units *units) {
     }
 }
 
+static bool is_listed(const struct trace *trace, const struct trace_unit *unit,
+                      struct unit_listing listing) {
+    if (unit->kind == UNIT_PROCESS ? listing.omits_processes : listing.omits_compilations)
+        return false;
+    return !listing.glob || fnmatch(listing.glob, trace_text(trace, unit->name), 0) == 0;
+}
+
 static void keep_selected(struct units *units, const struct selection *selection,
-                          const char *glob) {
+                          struct unit_listing listing) {
     size_t kept = 0;
     for (size_t number = 1; number < units->rows.count; number++) {
         const struct trace_unit *unit = units->rows.items[number].unit;
         if (selection->units[number] && unit->start < selection->to &&
-            unit->end >= selection->from &&
-            (!glob || fnmatch(glob, trace_text(units->trace, unit->name), 0) == 0))
+            unit->end >= selection->from && is_listed(units->trace, unit, listing)) {
             units->rows.items[kept++] = units->rows.items[number];
+            units->compilations += unit->kind != UNIT_PROCESS;
+        }
     }
     units->rows.count = kept;
 }
@@ -128,15 +136,13 @@ static int larger_first(uint64_t left, uint64_t right) {
     return (left < right) - (left > right);
 }
 
-static int compare_time(const void *left_row, const void *right_row) {
-    const struct unit_row *left = left_row, *right = right_row;
+static int compare_time(const struct unit_row *left, const struct unit_row *right) {
     int order = larger_first(unit_wall_time(left), unit_wall_time(right));
     return order ? order : -larger_first(left->unit->id, right->unit->id);
 }
 
 // Resident size breaks ties, and so ranks the processes of a recording without the heap.
-static int compare_memory(const void *left_row, const void *right_row) {
-    const struct unit_row *left = left_row, *right = right_row;
+static int compare_memory(const struct unit_row *left, const struct unit_row *right) {
     int order = larger_first(ranked_memory(left), ranked_memory(right));
     if (!order)
         order =
@@ -144,8 +150,23 @@ static int compare_memory(const void *left_row, const void *right_row) {
     return order ? order : compare_time(left, right);
 }
 
-bool units_make(struct units *units, const struct selection *selection, enum unit_order order,
-                const char *glob, struct error *error) {
+static int compare_rows(const void *left_row, const void *right_row, void *unit_order) {
+    const struct unit_row *left = left_row, *right = right_row;
+    int by_kind = (left->unit->kind == UNIT_PROCESS) - (right->unit->kind == UNIT_PROCESS);
+    if (by_kind)
+        return by_kind;
+    return *(enum unit_order *)unit_order == UNITS_BY_TIME ? compare_time(left, right)
+                                                           : compare_memory(left, right);
+}
+
+static void sort_rows(struct units *units, enum unit_order order) {
+    if (units->rows.count)
+        qsort_r(units->rows.items, units->rows.count, sizeof *units->rows.items, compare_rows,
+                &order);
+}
+
+bool units_make(struct units *units, const struct selection *selection, struct unit_listing listing,
+                struct error *error) {
     const struct trace *trace = selection->trace;
     *units = (struct units){.trace = trace};
     ARRAY_EXTEND(units->rows, trace->units.count);
@@ -158,10 +179,19 @@ bool units_make(struct units *units, const struct selection *selection, enum uni
         !find_resident_peaks(units, selection, error) || !sum_events(units, selection, error))
         return false;
     attach_tags(units);
-    keep_selected(units, selection, glob);
-    qsort(units->rows.items, units->rows.count, sizeof *units->rows.items,
-          order == UNITS_BY_TIME ? compare_time : compare_memory);
+    keep_selected(units, selection, listing);
+    sort_rows(units, listing.order);
     return true;
+}
+
+struct units units_reordered(const struct units *units, enum unit_order order) {
+    struct units copy = {.trace = units->trace, .compilations = units->compilations};
+    ARRAY_EACH (row, units->rows)
+        ARRAY_PUSH(copy.rows, *row);
+    ARRAY_EACH (tag, units->tags)
+        ARRAY_PUSH(copy.tags, *tag);
+    sort_rows(&copy, order);
+    return copy;
 }
 
 void units_clear(struct units *units) {

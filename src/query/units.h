@@ -21,16 +21,29 @@ enum unit_order {
     UNITS_BY_TIME,   // by wall time
 };
 
+// A zeroed one lists all units, by memory.
+struct unit_listing {
+    enum unit_order order;
+    const char *glob; // that the whole name must match, or NULL
+    bool omits_processes, omits_compilations;
+};
+
+// A process holds its compilations and is always the larger, so the two are ranked apart.
 struct units {
     const struct trace *trace;
-    ARRAY(struct unit_row) rows;          // largest first
+    ARRAY(struct unit_row) rows; // compilations and then processes, each largest first
+    size_t compilations;
     ARRAY(const struct trace_tag *) tags; // by unit, then key; the last value of each key
 };
 
-// Lists the selected units that overlap the range and whose name matches `glob`, if there is one.
-// Costs are those inside the range. The list must be cleared whether or not this fails.
-bool units_make(struct units *units, const struct selection *selection, enum unit_order order,
-                const char *glob, struct error *error);
+// Lists the selected units that overlap the range. Costs are those inside the range. The list must
+// be cleared whether or not this fails.
+bool units_make(struct units *units, const struct selection *selection, struct unit_listing listing,
+                struct error *error);
+
+// A copy in another order.
+struct units units_reordered(const struct units *units, enum unit_order order);
+
 void units_clear(struct units *units);
 
 static inline uint64_t unit_wall_time(const struct unit_row *row) {

@@ -1,5 +1,7 @@
 #include "query/user_code.h"
 
+#include <fnmatch.h>
+
 // Each list ends in NULL.
 
 // The starts of base names.
@@ -31,6 +33,29 @@ static const char *const library_namespaces[] = {
     "std::",        "__gnu_cxx::",     "__cxxabiv1::",  "alloc::alloc::", "alloc::raw_vec::",
     "alloc::vec::", "alloc::string::", "alloc::fmt::",  "core::fmt::",    "core::iter::",
     "core::ops::",  "core::ptr::",     "core::slice::", "hashbrown::",    NULL};
+
+// Globs over names without their parameters and template arguments.
+static const char *const allocation_wrappers[] = {"x[mc]alloc",
+                                                  "xrealloc",
+                                                  "xreallocarray",
+                                                  "xstrdup",
+                                                  "xstrndup",
+                                                  "xmemdup",
+                                                  "ggc_internal_*alloc*",
+                                                  "ggc_realloc",
+                                                  "ggc_alloc*",
+                                                  "ggc_cleared_*alloc",
+                                                  "ggc_vec_alloc",
+                                                  "llvm::allocate_buffer",
+                                                  "llvm::safe_*alloc",
+                                                  "g_malloc*",
+                                                  "g_realloc*",
+                                                  "g_try_*alloc*",
+                                                  "PyMem_*[Aa]lloc",
+                                                  "_PyMem_*[Aa]lloc",
+                                                  "PyObject_*[Aa]lloc",
+                                                  "_PyObject_*[Aa]lloc",
+                                                  NULL};
 
 static bool starts_with_any(const char *text, const char *const *starts) {
     while (*starts && strncmp(text, *starts, strlen(*starts)) != 0)
@@ -79,4 +104,17 @@ bool frame_is_user_code(const struct trace *trace, const struct trace_frame *fra
     if (!*file)
         return !starts_with_any(qualified_name(function), library_namespaces);
     return !starts_with_any(file, system_path_starts) && !contains_any(file, system_path_parts);
+}
+
+bool frame_is_allocation_wrapper(const struct trace *trace, const struct trace_frame *frame) {
+    const char *function = trace_text(trace, frame->function);
+    if (frame->type == FRAME_SCOPE || !(strstr(function, "lloc") || strstr(function, "dup")))
+        return false;
+    char *name = allocate_copy(qualified_name(function));
+    name[strcspn(name, "(<.")] = '\0'; // a dot starts the suffix of a compiler's clone
+    const char *const *glob = allocation_wrappers;
+    while (*glob && fnmatch(*glob, name, 0) != 0)
+        glob++;
+    free(name);
+    return *glob;
 }

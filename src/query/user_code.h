@@ -4,3 +4,6 @@
 #include "trace/reader.h"
 
 bool frame_is_user_code(const struct trace *trace, const struct trace_frame *frame);
+
+// Whether it only passes requests for memory on, so that its caller is the one to look at.
+bool frame_is_allocation_wrapper(const struct trace *trace, const struct trace_frame *frame);

@@ -6,14 +6,12 @@
 struct event_weighing {
     struct profile *profile;
     const struct selection *selection;
-    bool weighs_duration, weighs_amount;
+    enum event_field field;
 };
 
 static void add_event(const struct trace_event *event, void *state) {
     const struct event_weighing *weighing = state;
-    uint64_t value = weighing->weighs_duration ? event->duration
-                     : weighing->weighs_amount ? event->amount
-                                               : event->weight;
+    uint64_t value = event_value(event, weighing->field);
     // Time can be split at the edge of a range. Bytes and counts belong to where the span starts.
     bool starts_inside = event->time >= weighing->selection->from;
     if (weighing->profile->unit == QUANTITY_NANOSECONDS)
@@ -29,23 +27,10 @@ static void add_event(const struct trace_event *event, void *state) {
 bool weigh_events(struct profile *profile, const struct selection *selection,
                   const struct query *query, struct error *error) {
     const struct trace *trace = selection->trace;
-    const char *name = query_kind(query);
-    uint32_t kind = trace_find_kind(trace, name);
-    profile->unit = kind_unit(trace, name);
-    profile->counted = kind_counts(name);
-
-    struct event_weighing weighing = {profile, selection, false, false};
-    if (query->weight == WEIGHT_TIME && profile->unit != QUANTITY_NANOSECONDS) {
-        if (trace->kinds.items[kind].shape != SHAPE_SPAN)
-            return error_set(error, "the kind %s has no time to weigh; try --weight count", name);
-        weighing.weighs_duration = true;
-        profile->unit = QUANTITY_NANOSECONDS;
-    }
-    if (query->weight == WEIGHT_BYTES && profile->unit != QUANTITY_BYTES) {
-        if (!kind_amount_is_bytes(name))
-            return error_set(error, "the kind %s has no bytes to weigh; try --weight count", name);
-        weighing.weighs_amount = true;
-        profile->unit = QUANTITY_BYTES;
-    }
-    return events_visit(selection, kind, add_event, &weighing, error);
+    struct event_weighing weighing = {.profile = profile, .selection = selection};
+    profile->counted = kind_counts(profile->kind);
+    return events_choose_field(trace, profile->kind, query->weight, &weighing.field, &profile->unit,
+                               error) &&
+           events_visit(selection, trace_find_kind(trace, profile->kind), add_event, &weighing,
+                        error);
 }

@@ -2,14 +2,9 @@
 #include "query/replay.h"
 #include "query/weighing.h"
 
-static bool go_to_time(struct replay *replay, uint64_t time, struct error *error) {
-    return replay_seek(replay, change_index_find(&replay->index, time), error) &&
-           replay_until(replay, time, error);
-}
-
 static bool sum_gains(struct replay *replay, const struct selection *selection,
                       struct error *error) {
-    if (!go_to_time(replay, selection->from, error))
+    if (!replay_go_to(replay, selection->from, error))
         return false;
     replay_forget(replay);
     return replay_until(replay, selection->to, error);
@@ -37,7 +32,7 @@ static int64_t known_height(const struct replay *replay, const struct selection 
 // allows it to hold that point, or if it lies between a checkpoint and one that does.
 static bool find_peak(struct replay *replay, const struct selection *selection,
                       struct error *error) {
-    if (!go_to_time(replay, selection->from, error))
+    if (!replay_go_to(replay, selection->from, error))
         return false;
     size_t offset = (size_t)(replay->reader.bytes.next - replay->index.payload.items);
     replay->highest =
@@ -92,7 +87,7 @@ static bool play_kind(struct replay *replay, struct profile *profile,
         return sum_gains(replay, selection, error);
     if (strcmp(kind, KIND_PEAK) == 0)
         return go_to_peak(replay, selection, &profile->peak_time, error);
-    return go_to_time(replay, selection->to, error);
+    return replay_go_to(replay, selection->to, error);
 }
 
 bool weigh_memory(struct profile *profile, const struct selection *selection,

@@ -1,6 +1,7 @@
 #include "render/caption.h"
 
 #include "base/text.h"
+#include "query/kinds.h"
 #include "render/shorten.h"
 
 #include <inttypes.h>
@@ -17,14 +18,16 @@ char *caption_title(const struct selection *selection, const struct query *query
         {KIND_PEAK, "Peak memory"},
     };
     const char *kind = query_kind(query);
+    const char *account = selection->account == ACCOUNT_REGIONS ? " in regions" : "";
     for (size_t row = 0; row < COUNT_OF(titles); row++)
         if (strcmp(kind, titles[row].kind) == 0)
-            return allocate_copy(titles[row].title);
+            return allocate_format("%s%s", titles[row].title, kind_is_memory(kind) ? account : "");
     if (strcmp(kind, KIND_LIVE) != 0)
         return text_printable(kind);
     if (selection->reaches_end)
-        return allocate_copy("Memory never freed");
-    return allocate_format("Memory live at %s", quantity_format_moment(selection->to).text);
+        return allocate_format("Memory%s never freed", account);
+    return allocate_format("Memory%s live at %s", account,
+                           quantity_format_moment(selection->to).text);
 }
 
 char *caption_amount(uint64_t total, enum quantity_unit unit, uint64_t count, const char *counted) {

@@ -1,11 +1,19 @@
 #include "render/report_view.h"
 
+#include "render/phases_view.h"
+#include "render/series_view.h"
 #include "render/sites_view.h"
 #include "render/units_view.h"
 
 enum {
-    JSON_ROWS = 10
+    JSON_ROWS = 10,
+    JSON_PHASES = 200,
+    JSON_BUCKETS = 100,
 };
+
+struct findings_room report_json_room(void) {
+    return (struct findings_room){JSON_PHASES, JSON_BUCKETS};
+}
 
 // `time` may be NULL. What was not recorded is null, which an empty section is not.
 static void section_json(struct json *json, const char *key, bool is_recorded,
@@ -38,6 +46,45 @@ static void unnamed_json(struct json *json, const struct findings *findings) {
     json_close_array(json);
 }
 
+static void excess_json(struct json *json, const char *key, const struct region_excess *excess) {
+    if (!excess->unit) {
+        json_text(json, key, NULL);
+        return;
+    }
+    json_open_object(json, key);
+    json_number(json, "unit", excess->unit->id);
+    json_number(json, "regions", excess->regions);
+    json_number(json, "median", excess->median);
+    json_text(json, "scope", excess->site.function);
+    json_number(json, "other_units", excess->others);
+    json_close_object(json);
+}
+
+static void memory_json(struct json *json, const struct findings *findings) {
+    const struct peak_finding *peak = &findings->peak, *process = &findings->process_peak;
+    json_text(json, "account", findings->account == ACCOUNT_REGIONS ? "regions" : "process");
+    section_json(json, "peak", findings->has_memory, &peak->sites, &peak->time);
+    section_json(json, "live", findings->has_memory, &findings->live, &findings->end);
+    section_json(json, "process_peak", process->sites.rows.count, &process->sites, &process->time);
+    if (findings->series.bucket_count)
+        series_json(json, "series", &findings->series);
+    else
+        json_text(json, "series", NULL);
+}
+
+static void work_json(struct json *json, const struct findings *findings) {
+    if (findings->chosen)
+        unit_json(json, "unit", &findings->units, findings->chosen, findings->measure);
+    else
+        json_text(json, "unit", NULL);
+    units_json(json, "units", &findings->units, findings->measure, JSON_ROWS);
+    units_json(json, "slowest_units", &findings->slowest, findings->measure, JSON_ROWS);
+    phases_json(json, "phases", &findings->phases);
+    counters_json(json, "counters", &findings->counters);
+    section_json(json, "regions", findings->has_scopes, &findings->regions, NULL);
+    excess_json(json, "too_many_regions", &findings->excess);
+}
+
 void report_json(struct json *json, const struct findings *findings,
                  const struct caveats *caveats) {
     const struct trace *trace = findings->trace;
@@ -47,9 +94,8 @@ void report_json(struct json *json, const struct findings *findings,
     json_number(json, "duration_ns", trace->end_time);
     json_flag(json, "complete", trace->complete);
     section_json(json, "cpu", findings->has_cpu, &findings->cpu, NULL);
-    section_json(json, "peak", findings->has_memory, &findings->peak, &findings->peak_time);
-    section_json(json, "live", findings->has_memory, &findings->live, &findings->end);
-    units_json(json, "units", &findings->units, findings->measure, JSON_ROWS);
+    memory_json(json, findings);
+    work_json(json, findings);
     unnamed_json(json, findings);
     json_number(json, "unsampled_cpu_ns", findings->unsampled_cpu_time);
     json_open_array(json, "notes");

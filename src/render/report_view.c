@@ -1,127 +1,217 @@
 #include "render/report_view.h"
 
 #include "render/caption.h"
+#include "render/phases_view.h"
+#include "render/report_advice.h"
+#include "render/series_view.h"
 #include "render/sites_view.h"
 #include "render/units_view.h"
 
 #include <inttypes.h>
 
-// With the headings, these make about 35 lines.
+// With the headings, these make about 35 lines, or 50 for a program with scopes and regions.
 enum {
     CPU_ROWS = 6,
     PEAK_ROWS = 5,
-    LIVE_ROWS = 3,
     UNIT_ROWS = 4,
-    UNNAMED_ROWS = 3,
+    PHASE_ROWS = 10,
+    UNIT_PHASE_ROWS = 16,
+    COUNTER_ROWS = 6,
+    MINOR_ROWS = 3, // of a section that is not the page's main concern
 };
 
-static void print_heading(const struct terminal *terminal, const struct trace *trace,
-                          const struct filter *filter) {
-    char *subject = caption_subject(trace, filter, terminal->width);
-    terminal_print(terminal, STYLE_STRONG, "%s", subject);
-    fputc('\n', terminal->stream);
-    free(subject);
+struct findings_room report_room(const struct terminal *terminal, const struct filter *filter) {
+    bool is_close_up = filter->unit.given || filter->pid.given || filter->from || filter->to.given;
+    return (struct findings_room){filter->unit.given ? UNIT_PHASE_ROWS : PHASE_ROWS,
+                                  is_close_up ? series_columns(terminal) : 0};
+}
 
+static void print_run(const struct terminal *terminal, const struct trace *trace) {
     size_t processes = trace->processes.count - 1;
     const struct trace_property *status = trace_find_property(trace, PROPERTY_EXIT_STATUS);
-    char *narrowing = caption_filter(filter);
-    if (*narrowing) {
-        terminal_print(terminal, STYLE_FAINT, "%s", narrowing);
-    } else {
-        terminal_print(terminal, STYLE_FAINT, "%s, %zu process%s",
-                       quantity_format(trace->end_time, QUANTITY_NANOSECONDS).text, processes,
-                       processes == 1 ? "" : "es");
-        if (status)
-            terminal_print(terminal, STYLE_FAINT, ", exit status %" PRIu64, status->number);
+    terminal_print(terminal, STYLE_FAINT, "%s, %zu process%s",
+                   quantity_format(trace->end_time, QUANTITY_NANOSECONDS).text, processes,
+                   processes == 1 ? "" : "es");
+    if (status)
+        terminal_print(terminal, STYLE_FAINT, ", exit status %" PRIu64, status->number);
+}
+
+static void print_chosen(const struct terminal *terminal, const struct findings *findings) {
+    const struct unit_row *row = findings->chosen;
+    terminal_print(terminal, STYLE_FAINT, ": %s %s of %s from %s",
+                   row->unit->state == UNIT_FINISHED ? "a" : "an unfinished",
+                   unit_kind_name(row->unit),
+                   quantity_format(unit_wall_time(row), QUANTITY_NANOSECONDS).text,
+                   quantity_format_moment(row->unit->start).text);
+    const char *separator = "peak ";
+    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (!row->peaks[measure].bytes)
+            continue;
+        if (*separator != ',')
+            fputc('\n', terminal->stream);
+        terminal_print(terminal, STYLE_FAINT, "%s%s %s", separator,
+                       quantity_format(row->peaks[measure].bytes, QUANTITY_BYTES).text,
+                       query_measure_name(measure));
+        separator = ", ";
     }
+}
+
+static void print_heading(const struct terminal *terminal, const struct findings *findings,
+                          const struct filter *filter) {
+    char *subject = caption_subject(findings->trace, filter, terminal->width);
+    char *narrowing = caption_filter(filter);
+    terminal_print(terminal, STYLE_STRONG, "%s", subject);
     fputc('\n', terminal->stream);
+    if (findings->chosen && findings->chosen->tag_count) {
+        char *tags = units_tag_text(&findings->units, findings->chosen);
+        terminal_paragraph(terminal, "", tags);
+        free(tags);
+    }
+    if (*narrowing)
+        terminal_print(terminal, STYLE_FAINT, "%s", narrowing);
+    else
+        print_run(terminal, findings->trace);
+    if (findings->chosen)
+        print_chosen(terminal, findings);
+    fputc('\n', terminal->stream);
+    free(subject);
     free(narrowing);
+}
+
+// Frees the summary.
+static void print_title(const struct terminal *terminal, const char *title, char *summary) {
+    fputc('\n', terminal->stream);
+    terminal_print(terminal, STYLE_HEADING, "%s", title);
+    terminal_print(terminal, STYLE_PLAIN, "%s%s", *summary ? ": " : "", summary);
+    fputc('\n', terminal->stream);
+    free(summary);
 }
 
 static void print_section(const struct terminal *terminal, const char *title, const char *detail,
                           const struct sites *sites, size_t rows) {
     char *amount = caption_amount(sites->total, sites->unit, sites->count, sites->counted);
-    fputc('\n', terminal->stream);
-    terminal_print(terminal, STYLE_HEADING, "%s", title);
-    if (sites->rows.count)
-        terminal_print(terminal, STYLE_PLAIN, ": %s%s", amount, detail);
-    else
-        terminal_print(terminal, STYLE_PLAIN, ": none");
-    fputc('\n', terminal->stream);
+    print_title(terminal, title,
+                sites->rows.count ? allocate_format("%s%s", amount, detail)
+                                  : allocate_copy("none"));
     sites_print_brief(terminal, sites, rows);
     free(amount);
 }
 
-static void print_memory(const struct terminal *terminal, const struct findings *findings) {
-    bool is_requested = findings->measure == MEASURE_REQUESTED;
-    char *moment = allocate_format(", at %s%s%s", quantity_format_moment(findings->peak_time).text,
+static void print_peak(const struct terminal *terminal, const char *title,
+                       const struct peak_finding *peak, size_t rows) {
+    bool is_requested = peak->measure == MEASURE_REQUESTED;
+    char *moment = allocate_format(", at %s%s%s", quantity_format_moment(peak->time).text,
                                    is_requested ? "" : ", measured as ",
-                                   is_requested ? "" : query_measure_name(findings->measure));
-    char *live = findings->live_is_never_freed
-                     ? allocate_copy("Never freed")
-                     : allocate_format("Live at %s", quantity_format_moment(findings->end).text);
-    print_section(terminal, "Peak memory", moment, &findings->peak, PEAK_ROWS);
-    print_section(terminal, live, "", &findings->live, LIVE_ROWS);
+                                   is_requested ? "" : query_measure_name(peak->measure));
+    print_section(terminal, title, moment, &peak->sites, rows);
     free(moment);
+}
+
+static void print_memory(const struct terminal *terminal, const struct findings *findings) {
+    bool is_of_regions = findings->account == ACCOUNT_REGIONS;
+    const char *account = is_of_regions ? " in regions" : "";
+    if (findings->series.total.peak) {
+        print_title(
+            terminal, is_of_regions ? "Memory in regions over time" : "Memory over time",
+            allocate_format("the most in each %s",
+                            quantity_format(findings->series.step, QUANTITY_NANOSECONDS).text));
+        series_print(terminal, &findings->series);
+    }
+    print_peak(terminal, is_of_regions ? "Peak memory in regions" : "Peak memory", &findings->peak,
+               PEAK_ROWS);
+    char *live =
+        findings->live_is_never_freed
+            ? allocate_format("Never freed%s", account)
+            : allocate_format("Live%s at %s", account, quantity_format_moment(findings->end).text);
+    // Regions are there to be freed, so that they were is no news.
+    if (!is_of_regions || findings->live.total)
+        print_section(terminal, live, "", &findings->live, MINOR_ROWS);
     free(live);
 }
 
 static void print_units(const struct terminal *terminal, const struct findings *findings) {
-    size_t count = findings->units.rows.count;
-    fputc('\n', terminal->stream);
-    terminal_print(terminal, STYLE_HEADING, "Units");
-    terminal_print(terminal, STYLE_PLAIN, ": %s, %s first",
-                   quantity_format(count, QUANTITY_COUNT).text,
-                   findings->has_memory ? "hungriest" : "longest");
-    fputc('\n', terminal->stream);
+    print_title(terminal, "Units",
+                allocate_format("%s, %s first",
+                                quantity_format(findings->units.rows.count, QUANTITY_COUNT).text,
+                                findings->has_memory ? "hungriest" : "longest"));
     units_print_brief(terminal, &findings->units, findings->measure, UNIT_ROWS);
 }
 
-static char *unnamed_advice(const struct trace *trace, const struct unnamed_module *unnamed) {
-    const struct trace_module *module = unnamed->module;
-    const char *whole = strcmp(unnamed->kind, KIND_CPU) == 0    ? "CPU time"
-                        : strcmp(unnamed->kind, KIND_PEAK) == 0 ? "the peak"
-                                                                : "the memory that was not freed";
-    char *remedy;
-    if (module->flags & MODULE_UNREADABLE)
-        remedy = allocate_copy("the file was gone or replaced before its names were read");
-    else if (module->debug_package)
-        remedy = allocate_format("install %s and record again to name them",
-                                 trace_text(trace, module->debug_package));
-    else
-        remedy = allocate_copy("record a build that is not stripped to name them");
-    char *advice = allocate_format("%s of %s is in unnamed functions of %s: %s.",
-                                   quantity_format_share(unnamed->part, unnamed->whole).text, whole,
-                                   basename(trace_text(trace, module->path)), remedy);
-    free(remedy);
-    return advice;
+static bool has_row(const struct units *units, const struct trace_unit *unit) {
+    ARRAY_EACH (row, units->rows)
+        if (row->unit == unit)
+            return true;
+    return false;
 }
 
-static void print_advice(const struct terminal *terminal, const struct findings *findings) {
-    if (findings->unnamed.count || findings->unsampled_cpu_time)
-        fputc('\n', terminal->stream);
-    for (size_t index = 0; index < findings->unnamed.count && index < UNNAMED_ROWS; index++) {
-        char *advice = unnamed_advice(findings->trace, &findings->unnamed.items[index]);
-        terminal_paragraph(terminal, "", advice);
-        free(advice);
-    }
-    if (findings->unsampled_cpu_time) {
-        char *advice = allocate_format(
-            "The kernel counted %s more CPU time than the samples hold.",
-            quantity_format(findings->unsampled_cpu_time, QUANTITY_NANOSECONDS).text);
-        terminal_paragraph(terminal, "", advice);
-        free(advice);
+static void add_leaders(struct units *leaders, const struct units *units, size_t count) {
+    for (size_t index = 0; index < count && index < units->compilations; index++)
+        if (!has_row(leaders, units->rows.items[index].unit))
+            ARRAY_PUSH(leaders->rows, units->rows.items[index]);
+}
+
+// The hungriest are often the slowest too, so the two share one table.
+static void print_compilations(const struct terminal *terminal, const struct findings *findings) {
+    const struct units *units = &findings->units;
+    struct units leaders = {.trace = units->trace, .tags = units->tags};
+    add_leaders(&leaders, units, UNIT_ROWS);
+    add_leaders(&leaders, &findings->slowest, MINOR_ROWS);
+    size_t unfinished = 0;
+    for (size_t index = 0; index < units->compilations; index++)
+        unfinished += units->rows.items[index].unit->state != UNIT_FINISHED;
+    const char *choice = findings->has_memory ? "; the hungriest and the slowest" : "; the slowest";
+    print_title(terminal, "Compilations",
+                allocate_format("%s%s%s%s%s",
+                                quantity_format(units->compilations, QUANTITY_COUNT).text,
+                                unfinished ? ", " : "",
+                                unfinished ? quantity_format(unfinished, QUANTITY_COUNT).text : "",
+                                unfinished ? " unfinished" : "",
+                                leaders.rows.count < units->compilations ? choice : ""));
+    units_print_brief(terminal, &leaders, findings->measure, SIZE_MAX);
+    free(leaders.rows.items);
+}
+
+static void print_phases(const struct terminal *terminal, const struct phases *phases) {
+    struct quantity_text total = quantity_format(phases->total, QUANTITY_NANOSECONDS);
+    size_t shown = phases->rows.count;
+    print_title(terminal, "Phases",
+                phases->omitted
+                    ? allocate_format("%s of wall time; the %zu longest of %s", total.text, shown,
+                                      quantity_format(shown + phases->omitted, QUANTITY_COUNT).text)
+                    : allocate_format("%s of wall time", total.text));
+    phases_print(terminal, phases);
+}
+
+// What the program said about its own work, which means more to its author than stacks do.
+static void print_work(const struct terminal *terminal, const struct findings *findings) {
+    bool is_alone = findings->chosen && findings->units.rows.count == 1;
+    if (findings->units.compilations && !is_alone)
+        print_compilations(terminal, findings);
+    if (findings->phases.rows.count)
+        print_phases(terminal, &findings->phases);
+    if (findings->has_memory && findings->account == ACCOUNT_REGIONS)
+        print_memory(terminal, findings);
+    if (findings->chosen && findings->regions.total)
+        print_section(terminal, "Regions created", "", &findings->regions, MINOR_ROWS);
+    report_print_excess(terminal, findings);
+    if (findings->chosen && findings->counters.rows.count) {
+        print_title(terminal, "Counters", allocate_copy("their last values"));
+        counters_print(terminal, &findings->counters, COUNTER_ROWS);
     }
 }
 
 void report_print(const struct terminal *terminal, const struct findings *findings,
                   const struct filter *filter) {
-    print_heading(terminal, findings->trace, filter);
+    print_heading(terminal, findings, filter);
+    print_work(terminal, findings);
     if (findings->has_cpu)
-        print_section(terminal, "CPU time", "", &findings->cpu, CPU_ROWS);
-    if (findings->has_memory)
+        print_section(terminal, "CPU time", "", &findings->cpu,
+                      findings->phases.rows.count ? MINOR_ROWS : CPU_ROWS);
+    if (findings->has_memory && findings->account == ACCOUNT_PROCESS)
         print_memory(terminal, findings);
-    if (findings->units.rows.count > 1)
+    if (findings->process_peak.sites.rows.count)
+        print_peak(terminal, "Peak heap and mappings", &findings->process_peak, MINOR_ROWS);
+    if (!findings->units.compilations && findings->units.rows.count > 1)
         print_units(terminal, findings);
-    print_advice(terminal, findings);
+    report_print_advice(terminal, findings);
 }

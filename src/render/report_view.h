@@ -6,6 +6,10 @@
 #include "render/json.h"
 #include "render/terminal.h"
 
+// What to ask of the findings for each of the two forms.
+struct findings_room report_room(const struct terminal *terminal, const struct filter *filter);
+struct findings_room report_json_room(void);
+
 void report_print(const struct terminal *terminal, const struct findings *findings,
                   const struct filter *filter);
 

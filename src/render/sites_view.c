@@ -9,13 +9,6 @@ enum {
     VALUE_WIDTH = 8 // of "1.23 MiB"; fixed, so that the tables of one page line up
 };
 
-static void add_place(struct table *table, const struct site *site) {
-    if (*site->file && site->line)
-        table_add(table, "%s:%u", basename(site->file), site->line);
-    else
-        table_add(table, "%s", basename(*site->file ? site->file : site->module));
-}
-
 static bool is_of(const struct sites *sites, const char *kind) {
     return sites->kind && strcmp(sites->kind, kind) == 0;
 }
@@ -55,7 +48,8 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         table_add(&table, "%s",
                   shows_bytes ? quantity_format(site->amount, QUANTITY_BYTES).text : "");
         table_add(&table, "%s", site->function);
-        add_place(&table, site);
+        table_add_place(&table, *site->file ? site->file : site->module,
+                        *site->file ? site->line : 0);
         table_add(&table, "%s", site->label);
         table_add(&table, "%s", site->detail);
     }

@@ -20,6 +20,13 @@ void table_add(struct table *table, const char *format, ...) {
     free(text);
 }
 
+void table_add_place(struct table *table, const char *path, unsigned line) {
+    if (line)
+        table_add(table, "%s:%u", basename(path), line);
+    else
+        table_add(table, "%s", basename(path));
+}
+
 // Zero for a column that is left out.
 static size_t natural_width(const struct table *table, size_t column) {
     size_t width = 0;

@@ -25,5 +25,8 @@ struct table {
 // Adds the next cell, row by row. The text may be untrusted.
 __attribute__((format(printf, 2, 3))) void table_add(struct table *table, const char *format, ...);
 
+// Adds "parse.c:12", or just the base name if the line is zero.
+void table_add_place(struct table *table, const char *path, unsigned line);
+
 // Prints the table and frees its cells.
 void table_finish(struct table *table, const struct terminal *terminal);

@@ -16,7 +16,7 @@ static void add_quantity(struct table *table, uint64_t value, enum quantity_unit
     table_add(table, "%s", value ? quantity_format(value, unit).text : "");
 }
 
-static void add_tags(struct table *table, const struct units *units, const struct unit_row *row) {
+char *units_tag_text(const struct units *units, const struct unit_row *row) {
     byte_array text = {0};
     for (size_t index = 0; index < row->tag_count; index++) {
         const struct trace_tag *tag = units->tags.items[row->first_tag + index];
@@ -27,8 +27,14 @@ static void add_tags(struct table *table, const struct units *units, const struc
         free(pair);
     }
     bytes_append(&text, "", 1);
-    table_add(table, "%s", (char *)text.items);
-    free(text.items);
+    return (char *)text.items;
+}
+
+// Among compilations a process is pointed out, since its sizes are of another account.
+static const char *remark_on(const struct units *units, const struct trace_unit *unit) {
+    if (unit->kind == UNIT_PROCESS && units->compilations)
+        return unit->state == UNIT_FINISHED ? "process" : "unfinished process";
+    return unit->state == UNIT_FINISHED ? "" : "unfinished";
 }
 
 static void add_row(struct table *table, const struct units *units, const struct unit_row *row,
@@ -46,8 +52,10 @@ static void add_row(struct table *table, const struct units *units, const struct
     add_quantity(table, room >= WIDTH_FOR_CPU ? row->cpu_time : 0, QUANTITY_NANOSECONDS);
     add_quantity(table, row->regions, QUANTITY_COUNT);
     table_add(table, "%s", trace_text(units->trace, row->unit->name));
-    add_tags(table, units, row);
-    table_add(table, "%s", row->unit->state == UNIT_FINISHED ? "" : "unfinished");
+    char *tags = units_tag_text(units, row);
+    table_add(table, "%s", tags);
+    free(tags);
+    table_add(table, "%s", remark_on(units, row->unit));
 }
 
 static void print_table(const struct terminal *terminal, const struct units *units,
@@ -77,10 +85,10 @@ void units_print_brief(const struct terminal *terminal, const struct units *unit
     print_table(terminal, units, measure, limit, true);
 }
 
-static void unit_json(struct json *json, const struct units *units, const struct unit_row *row,
-                      enum trace_measure measure) {
+void unit_json(struct json *json, const char *key, const struct units *units,
+               const struct unit_row *row, enum trace_measure measure) {
     const struct trace *trace = units->trace;
-    json_open_object(json, NULL);
+    json_open_object(json, key);
     json_number(json, "id", row->unit->id);
     json_text(json, "kind", unit_kind_name(row->unit));
     json_text(json, "name", trace_text(trace, row->unit->name));
@@ -108,6 +116,6 @@ void units_json(struct json *json, const char *key, const struct units *units,
                 enum trace_measure measure, size_t limit) {
     json_open_array(json, key);
     for (size_t index = 0; index < units->rows.count && index < limit; index++)
-        unit_json(json, units, &units->rows.items[index], measure);
+        unit_json(json, NULL, units, &units->rows.items[index], measure);
     json_close_array(json);
 }

@@ -15,3 +15,9 @@ void units_print_brief(const struct terminal *terminal, const struct units *unit
 
 void units_json(struct json *json, const char *key, const struct units *units,
                 enum trace_measure measure, size_t limit);
+
+void unit_json(struct json *json, const char *key, const struct units *units,
+               const struct unit_row *row, enum trace_measure measure);
+
+// "level=hot tier=2", which the caller frees.
+char *units_tag_text(const struct units *units, const struct unit_row *row);

@@ -12,7 +12,7 @@
 static const struct command commands[] = {
     {"report", "", "", report_run, false}, {"flame", "", "", flame_run, false},
     {"top", "", "", top_run, false},       {"units", "", "", units_run, false},
-    {"info", "", "", info_run, false},
+    {"info", "", "", info_run, false},     {"hist", "", "", hist_run, false},
 };
 
 struct redirection {

@@ -40,19 +40,19 @@ static void json_has_the_promised_fields(void **state) {
         {"top FILE --json", "1/count", "2"},
         {"top FILE --json -n 1", "1", "absent"},
         {"top FILE --json --of alloc --unit 3", "0/label", "Node"},
-        {"units FILE --json", "0/name", "cc1 -O2 a.c"},
-        {"units FILE --json", "0/kind", "process"},
-        {"units FILE --json", "0/time_ns", "80000000"},
-        {"units FILE --json", "0/cpu_ns", "10000000"},
-        {"units FILE --json", "0/peak_requested", "4000"},
-        {"units FILE --json", "0/peak_allocated", "4040"},
-        {"units FILE --json", "0/peak_backing", "8192"},
+        {"units FILE --json", "1/name", "cc1 -O2 a.c"},
+        {"units FILE --json", "1/kind", "process"},
+        {"units FILE --json", "1/time_ns", "80000000"},
+        {"units FILE --json", "1/cpu_ns", "10000000"},
+        {"units FILE --json", "1/peak_requested", "4000"},
+        {"units FILE --json", "1/peak_allocated", "4040"},
+        {"units FILE --json", "1/peak_backing", "8192"},
         {"units FILE --json --from 80ms", "0/peak_backing", "8192"},
-        {"units FILE --json", "0/peak_time_ns", "30000000"},
-        {"units FILE --json", "1/kind", "compilation"},
-        {"units FILE --json", "1/tags/level", "hot"},
-        {"units FILE --json", "1/regions", "0"},
-        {"units FILE --json --sort time", "0/id", "1"},
+        {"units FILE --json", "1/peak_time_ns", "30000000"},
+        {"units FILE --json", "0/kind", "compilation"},
+        {"units FILE --json", "0/tags/level", "hot"},
+        {"units FILE --json", "0/regions", "0"},
+        {"units FILE --json --sort time", "1/id", "1"},
         {"units FILE --json --name f?b", "0/peak_backing", "2048"},
         {"units FILE --json --name f?b", "1", "absent"},
         {"info FILE --json", "format", "1"},
@@ -76,16 +76,24 @@ static void the_report_leads_with_answers(void **state) {
     (void)state;
     const char *rest = run("report FILE --category heap").out;
     static const char *const in_order[] = {
+        "Compilations: 1\n",
+        "fib",
         "CPU time: 11.0 ms in 4 samples\n   45.5%   5.00 ms  parse ",
         "Peak memory: 4.00 KiB in 6 blocks, at 0.030s",
         "Never freed: 1.07 KiB in 2 blocks",
-        "cc1 -O2 a.c",
         "36.4% of CPU time is in unnamed functions of libz.so: install zlib1g-dbgsym",
         "50.0 ms more CPU time"};
     for (size_t index = 0; index < COUNT_OF(in_order); index++) {
         assert_contains(rest, in_order[index]);
         rest = strstr(rest, in_order[index]);
     }
+}
+
+static void without_compilations_the_report_lists_processes(void **state) {
+    (void)state;
+    const char *report = run("report FILE --to 45ms --category heap").out;
+    assert_contains(report, "Units: 2, hungriest first");
+    assert_contains(report, "cc1 -O2 a.c");
 }
 
 static void a_view_says_only_what_touches_it(void **state) {
@@ -138,6 +146,11 @@ static void mistakes_get_their_cause_and_status(void **state) {
         {2, "top FILE -x", "unknown option -x"},
         {2, "top FILE other", "unexpected argument 'other'"},
         {2, "flame FILE -o a.png", "ends in .svg or .folded"},
+        {1, "top FILE --of wall", "without the source scopes"},
+        {1, "hist FILE --of peak", "--of alloc has the sizes"},
+        {1, "hist FILE --of alloc --measure backing", "no backing of its own"},
+        {1, "hist FILE --category heap", "--category selects memory"},
+        {2, "units FILE --kind thread", "process or compilation"},
         {2, "units FILE --sort name", "memory or time"},
     };
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
@@ -190,6 +203,7 @@ int main(void) {
         cmocka_unit_test(flame_folds_each_kind),
         cmocka_unit_test(json_has_the_promised_fields),
         cmocka_unit_test(the_report_leads_with_answers),
+        cmocka_unit_test(without_compilations_the_report_lists_processes),
         cmocka_unit_test(a_view_says_only_what_touches_it),
         cmocka_unit_test(mistakes_get_their_cause_and_status),
         cmocka_unit_test(a_missing_source_differs_from_an_idle_one),

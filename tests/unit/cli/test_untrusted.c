@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "fixtures/blocks.h"
 #include "fixtures/builder.h"
+#include "fixtures/jit.h"
 #include "fixtures/sample.h"
 #include "fixtures/testing.h"
 #include "run.h"
@@ -19,6 +20,9 @@ static const char *const lines[] = {
     "flame FILE -o - --lines --reverse --collapse-recursion",
     "flame FILE -o - --of peak --pid 100",
     "flame FILE -o - --of live --category heap --to 75ms",
+    "hist FILE --of alloc --measure allocated",
+    "hist FILE --json",
+    "report FILE --unit 2",
 };
 
 static void assert_harmless(const char *text) {
@@ -103,9 +107,8 @@ static void mutate(struct loose_block *block, uint64_t *seed) {
 }
 
 static void mutated_recordings_are_read_or_refused(void **state) {
-    (void)state;
-    const size_t rounds = 1500;
-    byte_array sample = sample_recording();
+    const size_t rounds = 750;
+    byte_array sample = *state ? jit_recording() : sample_recording();
     size_t successes = 0;
     uint64_t seed = 1;
     for (size_t round = 0; round < rounds; round++) {
@@ -114,6 +117,7 @@ static void mutated_recordings_are_read_or_refused(void **state) {
             mutate(&blocks.items[random_below(&seed, blocks.count)], &seed);
         byte_array recording = blocks_join(blocks);
         successes += run_all(recording);
+        assert_in_range(run_on(recording, "hist FILE --name *").status, 0, 1);
         free(recording.items);
     }
     assert_in_range(successes, rounds * COUNT_OF(lines) / 10, rounds * COUNT_OF(lines) * 9 / 10);
@@ -125,6 +129,7 @@ int main(void) {
         cmocka_unit_test(names_cannot_steer_a_terminal_or_break_a_format),
         cmocka_unit_test(extreme_numbers_and_empty_rows_are_survived),
         cmocka_unit_test(mutated_recordings_are_read_or_refused),
+        {"and so are those of a JIT", mutated_recordings_are_read_or_refused, NULL, NULL, "jit"},
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,9 @@
 // Every kind, range and filter, against a replay that knows nothing of blocks or checkpoints.
 #include "fixtures/builder.h"
 #include "fixtures/testing.h"
+#include "query/histogram.h"
 #include "query/profile.h"
+#include "query/series.h"
 #include "query/units.h"
 #include "random_run.h"
 
@@ -94,7 +96,7 @@ static void unit_peaks_match_a_plain_replay(void **state) {
             struct selection selection;
             struct units units;
             assert_true(selection_make(&selection, run.trace, &filter, &error));
-            assert_true(units_make(&units, &selection, UNITS_BY_MEMORY, NULL, &error));
+            assert_true(units_make(&units, &selection, (struct unit_listing){0}, &error));
             ARRAY_EACH (row, units.rows)
                 compare_unit(&run, row, filter, selection.to);
             compared += units.rows.count;
@@ -104,6 +106,79 @@ static void unit_peaks_match_a_plain_replay(void **state) {
         random_run_clear(&run);
     }
     assert_true(compared > 1000);
+}
+
+// Each bucket is the peak of its own range. The last is left out: it takes in the very end.
+static size_t compare_line(const struct random_run *run, struct query query,
+                           const struct series *series, const struct series_line *line,
+                           enum trace_account account) {
+    query.filter.category = line->category ? line->category : query.filter.category;
+    assert_int_equal(line->peak, random_run_answer(run, &query, account).bytes);
+    for (size_t bucket = 0; bucket + 1 < series->bucket_count; bucket++) {
+        query.filter.from = series->start + bucket * series->step;
+        query.filter.to = (struct optional_number){true, query.filter.from + series->step};
+        assert_int_equal(line->values[bucket], random_run_answer(run, &query, account).bytes);
+    }
+    return line->peak ? series->bucket_count - 1 : 0;
+}
+
+static void series_match_a_plain_replay(void **state) {
+    (void)state;
+    size_t compared = 0;
+    for (uint64_t first_seed = 0; first_seed < SEEDS; first_seed++) {
+        struct random_run run = random_run_make(first_seed);
+        uint64_t seed = first_seed;
+        for (int round = 0; round < QUERIES / 10; round++) {
+            struct error error;
+            struct query query = {KIND_PEAK, random_filter(&seed),
+                                  .measure = random_below(&seed, MEASURE_COUNT)};
+            struct selection selection;
+            struct series series;
+            size_t buckets = 1 + random_below(&seed, 20);
+            assert_true(selection_make(&selection, run.trace, &query.filter, &error));
+            assert_true(series_make(&series, &selection, query.measure, buckets, &error));
+            assert_in_range(series.bucket_count, 1, buckets);
+            compare_line(&run, query, &series, &series.total, selection.account);
+            ARRAY_EACH (line, series.categories)
+                compared += compare_line(&run, query, &series, line, selection.account);
+            series_clear(&series);
+            selection_clear(&selection);
+        }
+        random_run_clear(&run);
+    }
+    assert_true(compared > 1000);
+}
+
+static void compare_sizes(const struct random_run *run, const struct query *query) {
+    struct error error;
+    struct selection selection;
+    struct histogram histogram;
+    assert_true(selection_make(&selection, run->trace, &query->filter, &error));
+    assert_true(histogram_make(&histogram, &selection, query, NULL, &error));
+    struct run_answer expected = random_run_answer(run, query, ACCOUNT_COUNT);
+    assert_int_equal(histogram.total, expected.bytes);
+    for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
+        int64_t count = 0;
+        for (unsigned class = 0; class < RUN_CLASSES; class ++) {
+            uint64_t size = (uint64_t)run->classes[class].block.bytes[query->measure];
+            if (size >= histogram_low(bucket) && size < histogram_high(bucket))
+                count += expected.blocks[class];
+        }
+        assert_int_equal(histogram.buckets[bucket].count, count);
+    }
+    selection_clear(&selection);
+}
+
+static void sizes_match_a_plain_replay(void **state) {
+    (void)state;
+    for (uint64_t first_seed = 0; first_seed < SEEDS; first_seed++) {
+        struct random_run run = random_run_make(first_seed);
+        uint64_t seed = first_seed;
+        for (int round = 0; round < QUERIES / 10; round++)
+            compare_sizes(&run,
+                          &(struct query){KIND_ALLOC, random_filter(&seed), .measure = round % 2});
+        random_run_clear(&run);
+    }
 }
 
 // One of its four blocks is malformed, so a query succeeds only if it never decodes that block.
@@ -158,6 +233,8 @@ int main(void) {
         {"peak matches a plain replay", profiles_match_a_plain_replay, NULL, NULL, KIND_PEAK},
         {"live matches a plain replay", profiles_match_a_plain_replay, NULL, NULL, KIND_LIVE},
         cmocka_unit_test(unit_peaks_match_a_plain_replay),
+        cmocka_unit_test(series_match_a_plain_replay),
+        cmocka_unit_test(sizes_match_a_plain_replay),
         cmocka_unit_test(checkpoints_and_maxima_spare_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -189,6 +189,32 @@ static void a_site_is_the_innermost_frame_of_the_users_code(void **state) {
     }
 }
 
+static void assert_sites(const char *stack, const char *of_memory, const char *of_cpu) {
+    struct builder builder = builder_start();
+    uint32_t context = builder_process(&builder, 1, "p", "p", 0, MS);
+    builder_change(&builder, 0, builder_class(&builder, context, stack, 8), 8, 1);
+    struct shaped memory =
+        shape_trace(builder_trace(&builder, MS), (struct query){.kind = KIND_ALLOC});
+    struct shaped cpu = shape_stacks(STACKS(stack), (struct tree_shape){0});
+    assert_string_equal(memory.sites.rows.items[0].function, of_memory);
+    assert_string_equal(cpu.sites.rows.items[0].function, of_cpu);
+    clear(&memory);
+    clear(&cpu);
+}
+
+static void a_wrapper_is_the_site_of_its_time_but_not_of_memory(void **state) {
+    (void)state;
+    assert_sites("user;xstrdup;xmalloc", "user", "xmalloc");
+    assert_sites("user>xcalloc", "user", "xcalloc");
+    assert_sites("user;xrealloc.part.0", "user", "xrealloc.part.0");
+    assert_sites("user;ggc_internal_cleared_alloc(unsigned long);alloc_page", "user", "alloc_page");
+    assert_sites("user;llvm::allocate_buffer(int, int)", "user", "llvm::allocate_buffer(int, int)");
+    assert_sites("user;PyObject_Malloc;pymalloc_alloc", "user", "pymalloc_alloc");
+    assert_sites("user;xmalloc_failed", "xmalloc_failed", "xmalloc_failed");
+    assert_sites("user;allocate_registers", "allocate_registers", "allocate_registers");
+    assert_sites("g_malloc", "g_malloc", "g_malloc");
+}
+
 static void sites_add_up_by_line_largest_first(void **state) {
     (void)state;
     struct shaped shaped =
@@ -210,6 +236,7 @@ int main(void) {
         cmocka_unit_test(any_kind_has_labels_scopes_weights_and_ranges),
         cmocka_unit_test(a_very_deep_stack_needs_no_recursion),
         cmocka_unit_test(a_site_is_the_innermost_frame_of_the_users_code),
+        cmocka_unit_test(a_wrapper_is_the_site_of_its_time_but_not_of_memory),
         cmocka_unit_test(sites_add_up_by_line_largest_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,85 @@
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "query/kinds.h"
+#include "render/caption.h"
+#include "render/histogram_view.h"
+
+struct hist_options {
+    struct reading reading;
+    const char *glob;
+};
+
+static const struct command_option options[] = {
+    {"name", 0, "GLOB", "the scopes with such a name; with another --of, such a label", option_text,
+     offsetof(struct hist_options, glob)},
+    READING_JSON_OPTION,
+    READING_SALVAGE_OPTION,
+    {0},
+};
+
+static void print_heading(const struct terminal *terminal, const struct hist_options *hist,
+                          const struct histogram *histogram) {
+    char *title = caption_title(&hist->reading.selection, &hist->reading.query);
+    char *amount =
+        caption_amount(histogram->total, histogram->unit, histogram->count, histogram->counted);
+    terminal_print(terminal, STYLE_HEADING, "%s%s%s", title, hist->glob ? " of " : "",
+                   hist->glob ? hist->glob : "");
+    terminal_print(terminal, STYLE_PLAIN, ": %s", amount);
+    if (histogram->count > 1)
+        terminal_print(terminal, STYLE_PLAIN, ", %s on average",
+                       quantity_format(histogram->total / histogram->count, histogram->unit).text);
+    fputs(histogram->count ? "\n\n" : "\n", terminal->stream);
+    free(title);
+    free(amount);
+}
+
+static void say_caveats(const struct hist_options *hist, const struct histogram *histogram) {
+    const struct query *query = &hist->reading.query;
+    struct caveats caveats = caveats_make(&hist->reading.selection, histogram->source);
+    if (!histogram->count && hist->glob)
+        caveats_add(&caveats,
+                    "no %s's whole name in the selection matches '%s'; * stands for any text",
+                    strcmp(query_kind(query), KIND_WALL) == 0 ? "scope" : "label", hist->glob);
+    else if (!histogram->count)
+        caveats_add(&caveats, "the selection has no %s of the kind %s", histogram->counted,
+                    query_kind(query));
+    if (histogram->is_approximate)
+        caveats_add(&caveats, "%s that were recorded as one sum are counted at their mean",
+                    histogram->counted);
+    if (!query->kind)
+        caveats_add(&caveats, "these are CPU samples; --name GLOB has the durations of scopes, and "
+                              "--of alloc the sizes of blocks");
+    reading_say(&caveats);
+    caveats_clear(&caveats);
+}
+
+static bool show(struct reading *reading, struct error *error) {
+    const struct hist_options *hist = (const struct hist_options *)reading;
+    struct query *query = &reading->query;
+    if (hist->glob && !query->kind)
+        query->kind = KIND_WALL;
+    struct histogram histogram;
+    if (!kind_check_category(query_kind(query), reading->selection.category, error) ||
+        !histogram_make(&histogram, &reading->selection, query, hist->glob, error))
+        return false;
+    if (reading->json) {
+        struct json *json = json_begin(stdout);
+        histogram_json(json, &histogram);
+        json_end(json);
+    } else {
+        struct terminal terminal = terminal_open(stdout);
+        print_heading(&terminal, hist, &histogram);
+        histogram_print(&terminal, &histogram);
+    }
+    say_caveats(hist, &histogram);
+    return true;
+}
+
+int hist_run(const struct command *command, int argc, char **argv) {
+    struct hist_options hist = {0};
+    const struct option_group groups[] = {{"Options", options, &hist},
+                                          {"What to weigh", reading_kind_options, &hist},
+                                          {"Filters", reading_filter_options, &hist},
+                                          {0}};
+    return reading_run(command, groups, argc, argv, &hist.reading, show);
+}

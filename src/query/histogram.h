@@ -1,0 +1,36 @@
+// How durations or sizes are spread over the powers of two.
+#pragma once
+
+#include "base/quantity.h"
+#include "query/selection.h"
+
+enum {
+    HISTOGRAM_BUCKETS = 65 // one for zero, and one for each bit
+};
+
+struct histogram_bucket {
+    uint64_t count, total;
+};
+
+struct histogram {
+    struct histogram_bucket buckets[HISTOGRAM_BUCKETS];
+    unsigned first, end; // the buckets outside these are empty
+    uint64_t count, total;
+    enum quantity_unit unit;
+    const char *counted, *source;
+    bool is_approximate; // some values are the mean of several that may lie in other buckets
+};
+
+// Takes each scope, block or event that starts in the range, whole. `glob`, if there is one, must
+// match a scope's name, or else the label.
+bool histogram_make(struct histogram *histogram, const struct selection *selection,
+                    const struct query *query, const char *glob, struct error *error);
+
+// A bucket holds the values from its low up to but not including its high.
+static inline uint64_t histogram_low(unsigned bucket) {
+    return bucket ? UINT64_C(1) << (bucket - 1) : 0;
+}
+
+static inline uint64_t histogram_high(unsigned bucket) {
+    return bucket + 1 < HISTOGRAM_BUCKETS ? histogram_low(bucket + 1) : UINT64_MAX;
+}

@@ -1,0 +1,59 @@
+#include "render/histogram_view.h"
+
+#include "render/bars.h"
+#include "render/table.h"
+
+enum {
+    NUMBERS_WIDTH = 52, // of the columns before the bar
+    SHORTEST_BAR = 8,
+    LONGEST_BAR = 40,
+};
+
+static size_t bar_width(const struct terminal *terminal) {
+    if (terminal->width < NUMBERS_WIDTH + SHORTEST_BAR)
+        return SHORTEST_BAR;
+    size_t room = terminal->width - NUMBERS_WIDTH;
+    return room < LONGEST_BAR ? room : LONGEST_BAR;
+}
+
+void histogram_print(const struct terminal *terminal, const struct histogram *histogram) {
+    const struct table_column columns[] = {
+        {"from", true, STYLE_PLAIN, NULL},
+        {"below", true, STYLE_PLAIN, NULL},
+        {histogram->counted, true, STYLE_STRONG, NULL},
+        {"share", true, STYLE_PLAIN, NULL},
+        {"total", true, STYLE_FAINT, NULL},
+        {"", false, STYLE_PLAIN, NULL},
+    };
+    struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
+    uint64_t most = 0;
+    for (unsigned number = histogram->first; number < histogram->end; number++)
+        most = histogram->buckets[number].count > most ? histogram->buckets[number].count : most;
+    for (unsigned number = histogram->first; number < histogram->end; number++) {
+        struct histogram_bucket bucket = histogram->buckets[number];
+        char *bar = bars_across(bucket.count, most, bar_width(terminal));
+        table_add(&table, "%s", quantity_format(histogram_low(number), histogram->unit).text);
+        table_add(&table, "%s", quantity_format(histogram_high(number), histogram->unit).text);
+        table_add(&table, "%s", quantity_format(bucket.count, QUANTITY_COUNT).text);
+        table_add(&table, "%s",
+                  bucket.count ? quantity_format_share(bucket.count, histogram->count).text : "");
+        table_add(&table, "%s",
+                  bucket.count ? quantity_format(bucket.total, histogram->unit).text : "");
+        table_add(&table, "%s", bar);
+        free(bar);
+    }
+    table_finish(&table, terminal);
+}
+
+void histogram_json(struct json *json, const struct histogram *histogram) {
+    json_open_array(json, NULL);
+    for (unsigned number = histogram->first; number < histogram->end; number++) {
+        json_open_object(json, NULL);
+        json_number(json, "low", histogram_low(number));
+        json_number(json, "high", histogram_high(number));
+        json_number(json, "count", histogram->buckets[number].count);
+        json_number(json, "total", histogram->buckets[number].total);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}

@@ -1,0 +1,9 @@
+// A histogram as bars, and as JSON. Both run from the first bucket that has anything to the last.
+#pragma once
+
+#include "query/histogram.h"
+#include "render/json.h"
+#include "render/terminal.h"
+
+void histogram_print(const struct terminal *terminal, const struct histogram *histogram);
+void histogram_json(struct json *json, const struct histogram *histogram);
