@@ -31,6 +31,9 @@ static void flame_folds_by_scope(void **state) {
     };
     for (size_t index = 0; index < COUNT_OF(cases); index++)
         assert_string_equal(run_jit(cases[index][0]).out, cases[index][1]);
+    assert_contains(run_jit("flame FILE -o - --of peak --frames code").err,
+                    "only if the source heap");
+    assert_lacks(run_jit("flame FILE -o - --of peak --category heap").err, "only if");
 }
 
 static void assert_fields(const char *line, const char *const *paths_and_values) {
