@@ -1,44 +1,74 @@
 #include "agent/function_names.h"
 
 #include "agent/stack_bounds.h"
+#include "agent/unwinder.h"
 #include "wire/system.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <sys/uio.h>
 
 enum {
-    REGISTER_ARGUMENTS = 6
+    REGISTER_ARGUMENTS = 6,
+    REMEMBERED_PAGES = 4096,
 };
 
-static bool read_memory(int tid, uint64_t address, void *copy, size_t size) {
+struct reader {
+    int tid;
+    bool expects_constants; // which stay readable until their module is unloaded
+};
+
+static bool is_in_module(uint64_t address) {
+    struct dl_find_object object;
+    return _dl_find_object((void *)address, &object) == 0;
+}
+
+// An entry is one word, so threads share them: a page's number, and the generation of loaded code.
+static bool is_readable(struct reader reader, uint64_t address) {
+    static _Atomic uint64_t remembered[REMEMBERED_PAGES];
+    if (!reader.expects_constants || !is_in_module(address))
+        return stack_page_is_readable(address);
+    uint64_t page = address / SYSTEM_PAGE_SIZE, entry = (uint64_t)unwinder_generation << 36 ^ page;
+    if (remembered[page % REMEMBERED_PAGES] == entry)
+        return true;
+    if (!stack_page_is_readable(address))
+        return false;
+    remembered[page % REMEMBERED_PAGES] = entry;
+    return true;
+}
+
+// Having the kernel try a page costs much less than having it copy, but is safe only if no other
+// thread is likely to unmap the page in between.
+static bool read_memory(struct reader reader, uint64_t address, void *copy, size_t size) {
     static bool is_refused;
-    if (!is_refused) {
+    if (!__libc_single_threaded && !is_refused && !is_in_module(address)) {
         struct iovec local = {copy, size}, remote = {(void *)address, size};
-        long result = SYSTEM_CALL(SYS_process_vm_readv, tid, &local, 1, &remote, 1, 0);
+        long result = SYSTEM_CALL(SYS_process_vm_readv, reader.tid, &local, 1, &remote, 1, 0);
         if (result >= 0 || result == -EFAULT)
             return result == (long)size;
         is_refused = true;
     }
-    // Second best, since another thread could unmap the page in between.
-    if (!stack_page_is_readable(address) || !stack_page_is_readable(address + size - 1))
+    bool spans_pages = address % SYSTEM_PAGE_SIZE + size > SYSTEM_PAGE_SIZE;
+    if (!is_readable(reader, address) || (spans_pages && !is_readable(reader, address + size - 1)))
         return false;
     memcpy(copy, (const void *)address, size);
     return true;
 }
 
-static bool load(int tid, uint64_t *value, uint64_t offset) {
-    return read_memory(tid, *value + offset, value, sizeof *value);
+static bool load(struct reader reader, uint64_t *value, uint64_t offset) {
+    return read_memory(reader, *value + offset, value, sizeof *value);
 }
 
 // Page by page, since the text may end just before one that is not mapped.
-static const char *read_text(int tid, uint64_t address, char *buffer) {
+static const char *read_text(struct reader reader, uint64_t address, char *buffer) {
     size_t length = 0;
     do {
         size_t size = SYSTEM_PAGE_SIZE - (address + length) % SYSTEM_PAGE_SIZE;
         if (size > FUNCTION_NAME_SIZE - 1 - length)
             size = FUNCTION_NAME_SIZE - 1 - length;
-        if (!read_memory(tid, address + length, buffer + length, size))
+        if (!read_memory(reader, address + length, buffer + length, size))
             break;
         length += size;
         buffer[length] = '\0';
@@ -78,9 +108,12 @@ static const char *last_name(char *mangled) {
 }
 
 // From the object to its table of virtual functions, the type_info before that, and its name.
-static const char *read_class(int tid, uint64_t value, char *buffer) {
-    bool is_read = load(tid, &value, 0) && load(tid, &value, -sizeof value) &&
-                   load(tid, &value, sizeof value) && read_text(tid, value, buffer);
+static const char *read_class(struct reader reader, uint64_t value, char *buffer) {
+    if (!load(reader, &value, 0))
+        return NULL;
+    reader.expects_constants = true;
+    bool is_read = load(reader, &value, -sizeof value) && load(reader, &value, sizeof value) &&
+                   read_text(reader, value, buffer);
     return is_read ? last_name(buffer) : NULL;
 }
 
@@ -89,16 +122,17 @@ const char *function_names_read(const struct wire_name_expression *expression,
                                 char buffer[FUNCTION_NAME_SIZE]) {
     if (expression->format == NAME_FIXED)
         return NULL;
+    struct reader reader = {tid, false};
     uint64_t value = (uint64_t)registers->stack_arguments;
     if (expression->argument < REGISTER_ARGUMENTS)
         value = registers->arguments[expression->argument];
-    else if (!load(tid, &value, (expression->argument - REGISTER_ARGUMENTS) * sizeof value))
+    else if (!load(reader, &value, (expression->argument - REGISTER_ARGUMENTS) * sizeof value))
         return NULL;
     for (size_t index = 0; index < expression->load_count; index++)
-        if (!load(tid, &value, expression->offsets[index]))
+        if (!load(reader, &value, expression->offsets[index]))
             return NULL;
     value += expression->offsets[expression->load_count];
-    return expression->format == NAME_STRING  ? read_text(tid, value, buffer)
-           : expression->format == NAME_CLASS ? read_class(tid, value, buffer)
+    return expression->format == NAME_STRING  ? read_text(reader, value, buffer)
+           : expression->format == NAME_CLASS ? read_class(reader, value, buffer)
                                               : format_number(value, buffer);
 }

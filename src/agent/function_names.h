@@ -1,4 +1,4 @@
-// Reads a call's name from its arguments. Any pointer may be bad, so the kernel does the reading.
+// Reads a call's name from its arguments. Any pointer may be bad, so the kernel checks each.
 #pragma once
 
 #include "agent/function_hooks.h"

@@ -28,6 +28,7 @@ struct candidate {
 };
 
 struct search {
+    struct function_visitor visitor;
     const function_rules *rules;
     bool *has_matched;
     const struct module *module;
@@ -96,8 +97,15 @@ static bool applies(const struct function_rule *rule, const struct module *modul
     return rule->role != ROLE_LONGJMP || fnmatch("libc.so*", basename(module->path), 0) == 0;
 }
 
-static void visit(void *context, const struct image_function *found) {
-    struct search *search = context;
+static bool wants(struct function_visitor *visitor, const char *symbol) {
+    ARRAY_EACH (rule, *((struct search *)visitor)->rules)
+        if (strstr(symbol, rule->clue))
+            return true;
+    return false;
+}
+
+static void visit(struct function_visitor *visitor, const struct image_function *found) {
+    struct search *search = (struct search *)visitor;
     char *bare = function_bare_name(found->name);
     ARRAY_EACH (rule, *search->rules) {
         if (function_rule_matches(rule, found->name, bare) && applies(rule, search->module)) {
@@ -126,8 +134,9 @@ static void add_function(struct function_choice *choice, const struct candidate 
 
 struct function_choice function_choice_make(const function_rules *rules, bool *has_matched,
                                             const struct module *module) {
-    struct search search = {.rules = rules, .has_matched = has_matched, .module = module};
-    image_visit_functions(module->image, visit, &search);
+    struct search search = {
+        .visitor = {wants, visit}, .rules = rules, .has_matched = has_matched, .module = module};
+    image_visit_functions(module->image, &search.visitor);
     struct function_choice choice = {0};
     ARRAY_EXTEND(choice.list, search.candidates.count * sizeof(struct wire_function) + 1);
     ARRAY_EACH (candidate, search.candidates) {

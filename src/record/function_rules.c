@@ -2,9 +2,11 @@
 
 #include "record/function_expression.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
 #define NAME_OPTION ":name="
+#define MANGLED_RUN "3run" // the method of each pass that is named by its class
 
 static const struct preset_row {
     const char *preset, *pattern;
@@ -57,6 +59,15 @@ static const char *parse_name(const char *text, struct function_rule *rule) {
     return NULL;
 }
 
+// An identifier goes into a mangled name as it is, except for some of the standard library's.
+static const char *find_clue(const char *glob) {
+    for (const char *letter = glob; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && !strchr("_:", *letter))
+            return "";
+    const char *colon = strrchr(glob, ':');
+    return strncmp(glob, "std::", strlen("std::")) == 0 ? "" : colon ? colon + 1 : glob;
+}
+
 static const char *add_pattern(function_rules *rules, const char *pattern,
                                struct function_rule rule) {
     const char *option = find_option(pattern);
@@ -66,6 +77,7 @@ static const char *add_pattern(function_rules *rules, const char *pattern,
     if (expected)
         return expected;
     rule.glob = allocate_format("%.*s", (int)(option - pattern), pattern);
+    rule.clue = rule.is_named_by_class ? MANGLED_RUN : find_clue(rule.glob);
     ARRAY_PUSH(*rules, rule);
     return NULL;
 }
@@ -116,7 +128,7 @@ char *function_bare_name(const char *name) {
     if (opening > bare)
         *opening = '\0';
     for (char *tag, *end; (tag = strstr(bare, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     return bare;
 }
 

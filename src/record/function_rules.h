@@ -9,6 +9,7 @@
 struct function_rule {
     const char *request; // as the user wrote it; NULL for wick's own rules
     char *glob;
+    const char *clue;       // text that every matching symbol has before it is demangled
     char *name;             // in place of the function's own, or NULL
     bool is_named_by_class; // llvm::GVNPass::run(...) becomes GVNPass
     uint8_t role, marks;

@@ -42,9 +42,7 @@ static const char *find_obstacle(const struct image *image, const struct symbol 
     return NULL;
 }
 
-void image_visit_functions(const struct image *image,
-                           void (*visit)(void *context, const struct image_function *function),
-                           void *context) {
+void image_visit_functions(const struct image *image, struct function_visitor *visitor) {
     if (image_was_overwritten(image))
         return;
     // The image's own libelf handle belongs to the namer's thread.
@@ -62,12 +60,12 @@ void image_visit_functions(const struct image *image,
     struct arena names = {0};
     ARRAY_EACH (range, table.ranges) {
         const struct symbol *symbol = &table.symbols.items[range->value];
-        if (is_cold_part(symbol->text))
+        if (is_cold_part(symbol->text) || !visitor->wants(visitor, symbol->text))
             continue;
         struct image_function function = {symbol->text, demangle(&names, symbol->text),
                                           range->start, size_of(image, range), NULL};
         function.obstacle = find_obstacle(image, symbol, &function, is_go);
-        visit(context, &function);
+        visitor->visit(visitor, &function);
     }
     arena_clear(&names);
     symbol_table_clear(&table);

@@ -10,9 +10,12 @@ struct image_function {
     const char *obstacle; // why it is not an ordinary function that calls enter, or NULL
 };
 
+struct function_visitor {
+    bool (*wants)(struct function_visitor *visitor, const char *symbol); // spares the demangling
+    void (*visit)(struct function_visitor *visitor, const struct image_function *function);
+};
+
 // Visits each symbol of .symtab and .dynsym, and of an installed debug file. A function may come
 // more than once; cold parts never do. The texts last only for the visit. Safe while another thread
 // names the image.
-void image_visit_functions(const struct image *image,
-                           void (*visit)(void *context, const struct image_function *function),
-                           void *context);
+void image_visit_functions(const struct image *image, struct function_visitor *visitor);

@@ -3,6 +3,12 @@
 
 #include <stdexcept>
 
+#ifdef __clang__
+#define TAIL_CALLER __attribute__((noinline))
+#else
+#define TAIL_CALLER __attribute__((noipa, optimize("O2")))
+#endif
+
 namespace passes {
 
 struct Pass {
@@ -27,8 +33,8 @@ FRAME void fail(const char *text) {
     fail(0);
 }
 
-__attribute__((noipa, optimize("O2"))) void forward(int value) {
-    keep(&value);
+TAIL_CALLER void forward(int value) {
+    keep(nullptr);
     fail(value);
 }
 

@@ -15,7 +15,11 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 
+#ifdef __clang__
+#define TAIL_CALLER __attribute__((noinline))
+#else
 #define TAIL_CALLER __attribute__((noipa, optimize("O2")))
+#endif
 
 static volatile int counter;
 
@@ -142,11 +146,11 @@ FRAME double f_mixed(long a, long b, long c, long d, long e, long f, long g, lon
 }
 
 FRAME long double complex f_x87(long double value) {
-    return CMPLXL(value * 2, value * 3);
+    return value * (2 + 3 * I);
 }
 
 FRAME double complex f_pair(double value) {
-    return CMPLX(value * 2, value * 3);
+    return value * (2 + 3 * I);
 }
 
 FRAME __int128 f_wide(__int128 value) {
@@ -186,8 +190,8 @@ FRAME static void check_scratch_registers(void) {
 
 FRAME static void registers(void) {
     CHECK(f_mixed(1, 2, 3, 4, 5, 6, 7, 8, 1., 2., 3., 4., 5., 6., 7., 8., 9., 10.) == 204 + 385);
-    CHECK(f_x87(1.5L) == CMPLXL(3, 4.5));
-    CHECK(f_pair(1.5) == CMPLX(3, 4.5));
+    CHECK(f_x87(1.5L) == 3 + 4.5 * I);
+    CHECK(f_pair(1.5) == 3 + 4.5 * I);
     CHECK(f_wide((__int128)7 << 64 | 5) == ((__int128)21 << 64 | 15));
     if (__builtin_cpu_supports("avx"))
         check_vector();
@@ -207,7 +211,7 @@ FRAME void f_pass(const struct pass *pass) {
     counter++;
 }
 
-FRAME static void names(void) {
+FRAME static void *pass_names(void *unused) {
     char *page = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(page + 4096, 4096, PROT_NONE);
     memcpy(page + 4096 - sizeof "edge", "edge", sizeof "edge");
@@ -219,6 +223,37 @@ FRAME static void names(void) {
     f_pass((struct pass *)(page + 4096));
     f_pass((struct pass *)0x8000000000000000);
     f_pass(NULL);
+    return unused;
+}
+
+// A process with threads has its memory read in another way.
+FRAME static void names(void) {
+    pass_names(NULL);
+    pthread_t handle;
+    CHECK(pthread_create(&handle, NULL, pass_names, NULL) == 0);
+    pthread_join(handle, NULL);
+}
+
+// As gcc splits a function: its head, a part that callers may also enter, and a cold part.
+__asm__(".macro function name, next\n .type \\name, @function\n \\name: nopl 1(%rax, %rax)\n"
+        "jmp \\next\n .size \\name, . - \\name\n .endm\n"
+        "function f_split, f_split.part.0\n function f_split.part.0, f_split.cold\n"
+        "function f_split.cold, f_leaf");
+void f_split(void);
+void split_part(void) __asm__("f_split.part.0");
+
+FRAME static void split(void) {
+    f_split();
+    split_part();
+}
+
+FRAME int f_dive(int depth) {
+    return depth ? 1 + f_dive(depth - 1) : 0;
+}
+
+FRAME static void dive(void) {
+    CHECK(f_dive(70000) == 70000);
+    f_leaf();
 }
 
 FRAME void f_work(void) {
@@ -273,10 +308,10 @@ int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {
-        {"nest", nest},           {"jump", jump}, {"threads", threads},     {"forks", forks},
-        {"names", names},         {"work", work}, {"registers", registers}, {"refused", refused},
-        {"coroutine", coroutine}, {"busy", busy}};
+    } modes[] = {{"nest", nest},           {"jump", jump},       {"threads", threads},
+                 {"forks", forks},         {"names", names},     {"work", work},
+                 {"registers", registers}, {"refused", refused}, {"coroutine", coroutine},
+                 {"busy", busy},           {"split", split},     {"dive", dive}};
     for (size_t index = 0; index < sizeof modes / sizeof *modes; index++)
         if (strcmp(arguments[1], modes[index].name) == 0)
             modes[index].run();

@@ -61,8 +61,19 @@ def test_longjmp_ends_the_calls_that_it_skips(wick, build, flag):
     assert allocated(wick)["f_lander"] == 3 * 777
 
 
+def test_the_parts_of_a_split_function_make_one_call(wick, build):
+    record(wick, build("functions.c"), "split")
+    assert calls(wick) == {"f_split": 2, "f_split f_leaf": 2}
+
+
+def test_calls_that_nest_too_deeply_are_counted_as_lost(wick, build):
+    errors = wick.record(build("functions.c"), "dive", flags=[*ALL, "--only", "scopes"]).stderr
+    assert "nest too deeply" in errors
+    assert wick.json("info")["lost_events"] == 70001 - 65536
+
+
 def test_threads(wick, build, level):
-    record(wick, build("functions.c", level), "threads")
+    record(wick, build("functions.c", level), "threads", flags=[*ALL, "--only", "cpu"])
     assert calls(wick) == {"f_thread": 4, "f_thread f_leaf": 40000}
 
 
@@ -133,14 +144,19 @@ def test_a_name_from_an_argument_on_the_stack(wick, build):
 def test_a_bad_pointer_gives_the_functions_own_name(wick, build, refused):
     wick.wrapper = [build("refuse.c", "-lseccomp"), refused] if refused else []
     record(wick, build("functions.c"), "names", flags=["--scope", "f_pa*:name=str(*(arg0+16))"])
-    assert calls(wick) == {"inline": 2, "edge": 1, "f_pass": 5}
+    assert calls(wick) == {"inline": 4, "edge": 2, "f_pass": 10}
+
+
+def test_what_is_no_object_has_no_class(wick, build):
+    record(wick, build("functions.c"), "names", flags=["--scope", "f_pass:name=class(arg0+16)"])
+    assert calls(wick) == {"f_pass": 16}
 
 
 def test_units(wick, build):
     record(wick, build("functions.c"), "names",
            flags=["--only", "heap", "--unit", "f_pass:name=str(*(arg0+16))"])
     units = Counter(unit["name"] for unit in wick.json("units") if unit["kind"] == "compilation")
-    assert units == {"inline": 2, "edge": 1, "f_pass": 5}
+    assert units == {"inline": 4, "edge": 2, "f_pass": 10}
 
 
 @pytest.mark.parametrize("pattern", [
