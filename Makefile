@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= /usr/bin/python3
 MAKEFLAGS += --no-print-directory
 
-C_FILES = $(shell find src tests bench $(wildcard include) -name '*.[ch]' -o -name '*.cpp')
+C_FILES = $(shell find src tests bench include examples/jit -name '*.[ch]' -o -name '*.cpp')
 NODE_MODULES = viewer/node_modules/.package-lock.json
 
 .PHONY: all demo test test-sanitized lint format bench install clean

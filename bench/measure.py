@@ -6,7 +6,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+from typing import Any, Callable
 
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -59,13 +59,14 @@ def interleave(rounds: int, folder: Path, *variants: tuple[list[str], str]) -> l
     return results
 
 
-def median(rounds: list[list[Run]], figure: Callable[..., float]) -> float:
+def median(rounds: list[list[Run]], figure: Callable[..., Any]) -> float:
     """Of a figure computed within each round, so that slow drift of the machine cancels."""
-    return statistics.median(figure(*runs) for runs in rounds)
+    return statistics.median(float(figure(*runs)) for runs in rounds)
 
 
 def verdict(name: str, value: float, target: float, detail: str) -> bool:
     is_met = value <= target
-    print(f"{'met ' if is_met else 'MISS'}  {name:<44} {value:7.3f}  (at most {target:g})  {detail}",
+    mark = "met " if is_met else "MISS"
+    print(f"{mark}  {name:<44} {value:7.3f}  (at most {target:g})  {detail}",
           flush=True)
     return is_met

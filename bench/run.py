@@ -107,8 +107,8 @@ def scopes(wick: str, folder: Path) -> list[bool]:
     pairs = times(wick, "record", "--only", "scopes", "--")
     cost, floor = (statistics.median(column) for column in zip(*pairs))
     return [
-        verdict("scope / two rdtsc and two stores", statistics.median(a / b for a, b in pairs), 1.3,
-                f"{cost:.1f} ns, {floor:.1f} ns"),
+        verdict("scope / two rdtsc and two stores", statistics.median(a / b for a, b in pairs),
+                1.3, f"{cost:.1f} ns, {floor:.1f} ns"),
         verdict("scope, bytes in the file", (folder / "profile.wick").stat().st_size / count, 4, ""),
         verdict("scope, ns when not recording", idle, 1, "with its loop"),
     ]
@@ -122,11 +122,13 @@ def regions(wick: str, folder: Path) -> list[bool]:
     results = []
     for query in ("", "--unit 2 --measure backing", "--category nodes --collapse-recursion"):
         rounds = interleave(ROUNDS, folder, *[
-            ([wick, "flame", name, "--of", "peak", *query.split()], "") for name in ("small", "large")])
+            ([wick, "flame", name, "--of", "peak", *query.split()], "")
+            for name in ("small", "large")])
         results += [
             verdict("seconds to a peak flame graph", median(rounds, lambda small, _: small.wall), 1,
                     query or f"{(folder / 'small').stat().st_size / 1e6:.1f} MB"),
-            verdict("the same, 10x the size", median(rounds, lambda a, b: b.wall / a.wall), 11, query),
+            verdict("the same, 10x the size", median(rounds, lambda a, b: b.wall / a.wall), 11,
+                    query),
         ]
     return results
 
@@ -141,7 +143,8 @@ def main() -> int:
     # Otherwise heaptrack opens its window after each run.
     os.environ.pop("DISPLAY", None)
     with tempfile.TemporaryDirectory() as folder:
-        results = [met for name in sys.argv[2:] or GROUPS for met in GROUPS[name](wick, Path(folder))]
+        results = [met for name in sys.argv[2:] or GROUPS
+                   for met in GROUPS[name](wick, Path(folder))]
     return 0 if all(results) else 1
 
 

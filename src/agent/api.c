@@ -53,13 +53,34 @@ static uint32_t name(struct thread *thread, const char *text) {
     return names_number(thread, text, WIRE_NO_NAME);
 }
 
-// Scopes concern one thread, so their stamps need no fence.
-static void site_begin(const struct wick_site_ *site) {
+// The thread, if it can write a quick record without any call. A scope's two ends are otherwise
+// mostly the saving of registers for calls that are not made.
+static inline struct thread *ready_thread(void) {
+    struct thread *thread = thread_own;
+    bool is_ready = agent_is_recording() && agent_settings.flags & WIRE_SCOPES &&
+                    agent_settings.flags & WIRE_TSC && thread &&
+                    ring_has_room(&thread->events, sizeof(struct wire_quick_record));
+    return __builtin_expect(is_ready, 1) ? thread : NULL;
+}
+
+__attribute__((noinline)) static void begin_site_slowly(const struct wick_site_ *site) {
     struct thread *thread = thread_for(WIRE_SCOPES);
     if (!thread)
         return;
-    uint32_t number = names_site_number(thread, site);
+    uint32_t number = names_site_number(site);
+    if (thread->names[number] != names_site_key(site))
+        number = names_send(thread, number, names_site_key(site), site);
     ring_write_quick(&thread->events, RECORD_QUICK_BEGIN, number, agent_stamp());
+}
+
+// Scopes concern one thread, so their stamps need no fence.
+static void site_begin(const struct wick_site_ *site) {
+    struct thread *thread = ready_thread();
+    uint32_t number = names_site_number(site);
+    if (thread && thread->names[number] == names_site_key(site))
+        ring_write_quick(&thread->events, RECORD_QUICK_BEGIN, number, __builtin_ia32_rdtsc());
+    else
+        begin_site_slowly(site);
 }
 
 void api_scope_begin(const char *text) {
@@ -70,10 +91,18 @@ void api_scope_begin(const char *text) {
     ring_write_quick(&thread->events, RECORD_QUICK_BEGIN, number, agent_stamp());
 }
 
-void api_scope_end(void) {
+__attribute__((noinline)) static void end_scope_slowly(void) {
     struct thread *thread = thread_for(WIRE_SCOPES);
     if (thread)
         ring_write_quick(&thread->events, RECORD_QUICK_END, 0, agent_stamp());
+}
+
+void api_scope_end(void) {
+    struct thread *thread = ready_thread();
+    if (thread)
+        ring_write_quick(&thread->events, RECORD_QUICK_END, 0, __builtin_ia32_rdtsc());
+    else
+        end_scope_slowly();
 }
 
 void api_unit_begin(const char *text) {

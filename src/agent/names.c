@@ -26,9 +26,9 @@ uint32_t names_send(struct thread *thread, uint32_t number, uint64_t key,
     char *text = (char *)(record->words + 1);
     record->words[0] = site->line;
     record->words[text_words] = 0;
-    memcpy(text, site->name, name_length);
+    memcpy(text, site->name ? site->name : "", name_length);
     text[name_length] = '\0';
-    memcpy(text + name_length + 1, site->file, file_length);
+    memcpy(text + name_length + 1, site->file ? site->file : "", file_length);
     ring_publish(&thread->events);
     thread->names[number] = key;
     return number;

@@ -8,18 +8,18 @@
 
 #include <wick.h>
 
-// Both give WIRE_NO_NAME if the record was lost. A number is good until the next call of either,
+// Each gives WIRE_NO_NAME if the record was lost. A number is good until the next call of any,
 // except that a call never takes the number `spared`.
 uint32_t names_number(struct thread *thread, const char *text, uint32_t spared);
 uint32_t names_send(struct thread *thread, uint32_t number, uint64_t key,
                     const struct wick_site_ *site);
 
 // A site is constant, so its address stands for it for as long as its library stays loaded.
-static inline uint32_t names_site_number(struct thread *thread, const struct wick_site_ *site) {
-    uint64_t key = (uint64_t)site |
-                   (uint64_t)atomic_load_explicit(&unwinder_generation, memory_order_relaxed) << 47;
-    uint32_t number = (uint64_t)site / sizeof(uint64_t) % WIRE_NAME_COUNT;
-    return __builtin_expect(thread->names[number] == key, 1)
-               ? number
-               : names_send(thread, number, key, site);
+static inline uint64_t names_site_key(const struct wick_site_ *site) {
+    return (uint64_t)site |
+           (uint64_t)atomic_load_explicit(&unwinder_generation, memory_order_relaxed) << 47;
+}
+
+static inline uint32_t names_site_number(const struct wick_site_ *site) {
+    return (uint64_t)site / sizeof(uint64_t) % WIRE_NAME_COUNT;
 }

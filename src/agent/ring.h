@@ -15,10 +15,14 @@ struct ring {
 
 bool ring_make_room(struct ring *ring, size_t size);
 
+static inline bool ring_has_room(const struct ring *ring, size_t size) {
+    return __builtin_expect(ring->head + size <= ring->limit, 1);
+}
+
 // Room for a record, which ring_publish then hands over. When the ring is full this waits for the
 // recorder. NULL means that the record is lost, which has been counted, or that recording is over.
 static inline void *ring_reserve_bytes(struct ring *ring, size_t size) {
-    if (__builtin_expect(ring->head + size > ring->limit, 0) && !ring_make_room(ring, size))
+    if (!ring_has_room(ring, size) && !ring_make_room(ring, size))
         return NULL;
     char *room = ring->data + (ring->head & (ring->size - 1));
     ring->head += size;

@@ -141,8 +141,12 @@ static double run_round(struct drain *drain) {
 
 // Each round starts with cold caches, which costs more than a small round's work. So sleep as long
 // as the rings allow, aiming at a third full, but look often at a process that may not live long.
-static uint64_t next_sleep(const struct recording *recording, uint64_t elapsed, double fullness) {
+static uint64_t next_sleep(const struct drain *drain, uint64_t elapsed, double fullness) {
+    const struct recording *recording = drain->recording;
     uint64_t sleep = LONGEST_SLEEP;
+    // perf does not wait when its ring is full, as the agent does.
+    if (drain->perf && perf_ring_duration(drain->perf) / 4 < sleep)
+        sleep = perf_ring_duration(drain->perf) / 4;
     PROCESSES_EACH (process, recording) {
         uint64_t for_age = SHORTEST_IDLE_SLEEP + (process->unit.end - process->unit.start) / 8;
         sleep = for_age < sleep ? for_age : sleep;
@@ -179,7 +183,7 @@ enum drain_end drain_run(struct recording *recording, struct launch *launch, str
             processes_watch(recording, (uint32_t)launch->pid)->was_killed = launch->was_killed;
         uint64_t before = recording->merged_time;
         double fullness = run_round(&drain);
-        sleep = next_sleep(recording, recording->merged_time - before, fullness);
+        sleep = next_sleep(&drain, recording->merged_time - before, fullness);
         if (launch->has_ended)
             stop(&drain, DRAIN_PROGRAM_ENDED);
     }

@@ -46,7 +46,9 @@ char *launch_find_agent(struct error *error) {
 static char *find_program(const char *command) {
     if (strchr(command, '/'))
         return allocate_copy(command);
-    const char *path = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *path = getenv("PATH");
+    if (!path)
+        path = "/bin:/usr/bin";
     for (const char *end;; path = end + 1) {
         end = strchrnul(path, ':');
         char *candidate = end > path ? allocate_format("%.*s/%s", (int)(end - path), path, command)

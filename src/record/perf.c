@@ -178,6 +178,11 @@ void perf_close(struct perf *perf) {
     free(perf);
 }
 
+uint64_t perf_ring_duration(const struct perf *perf) {
+    const struct wire_settings *settings = &perf->recording->settings;
+    return perf->ring_size / settings->perf_stack_size * settings->period_ns;
+}
+
 double perf_prepare(struct perf *perf, struct merge *merge) {
     uint64_t most = 0;
     ARRAY_EACH (ring, perf->rings) {

@@ -38,5 +38,8 @@ enum perf_access perf_probe(struct error *error);
 struct perf *perf_open(struct recording *recording, pid_t pid, struct error *error);
 void perf_close(struct perf *perf);
 
+// The nanoseconds in which a busy CPU fills its ring.
+uint64_t perf_ring_duration(const struct perf *perf);
+
 // Adds the rings to the merge. Returns how full the fullest is, from 0 to 1.
 double perf_prepare(struct perf *perf, struct merge *merge);

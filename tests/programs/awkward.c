@@ -205,7 +205,7 @@ static void jump_out(int number) {
 static void jumps_out_of_a_hook(void) {
     signal(SIGSEGV, jump_out);
     if (!sigsetjmp(escape, 1))
-        CHECK(posix_memalign(keep(NULL), 16, 16) < 0);
+        CHECK(posix_memalign(keep(NULL), 16, 16) == 0);
     counted(10);
 }
 

@@ -53,8 +53,8 @@ FRAME static void discarded(void) {
 }
 
 FRAME static void covered_by_file(void) {
-    mmap(map(6 * PAGE, USED), 2 * PAGE, PROT_READ, MAP_PRIVATE | MAP_FIXED,
-         open("/proc/self/exe", O_RDONLY), 0);
+    keep(mmap(map(6 * PAGE, USED), 2 * PAGE, PROT_READ, MAP_PRIVATE | MAP_FIXED,
+              open("/proc/self/exe", O_RDONLY), 0));
 }
 
 static void *idle(void *unused) {

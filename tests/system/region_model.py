@@ -140,7 +140,8 @@ class Model:
             region.blocks[address] = self.gain(region.category, *sizes, 0)
             self.do("block", "-", region.slot, *sizes, address)
         elif choice < 0.82:
-            self.do("backing", "-", region.slot, self.change_backing(region.backing, region.category))
+            change = self.change_backing(region.backing, region.category)
+            self.do("backing", "-", region.slot, change)
         elif choice < 0.9 or (choice < 0.96 and not region.marks):
             region.marks.append((self.slot(), len(region.allocations)))
             self.do("mark", "-", region.slot, region.marks[-1][0])

@@ -12,7 +12,8 @@ def test_make(wick, folder):
     make = ["make", "-s", "-j2", "-f", folder / "source/Makefile"]
     wick.record(*make, env={"PATH": "/usr/bin:/bin"})
     (folder / "alone").mkdir()
-    subprocess.run([*make, "regex_use.gcc.o", "regex_use.clang.o"], cwd=folder / "alone", check=True)
+    subprocess.run([*make, "regex_use.gcc.o", "regex_use.clang.o"], cwd=folder / "alone",
+                   check=True)
     for alone in (folder / "alone").iterdir():
         assert alone.read_bytes() == (folder / alone.name).read_bytes()
 
@@ -24,7 +25,8 @@ def test_make(wick, folder):
         assert 0 < unit["peak_backing"] - unit["peak_allocated"] * 0.9 < 200e6
     hungriest = compilations[0]
     unit, moment = ["--unit", hungriest["id"]], hungriest["peak_time_ns"]
-    assert sum(size for _, size in wick.stacks("--of", "peak", *unit)) == hungriest["peak_requested"]
+    holders = wick.stacks("--of", "peak", *unit)
+    assert sum(size for _, size in holders) == hungriest["peak_requested"]
     around = wick.stacks(*unit, "--from", f"{moment - 200_000_000}ns", "--to", f"{moment}ns")
     assert 20e6 < sum(time for _, time in around) < 220e6
 

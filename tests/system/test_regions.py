@@ -23,7 +23,8 @@ def test_random_program(wick, build, seed, flags):
         query = ["--of", kind, "--measure", measure, "--from", starts[first],
                  *(["--to", starts[last]] if last else []),
                  *(["--category", category] if category else [])]
-        assert by_scopes(wick, *query) == model.answer(kind, measure, category, None, first, last), query
+        expected = model.answer(kind, measure, category, None, first, last)
+        assert by_scopes(wick, *query) == expected, query
 
     with_regions = {name for _, owner, _ in model.history for name in owner.units}
     assert len(with_regions) > 30
@@ -55,7 +56,8 @@ def test_concurrent_units(any_wick, build):
     assert {unit["name"]: (unit["peak_requested"], unit["peak_allocated"], unit["regions"])
             for unit in units} == {f"f{size}": (10 * size, 100000, 1) for size in range(1, 8001)}
     # With the heap source on, regions have code stacks too.
-    assert any_wick.under("compile_many", "--of", "alloc", "--frames", "code") == 10 * sum(range(8001))
+    assert any_wick.under("compile_many", "--of", "alloc", "--frames", "code") == 10 * sum(
+        range(8001))
     assert any_wick.stacks("--of", "live") == []
 
 
@@ -68,7 +70,8 @@ def test_sums_keep_the_file_small(wick, build, folder):
 
 def test_a_hundred_thousand_scope_names(wick, build):
     wick.record(build("reporting.c"), "many_names", flags=["--only", "scopes"])
-    assert by_scopes(wick, "--of", "peak") == {(f"name {size}",): 2 * size for size in range(1, 100001)}
+    assert by_scopes(wick, "--of", "peak") == {
+        (f"name {size}",): 2 * size for size in range(1, 100001)}
 
 
 def test_forked_child_goes_on_with_its_parents_region(wick, build):

@@ -24,8 +24,9 @@ def test_header_with_and_without_wick(wick, build, compiler, flags):
     strict = ["-Wold-style-cast", "-Wzero-as-null-pointer-constant"] if "++" in compiler else []
     for switch in ([], ["-DWICK_DISABLE"]):
         subprocess.run(
-            [compiler, *language, *flags.split(), *strict, *switch, "-Wall", "-Wextra", "-Wpedantic",
-             "-Wshadow", "-Wconversion", "-Werror", "-fsyntax-only", f"-I{ROOT}/include", "-"],
+            [compiler, *language, *flags.split(), *strict, *switch, "-Wall", "-Wextra",
+             "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror", "-fsyntax-only",
+             f"-I{ROOT}/include", "-"],
             input='#include <wick.h>\nvoid f(void) { WICK_SCOPE("a"); WICK_SCOPE("b"); }\n',
             text=True, check=True)
     program = build("reporting.c", *flags.split(), compiler=compiler)
@@ -59,8 +60,8 @@ def test_phases_of_a_unit(wick, build):
     assert 100 * MILLISECOND < phases["optimise",] < 250 * MILLISECOND
     assert 300 * MILLISECOND < phases["optimise", "inline"] < 450 * MILLISECOND
     middle = slow["start_ns"] + slow["time_ns"] - 200_000_000
-    assert by_scopes(wick, "--of", "wall", "--from", f"{middle}ns", "--to", f"{middle + 5000}ns") == {
-        ("optimise", "inline"): 5000}
+    moment = ["--from", f"{middle}ns", "--to", f"{middle + 5000}ns"]
+    assert by_scopes(wick, "--of", "wall", *moment) == {("optimise", "inline"): 5000}
     [bucket] = [row for row in wick.json("hist", "--name", "inline") if row["count"]]
     assert bucket["count"] == 1 and bucket["low"] <= phases["optimise", "inline"] <= bucket["high"]
     report = wick.run("report", "--unit", slow["id"]).stdout
@@ -85,7 +86,8 @@ def test_tasks_keep_their_scopes_across_threads(wick, build):
     run_script(wick, build, [
         "0 create nodes 1", "0 begin scheduler", "0 task - 7", "0 unit job", "0 begin waiting",
         "0 sleep - 40", "0 task - 0", "0 alloc - 1 1 1", "0 sleep - 400",
-        "1 task - 7", "1 alloc - 1 20 20", "1 sleep - 40", "1 end", "1 finish", "1 task - 0", "0 end"])
+        "1 task - 7", "1 alloc - 1 20 20", "1 sleep - 40", "1 end", "1 finish", "1 task - 0",
+        "0 end"])
     wick.assert_whole()
     assert by_scopes(wick, "--of", "alloc") == {("scheduler",): 1, ("waiting",): 20}
     assert units_of(wick)["job"]["peak_requested"] == 20

@@ -52,8 +52,11 @@ def test_signals_and_limits_are_as_given(any_wick):
 
 @pytest.mark.parametrize("send", [os.killpg, os.kill])
 def test_interrupt_arrives_once(any_wick, build, send):
+    def prepare():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     with any_wick.start("record", build("awkward.c"), "counts_interrupts", start_new_session=True,
-                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as recorder:
+                        preexec_fn=prepare) as recorder:
         assert recorder.stdout.readline() == "ready\n"
         send(recorder.pid, signal.SIGINT)
         assert recorder.communicate(timeout=30)[0] == "1\n"
