@@ -105,11 +105,12 @@ def scopes(wick: str, folder: Path) -> list[bool]:
 
     idle = statistics.median(scope for scope, _ in times())
     pairs = times(wick, "record", "--only", "scopes", "--")
+    size = (folder / "profile.wick").stat().st_size
     cost, floor = (statistics.median(column) for column in zip(*pairs))
     return [
         verdict("scope / two rdtsc and two stores", statistics.median(a / b for a, b in pairs),
                 1.3, f"{cost:.1f} ns, {floor:.1f} ns"),
-        verdict("scope, bytes in the file", (folder / "profile.wick").stat().st_size / count, 4, ""),
+        verdict("scope, bytes in the file", size / count, 4, ""),
         verdict("scope, ns when not recording", idle, 1, "with its loop"),
     ]
 
