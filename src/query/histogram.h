@@ -27,10 +27,10 @@ bool histogram_make(struct histogram *histogram, const struct selection *selecti
                     const struct query *query, const char *glob, struct error *error);
 
 // A bucket holds the values from its low up to but not including its high.
-static inline uint64_t histogram_low(unsigned bucket) {
-    return bucket ? UINT64_C(1) << (bucket - 1) : 0;
+static inline uint64_t histogram_high(unsigned bucket) {
+    return bucket < HISTOGRAM_BUCKETS - 1 ? UINT64_C(1) << bucket : UINT64_MAX;
 }
 
-static inline uint64_t histogram_high(unsigned bucket) {
-    return bucket + 1 < HISTOGRAM_BUCKETS ? histogram_low(bucket + 1) : UINT64_MAX;
+static inline uint64_t histogram_low(unsigned bucket) {
+    return bucket ? histogram_high(bucket - 1) : 0;
 }

@@ -24,7 +24,6 @@ static void mark(struct pen *pen) {
 static void draw(const struct plotter *plotter, struct pen *pen, size_t bucket, uint64_t bytes) {
     if (!pen->values)
         pen->values = allocate_zeroed(plotter->series->bucket_count, sizeof *pen->values);
-    mark(pen);
     while (pen->bucket < bucket) {
         pen->bucket++;
         mark(pen);
@@ -54,20 +53,20 @@ static bool plot(struct plotter *plotter, struct replay *replay, const struct se
                  struct error *error) {
     if (!replay_go_to(replay, selection->from, error))
         return false;
-    plotter->total.level = replay->total;
+    draw(plotter, &plotter->total, 0, replay->total);
     for (uint32_t class = 1; class < plotter->trace->classes.count; class ++)
-        pen_of(plotter, class)->level += replay_held(replay, class).bytes;
+        if (replay_held(replay, class).bytes)
+            draw(plotter, pen_of(plotter, class), 0, replay_held(replay, class).bytes);
     return replay_visit(replay, selection->to, add_change, plotter, error);
 }
 
 static struct series_line finish_line(const struct plotter *plotter, struct pen *pen,
                                       const char *category) {
     draw(plotter, pen, plotter->series->bucket_count - 1, 0);
-    struct series_line line = {category, pen->values, 0};
+    uint64_t peak = 0;
     for (size_t bucket = 0; bucket < plotter->series->bucket_count; bucket++)
-        if (line.values[bucket] > line.peak)
-            line.peak = line.values[bucket];
-    return line;
+        peak = pen->values[bucket] > peak ? pen->values[bucket] : peak;
+    return (struct series_line){category, pen->values, peak};
 }
 
 static int compare_lines(const void *left_line, const void *right_line) {
@@ -82,7 +81,7 @@ static void finish_lines(struct series *series, struct plotter *plotter) {
     series->total = finish_line(plotter, &plotter->total, NULL);
     for (size_t row = 0; row < trace->categories.count; row++) {
         struct pen *pen = &plotter->pens[row];
-        if (!pen->values && !pen->level)
+        if (!pen->values)
             continue;
         struct series_line line =
             finish_line(plotter, pen, trace_text(trace, trace->categories.items[row].name));
@@ -111,6 +110,7 @@ bool series_make(struct series *series, const struct selection *selection,
     *series = lay_out(selection, buckets);
     struct plotter plotter = {trace, series,
                               .pens = allocate_zeroed(trace->categories.count, sizeof(struct pen))};
+    plotter.total.values = allocate_zeroed(series->bucket_count, sizeof(uint64_t));
     struct replay replay = replay_make(selection, REPLAY_LIVE, measure);
     bool plotted = !replay.index.blocks.count || plot(&plotter, &replay, selection, error);
     finish_lines(series, &plotter);
