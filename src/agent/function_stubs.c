@@ -31,8 +31,9 @@ _Unwind_Personality_Fn function_stub_personality = personality;
 // An unwind rule cannot name a symbol, so each block of 256 bytes starts with the distance from the
 // stubs to their targets. A stub has no frame, but libgcc tells frames apart by their CFA: so it
 // gets one that no real frame has, and a rule of its own for the stack pointer.
+// The section keeps the pool from lying between the pages that every process uses.
 // clang-format off
-__asm__(".pushsection wick_hooks, \"ax\", @progbits\n"
+__asm__(".pushsection .text.unlikely, \"ax\", @progbits\n"
         ".balign 256\n"
         ".hidden function_stubs\n .globl function_stubs\n"
         "function_stubs:\n"

@@ -49,11 +49,8 @@ static const struct cfi_row *find_row(struct unwind_access *access, uint64_t add
     return &cached->row;
 }
 
-// Of the agent's aliases, only its stubs can be return addresses, and they lie among its hooks.
 static uint64_t find_original(struct unwind_access *access, uint64_t address) {
-    const struct address_space *code = ((struct perf_unwinder *)access)->code;
-    bool is_hook = address >= code->hooks_start && address < code->hooks_end;
-    uint64_t original = is_hook ? map_get(&code->aliases, address) : 0;
+    uint64_t original = map_get(&((struct perf_unwinder *)access)->code->aliases, address);
     return original ? original : address;
 }
 
@@ -67,12 +64,8 @@ size_t perf_unwinder_run(struct perf_unwinder *unwinder, const struct address_sp
                          const struct stack_copy *copy, const uint64_t **frames) {
     unwinder->code = code;
     unwinder->copy = copy;
-    struct unwind_registers registers = copy->registers;
-    uint64_t original = map_get(&code->aliases, registers.values[CFI_RIP]);
-    if (original)
-        registers.values[CFI_RIP] = original;
     struct unwind_result result =
-        unwind_walk(&unwinder->access, registers, unwinder->frames, WIRE_MAX_FRAMES - 1);
+        unwind_walk(&unwinder->access, copy->registers, unwinder->frames, WIRE_MAX_FRAMES - 1);
     if (!result.is_whole)
         unwinder->frames[result.count++] = WIRE_FRAME_TRUNCATED;
     *frames = unwinder->frames;

@@ -35,9 +35,9 @@ def allocated(wick):
 
 
 def record(wick, *command, flags=ALL):
-    errors = wick.record(*command, flags=flags).stderr
-    wick.assert_whole()
-    assert "misuse" not in errors
+    wick.record(*command, flags=flags)
+    assert wick.json("info")["lost_events"] == 0
+    assert "scopes:" not in wick.gaps()
 
 
 def test_recursion_and_tail_calls_nest(wick, build, level):
@@ -73,7 +73,7 @@ def test_calls_that_nest_too_deeply_are_counted_as_lost(wick, build):
 
 
 def test_threads(wick, build, level):
-    record(wick, build("functions.c", level), "threads", flags=[*ALL, "--only", "cpu"])
+    record(wick, build("functions.c", level), "threads")
     assert calls(wick) == {"f_thread": 4, "f_thread f_leaf": 40000}
 
 
@@ -226,7 +226,8 @@ def test_stacks_are_whole_and_free_of_stubs(any_wick, build, level):
 def test_samples_in_the_hooks_are_wicks_own(any_wick, build):
     record(any_wick, build("functions.c"), "busy", flags=[*ALL, "--frequency", "5000"])
     assert calls(any_wick) == {"f_leaf": 2000000}
-    assert any_wick.json("info")["truncated_stacks"] == 0
+    # _init and _fini have no unwind rules, and get a sample now and then.
+    assert any_wick.json("info")["truncated_stacks"] <= 3
     after = {stack[stack.index("busy") + 1] for stack, _ in any_wick.stacks()
              if "busy" in stack[:-1]}
     assert "[wick]" in after and "[unknown]" not in after
