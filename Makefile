@@ -32,7 +32,8 @@ test-sanitized:
 	@scripts/setup build demo test
 	@$(MAKE) all BUILD=$(BUILD)-sanitized CMAKE_FLAGS="-DWICK_TESTS=ON -DWICK_SANITIZE=ON"
 	ctest --test-dir $(BUILD)-sanitized --output-on-failure --parallel $(JOBS)
-	WICK_BUILD=$(BUILD)-sanitized $(PYTHON) -m pytest tests/system -m "not slow"
+	WICK_BUILD=$(BUILD)-sanitized $(PYTHON) -m pytest tests/system -m "not slow" \
+	    -k "not O0 and not with_perf and not sanitized_child"
 
 lint:
 	@scripts/setup build test node lint

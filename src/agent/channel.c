@@ -11,6 +11,8 @@ enum {
     SEND_TIMEOUT_SECONDS = 5
 };
 
+// In a forked child it is the parent's, until the child has its own.
+static struct wire_header *latest_header;
 static size_t slot_limit;
 static _Atomic size_t slots_taken;
 
@@ -35,8 +37,8 @@ bool channel_recorder_is_gone(void) {
     return connection == -ECONNREFUSED;
 }
 
-bool channel_send(enum wire_message_type type, uint32_t detail, const char *const *text,
-                  const int *descriptors, size_t descriptor_count) {
+static bool send_message(enum wire_message_type type, uint32_t detail, const char *const *text,
+                         const int *descriptors, size_t descriptor_count) {
     struct wire_message message = {agent_settings.token, agent_stamp(), type, detail, {0}};
     for (size_t length = 0; text && *text; text++)
         for (const char *letter = *text; *letter && length < sizeof message.text - 1; letter++)
@@ -63,6 +65,14 @@ bool channel_send(enum wire_message_type type, uint32_t detail, const char *cons
     while (result == -EINTR);
     SYSTEM_CALL(SYS_close, connection);
     return result >= 0;
+}
+
+bool channel_send(enum wire_message_type type, uint32_t detail, const char *const *text,
+                  const int *descriptors, size_t descriptor_count) {
+    bool is_sent = send_message(type, detail, text, descriptors, descriptor_count);
+    if (!is_sent && latest_header)
+        latest_header->lost_messages++;
+    return is_sent;
 }
 
 // Growing a file past RLIMIT_FSIZE raises SIGXFSZ, even a file in memory.
@@ -102,6 +112,10 @@ bool channel_open(void) {
     if (!agent_process.header)
         CHANNEL_NOTE(0, "a process was not recorded: it could not make shared memory, for want of "
                         "descriptors, memory or file size (see ulimit -a)");
+    if (agent_process.header && latest_header)
+        SYSTEM_CALL(SYS_munmap, latest_header, WIRE_PAGE);
+    if (agent_process.header)
+        latest_header = agent_process.header;
     return agent_process.header;
 }
 

@@ -55,6 +55,10 @@ static void add_module(const struct link_map *map, struct batch *batch) {
         else
             CHANNEL_NOTE(0, "code in ", path, " has no names: the program could not open it again");
     }
+    if (agent_settings.flags & WIRE_HEAP && symbols_find_in(map, "gnu_get_libc_version").address &&
+        map != symbols_find("gnu_get_libc_version").module)
+        CHANNEL_NOTE(WIRE_HEAP,
+                     "no heap for libraries loaded by dlmopen, which have a libc of their own");
     if (batch->count == WIRE_MAX_DESCRIPTORS)
         send_files(batch);
     if (module_count < MAX_MODULES)

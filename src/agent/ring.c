@@ -30,6 +30,7 @@ static bool wait_for_room(struct ring *ring, uint64_t end) {
             return false;
         }
         SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        agent_process.header->waited_ns += NAP_NS;
     }
 }
 

@@ -22,7 +22,6 @@ extern const char __start_wick_hooks[], __stop_wick_hooks[];
 static bool is_configured, has_heap;
 static const char *command; // the arguments, one after another, as the kernel laid them out
 static size_t command_size;
-static struct wire_header *inherited_header;
 
 static void introduce(struct ring *ring, bool is_forked) {
     uint64_t fields[] = {(uint64_t)SYSTEM_CALL(SYS_getppid), (uint64_t)__start_wick_hooks,
@@ -34,7 +33,6 @@ static void introduce(struct ring *ring, bool is_forked) {
 
 static void start_recording(bool is_forked) {
     struct thread *thread = channel_open() ? thread_claim() : NULL;
-    inherited_header = agent_process.header;
     if (!thread) {
         if (agent_process.header)
             CHANNEL_NOTE(0, "a process was not recorded: it could not map its shared memory");
@@ -56,8 +54,6 @@ void agent_restart(void) {
         return;
     threads_forget(heap_calls.is_inside || function_calls_are_ignored);
     function_calls_forget();
-    if (inherited_header)
-        SYSTEM_CALL(SYS_munmap, inherited_header, WIRE_PAGE);
     agent_settings.exec_pid = 0;
     start_recording(true);
 }

@@ -43,6 +43,7 @@ static uint64_t advance(struct thread *thread, uint64_t time) {
 void activity_begin(struct thread *thread, struct activity activity, uint64_t time) {
     activity_stack *stack = &thread->activities.stack;
     activity.start = advance(thread, time);
+    thread->process->has_had_scopes = true;
     activity.is_muted = thread->process->pauses;
     ARRAY_PUSH(*stack, activity);
     place(thread, stack->count - 1);

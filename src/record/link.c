@@ -1,5 +1,6 @@
 #include "record/link.h"
 
+#include "base/quantity.h"
 #include "record/agent_records.h"
 #include "record/quick_records.h"
 #include "record/scope_records.h"
@@ -7,6 +8,10 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+enum {
+    NOTABLE_WAIT = 20 * 1000 * 1000
+};
 
 struct link *link_create(struct recording *recording, uint32_t pid, int file) {
     struct stat status;
@@ -31,13 +36,30 @@ struct link *link_create(struct recording *recording, uint32_t pid, int file) {
 static void count_lost(struct link *link) {
     uint64_t total = link->header->lost_records, fresh = total - link->lost_records;
     link->lost_records = total;
+    if (link->header->lost_messages)
+        recording_note(link->recording, 0,
+                       "a process or a library's names are missing: the program had no "
+                       "descriptor to spare, or could not reach the recorder");
     recording_gap(link->recording, GAP_LOST, 0, link->process ? link->process->row.id : 0, &fresh);
+}
+
+// Waits lengthen whatever scope is open, so they matter once they are a visible part of its time.
+static void note_waits(const struct link *link) {
+    const struct process *process = link->process;
+    uint64_t waited = link->header->waited_ns;
+    if (process && process->has_had_scopes && waited > NOTABLE_WAIT &&
+        waited > (process->unit.end - process->unit.start) / 50)
+        recording_note(link->recording, SOURCE_SCOPES,
+                       "wall times include at least %s that process %u waited for the recorder%s",
+                       quantity_format(waited, QUANTITY_NANOSECONDS).text, link->pid,
+                       link->recording->heap_category ? "; --only scopes costs far less" : "");
 }
 
 void link_detach(struct link *link) {
     if (link->is_detached)
         return;
     count_lost(link);
+    note_waits(link);
     link->header->is_stopped = true;
     link->is_detached = true;
     if (link->process)

@@ -59,7 +59,7 @@ struct process {
     struct block_map blocks;
     struct mappings mappings;
 
-    bool is_forked;
+    bool is_forked, has_had_scopes;
     uint64_t inherited_handles; // those up to this one are its parent's
     uint64_t pauses;
     struct open_units units;

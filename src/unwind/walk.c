@@ -56,7 +56,7 @@ static bool step_by_frame_pointer(struct unwind_access *access,
            access->read(access, frame, &registers->values[CFI_RBP]) && registers->values[CFI_RIP];
 }
 
-struct unwind_result unwind_walk(struct unwind_access *access, struct unwind_registers registers,
+static struct unwind_result walk(struct unwind_access *access, struct unwind_registers registers,
                                  uint64_t *frames, size_t capacity) {
     struct unwind_result result = {0};
     bool was_interrupted = true;
@@ -81,4 +81,26 @@ struct unwind_result unwind_walk(struct unwind_access *access, struct unwind_reg
         }
     }
     return result;
+}
+
+// Code without a table may have no frame pointer set up either: a prologue, _init, or a leaf
+// written in assembly. Its return address is then near the top of the stack. A guess at that counts
+// only if it leads all the way to the root.
+struct unwind_result unwind_walk(struct unwind_access *access, struct unwind_registers registers,
+                                 uint64_t *frames, size_t capacity) {
+    struct unwind_result result = walk(access, registers, frames, capacity);
+    if (result.is_whole || result.count == capacity || access->find_row(access, frames[0]))
+        return result;
+    for (uint64_t pushed = 0; pushed <= 8; pushed += 8) {
+        struct unwind_registers caller = registers;
+        uint64_t *address = &caller.values[CFI_RIP];
+        caller.values[CFI_RSP] += pushed + 8;
+        if (!access->read(access, registers.values[CFI_RSP] + pushed, address) ||
+            !access->find_row(access, --*address))
+            continue;
+        struct unwind_result rest = walk(access, caller, frames + 1, capacity - 1);
+        if (rest.is_whole)
+            return (struct unwind_result){rest.count + 1, true};
+    }
+    return walk(access, registers, frames, capacity);
 }

@@ -116,6 +116,8 @@ struct wire_header {
     _Atomic uint32_t slot_count;
     _Atomic uint32_t is_stopped; // set by the recorder
     _Atomic uint64_t lost_records;
+    _Atomic uint64_t lost_messages; // of this process, or of a child that has no header yet
+    _Atomic uint64_t waited_ns;     // by all its threads, for room in a ring
 };
 
 // Positions count bytes from the beginning and never wrap. They lie on separate cache lines.

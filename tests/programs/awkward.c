@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 static atomic_bool is_over;
@@ -209,6 +210,28 @@ static void jumps_out_of_a_hook(void) {
     counted(10);
 }
 
+static void forks_without_descriptors(void) {
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3});
+    if (fork() == 0)
+        _exit(0);
+    wait(NULL);
+}
+
+static void opens_a_namespace(void) {
+    CHECK(dlmopen(LM_ID_NEWLM, "./libalpha.so", RTLD_NOW));
+}
+
+// Counts down from its argument, with neither an unwind table nor a frame.
+void spin_without_table(long turns);
+__asm__(".text\n .type spin_without_table, @function\n"
+        "spin_without_table: push %rbp\n xor %ebp, %ebp\n 1: dec %rdi\n jnz 1b\n pop %rbp\n ret\n"
+        ".size spin_without_table, . - spin_without_table");
+
+FRAME static void calls_assembly(void) {
+    while (seconds_of(CLOCK_THREAD_CPUTIME_ID) < 0.3)
+        spin_without_table(1000000);
+}
+
 #define CASE(name)                   \
     if (strcmp(argv[1], #name) == 0) \
     return name(), 0
@@ -222,6 +245,9 @@ int main(int argc, char **argv) {
     CASE(counts_interrupts);
     CASE(sleeps_between_work);
     CASE(is_killed);
+    CASE(forks_without_descriptors);
+    CASE(opens_a_namespace);
+    CASE(calls_assembly);
     CASE(brief_threads);
     CASE(after_libcs_thread);
     CASE(binds_deeply);

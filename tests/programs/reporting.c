@@ -101,8 +101,8 @@ FRAME static void from_generated_code(void) {
 FRAME static void runtime(void) {
     wick_object_alloc(0, "Box", 20, 24);
     wick_object_alloc(32, "Vector", 100, 128);
-    wick_dispatch("f(Int)", "f(::Any)", 3);
-    wick_dispatch("f(Int)", "f(::Any)", 4);
+    for (uint64_t count = 3; count <= 4; count++)
+        wick_dispatch("f(Int)", "f(::Any)", count);
     wick_convert("Int -> Float", 1, 16, 2);
     wick_counter("queue", 5);
     collect();

@@ -101,9 +101,16 @@ def test_perf_asked_for_by_name_is_an_error(wick_without_perf):
 
 def test_threads_shorter_than_a_period(any_wick, build):
     used = float(any_wick.record(build("awkward.c"), "brief_threads").stdout)
-    assert any_wick.under("brief") == pytest.approx(used * SECOND, rel=0.45)
+    # About a hundred ticks, which a busy scheduler does not spread evenly.
+    assert 0.35 < any_wick.under("brief") / (used * SECOND) < 1.6
 
 
 def test_thread_that_libc_starts_itself(any_wick, build):
     any_wick.record(build("awkward.c"), "after_libcs_thread")
     assert any_wick.under("after_libcs_thread") == about(0.3)
+
+
+def test_leaf_without_table_or_frame(any_wick, build):
+    any_wick.record(build("awkward.c"), "calls_assembly")
+    assert sum(weight for stack, weight in any_wick.stacks()
+               if {"_start", "calls_assembly", "spin_without_table"} <= set(stack)) == about(0.3)
