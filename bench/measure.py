@@ -59,6 +59,23 @@ def interleave(rounds: int, folder: Path, *variants: tuple[list[str], str]) -> l
     return results
 
 
+def side_by_side(folder: Path, *prefixes: list[str], command: list[str]) -> list[float]:
+    """The CPU seconds of a command behind each prefix, all run at once on one core.
+
+    The scheduler interleaves them by the millisecond, so even quick changes in the machine's speed
+    cancel. A prefix's own processes stay off that core, and are not counted.
+    """
+    cores = sorted(os.sched_getaffinity(0))
+    script = 'TIMEFORMAT="%3U %3S"; { time "$@"; } 2>&1'
+    pinned = ["taskset", "-c", str(cores[0]), "bash", "-c", script, "timed", *command]
+    elsewhere = ["taskset", "-c", ",".join(map(str, cores[1:] or cores))]
+    runs = [subprocess.Popen([*elsewhere, *prefix, *pinned], cwd=folder, text=True,
+                             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            for prefix in prefixes]
+    outputs = [process.communicate()[0].replace(",", ".") for process in runs]
+    return [sum(map(float, output.split())) for output in outputs]
+
+
 def median(rounds: list[list[Run]], figure: Callable[..., Any]) -> float:
     """Of a figure computed within each round, so that slow drift of the machine cancels."""
     return statistics.median(float(figure(*runs)) for runs in rounds)

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Callable
 
-from measure import interleave, median, timed, verdict
+from measure import interleave, median, side_by_side, timed, verdict
 
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = int(os.environ.get("ROUNDS", "5"))
@@ -48,22 +48,22 @@ def heap(wick: str, folder: Path) -> list[bool]:
 
 def cpu(wick: str, folder: Path) -> list[bool]:
     command = timed(CLANG)
-    perf = ["perf", "record", "-F", "499", "--call-graph", "dwarf", "-o", "peer", "--", *command]
+    perf = ["perf", "record", "-F", "331", "--call-graph", "dwarf", "-o", "peer", "--", *command]
     peer_size = median(interleave(1, folder, (perf, "peer")), lambda run: run.file_size)
     samplers = ["perf", "agent"]
-    # A few percent is less than this measurement's noise, so it takes more rounds.
-    rounds = interleave(3 * ROUNDS, folder, (command, ""), *[
-        ([wick, "record", "--only", "cpu", "--sampler", sampler, "--", *command], "profile.wick")
-        for sampler in samplers])
+    prefixes = [[wick, "record", "--only", "cpu", "--sampler", sampler, "-o", sampler, "--"]
+                for sampler in samplers]
+    # A few percent is less than the difference between one run and the next.
+    together = [side_by_side(folder, [], *prefixes, command=CLANG) for _ in range(ROUNDS)]
     results = []
-    for index, sampler in enumerate(samplers, 1):
-        slowdown = median(rounds, lambda *runs: runs[index].program_wall / runs[0].program_wall)
-        finish = median(rounds, lambda *runs: runs[index].wall - runs[index].program_wall)
-        total = median(rounds, lambda *runs: runs[index].cpu / runs[0].cpu)
-        size = median(rounds, lambda *runs: runs[index].file_size)
+    for index, sampler in enumerate(samplers):
+        slowdown = statistics.median(times[index + 1] / times[0] for times in together)
+        rounds = interleave(3, folder, ([*prefixes[index], *command], sampler))
+        finish = median(rounds, lambda run: run.wall - run.program_wall)
+        size = median(rounds, lambda run: run.file_size)
         results += [
-            verdict(f"clang, {sampler}: run time / unprofiled", slowdown, 1.03,
-                    f"{finish * 1000:.0f} ms to start and finish the file; all CPU x{total:.3f}"),
+            verdict(f"clang, {sampler}: program's time / unprofiled", slowdown, 1.03,
+                    f"{finish * 1000:.0f} ms to start and finish the file"),
             verdict(f"clang, {sampler}: file / perf's", size / peer_size, 0.02,
                     f"{size / 1e6:.2f} MB, {peer_size / 1e6:.1f} MB"),
         ]

@@ -57,9 +57,8 @@ static uint32_t name(struct thread *thread, const char *text) {
 // mostly the saving of registers for calls that are not made.
 static inline struct thread *ready_thread(void) {
     struct thread *thread = thread_own;
-    bool is_ready = agent_is_recording() && agent_settings.flags & WIRE_SCOPES &&
-                    agent_settings.flags & WIRE_TSC && thread &&
-                    ring_has_room(&thread->events, sizeof(struct wire_quick_record));
+    bool is_ready = atomic_load_explicit(&agent_process.has_quick_scopes, memory_order_relaxed) &&
+                    thread && ring_has_room(&thread->events, sizeof(struct wire_quick_record));
     return __builtin_expect(is_ready, 1) ? thread : NULL;
 }
 

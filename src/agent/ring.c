@@ -6,10 +6,10 @@
 #include <string.h>
 
 enum {
-    NAP_NS = 250 * 1000,
-    NAPS_BETWEEN_PROBES = 100,
+    NAP_NS = 1000 * 1000, // each nap costs the thread a switch, and the ring has work for many
+    NAPS_BETWEEN_PROBES = 25,
     // About five seconds. A recorder that is stopped for longer must not stop the program with it.
-    NAPS_BEFORE_LOSS = 16000,
+    NAPS_BEFORE_LOSS = 4600,
 };
 
 static bool wait_for_room(struct ring *ring, uint64_t end) {

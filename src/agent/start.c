@@ -45,6 +45,8 @@ static void start_recording(bool is_forked) {
     if (!is_forked)
         modules_patch(&thread->events);
     agent_process.records_heap = has_heap && agent_is_recording();
+    agent_process.has_quick_scopes = agent_settings.flags & WIRE_SCOPES &&
+                                     agent_settings.flags & WIRE_TSC && agent_is_recording();
 }
 
 void agent_restart(void) {
@@ -60,7 +62,7 @@ void agent_restart(void) {
 
 static void on_fork_child(void) {
     // For a kernel that did not wipe the page.
-    agent_process.records_heap = agent_process.has_threads = false;
+    agent_process.records_heap = agent_process.has_quick_scopes = agent_process.has_threads = false;
     agent_process.status = AGENT_UNSTARTED;
     agent_restart();
 }

@@ -11,8 +11,8 @@ enum {
     DEFAULT_SOURCES =
         SOURCE_CPU | SOURCE_HEAP | SOURCE_SCOPES | SOURCE_GC | SOURCE_DISPATCH | SOURCE_OBJECTS,
     // Out of step with whatever the program does each millisecond. A sample can cost 30
-    // microseconds in a virtual machine, so twice this would slow the program by 3%.
-    DEFAULT_FREQUENCY = 499,
+    // microseconds in a virtual machine, so 999 of them would slow the program by 3%.
+    DEFAULT_FREQUENCY = 331,
     MAX_FREQUENCY = 50000,
     MIN_FILE_SIZE = 64 * 1024,
 };
@@ -86,7 +86,7 @@ static const struct command_option options[] = {
      FIELD(options.functions)},
     {"unit", 0, "FUNC", "make each call a unit: GLOB[:name=str(arg0)]", parse_unit,
      FIELD(options.functions)},
-    {"frequency", 0, "HZ", "samples per second of CPU time (default 499)", parse_frequency,
+    {"frequency", 0, "HZ", "samples per second of CPU time (default 331)", parse_frequency,
      FIELD(options.frequency)},
     {"sampler", 0, "NAME", "perf, agent, or auto: perf where it is allowed", parse_sampler,
      FIELD(options.sampler)},
