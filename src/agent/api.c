@@ -33,7 +33,7 @@ static void write_at(struct thread *thread, enum record_type type, const uint64_
         return;
     }
     uint64_t stamp = agent_stamp_after();
-    call_stack_take(&thread->stack, &thread->bounds, frame);
+    thread_take_stack(thread, frame);
     thread_write_with_stack(thread, type, stamp, fields, count);
 }
 

@@ -24,7 +24,7 @@ void heap_record_allocation(enum record_type type, uintptr_t block, size_t size,
         return;
     }
     size_t allocated = heap_usable_size ? heap_usable_size((void *)block) : size;
-    uint64_t stack = call_stack_take(&thread->stack, &thread->bounds, frame);
+    uint64_t stack = thread_take_stack(thread, frame);
     // Two patterns with the same 64 bits would be taken for one: about once in 10^15 allocations.
     uint64_t hash = call_stack_mix(stack, size) + allocated * (2 * WIRE_PATTERN_COUNT + 1);
     size_t pattern = stack ? hash % WIRE_PATTERN_COUNT : WIRE_PATTERN_COUNT;

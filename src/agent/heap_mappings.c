@@ -7,7 +7,7 @@
 static void write_range(struct thread *thread, enum record_type type, uintptr_t start,
                         size_t length, uint64_t detail, const void *frame) {
     uint64_t fields[] = {start, length, detail};
-    call_stack_take(&thread->stack, &thread->bounds, frame);
+    thread_take_stack(thread, frame);
     thread_write_with_stack(thread, type, agent_stamp_after(), fields,
                             type == RECORD_REMAPPED ? 2 : 3);
 }

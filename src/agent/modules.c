@@ -5,6 +5,7 @@
 
 #include "agent/channel.h"
 #include "agent/function_patches.h"
+#include "agent/julia/adapter.h"
 #include "agent/patch.h"
 #include "agent/start.h"
 #include "agent/symbols.h"
@@ -130,6 +131,8 @@ void modules_patch(struct ring *ring) {
         if (agent_settings.flags & WIRE_FUNCTIONS && module->has_file && module->key &&
             !module->is_patched)
             module->functions = function_patches_apply(module->map, module->key);
+        if (!module->is_patched)
+            julia_notice_module(module->map);
         module->is_patched = true;
     }
     if (ring)

@@ -53,6 +53,18 @@ static inline void ring_write_quick(struct ring *ring, unsigned type, uint64_t a
     ring_publish(ring);
 }
 
+// False if the record was lost.
+static inline bool ring_write_at(struct ring *ring, enum record_type type, uint32_t small,
+                                 uint64_t stamp, const uint64_t *words, size_t word_count) {
+    struct wire_record *record = ring_reserve(ring, type, word_count, small, stamp);
+    if (!record)
+        return false;
+    for (size_t word = 0; word < word_count; word++)
+        record->words[word] = words[word];
+    ring_publish(ring);
+    return true;
+}
+
 // Writes a record, stamped now, of some words and then `size` bytes of text.
 void ring_write(struct ring *ring, enum record_type type, uint32_t small, const uint64_t *words,
                 size_t word_count, const char *text, size_t size);

@@ -23,6 +23,8 @@ void thread_report_name(struct thread *thread) {
 
 bool thread_write_with_stack(struct thread *thread, enum record_type type, uint64_t stamp,
                              const uint64_t *fields, size_t field_count) {
+    if (thread->pinned_stack)
+        return ring_write_at(&thread->events, type, WIRE_PINNED_STACK, stamp, fields, field_count);
     struct wire_record *record =
         ring_reserve(&thread->events, type, field_count + call_stack_unsent(&thread->stack),
                      (uint32_t)thread->stack.sent, stamp);
@@ -129,6 +131,7 @@ void thread_begin(struct thread *thread) {
     thread->bounds = (struct stack_bounds){.low = top, .high = top};
     thread->tid = (int)SYSTEM_CALL(SYS_gettid);
     call_stack_forget(&thread->stack);
+    thread->pinned_stack = 0;
     thread_own = thread;
 
     bool is_sampled = agent_settings.flags & WIRE_CPU && sampler_prepare(&thread->sampler);

@@ -14,6 +14,9 @@ enum thread_use {
 struct thread {
     struct ring events;
     struct stack_bounds bounds;
+    // While this is not zero no stack is walked, and it stands for the hash of each. The recorder
+    // puts those events under the call that started the runtime's compiler.
+    uint64_t pinned_stack;
     struct thread *next;
     size_t slot;
     _Atomic enum thread_use use;
@@ -48,6 +51,12 @@ static inline struct thread *thread_current(void) {
 }
 
 void thread_report_name(struct thread *thread);
+
+// As call_stack_take.
+static inline uint64_t thread_take_stack(struct thread *thread, const void *hook_frame) {
+    return thread->pinned_stack ? thread->pinned_stack
+                                : call_stack_take(&thread->stack, &thread->bounds, hook_frame);
+}
 
 // Writes a record of some fields and then the stack that was taken last. False if it was lost.
 bool thread_write_with_stack(struct thread *thread, enum record_type type, uint64_t stamp,

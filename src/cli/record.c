@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_SOURCES =
-        SOURCE_CPU | SOURCE_HEAP | SOURCE_SCOPES | SOURCE_GC | SOURCE_DISPATCH | SOURCE_OBJECTS,
+    DEFAULT_SOURCES = SOURCE_CPU | SOURCE_HEAP | SOURCE_SCOPES | SOURCE_GC | SOURCE_DISPATCH |
+                      SOURCE_OBJECTS | SOURCE_COMPILE,
     // Out of step with whatever the program does each millisecond. A sample can cost 30
     // microseconds in a virtual machine, so 999 of them would slow the program by 3%.
     DEFAULT_FREQUENCY = 331,
@@ -30,7 +30,8 @@ static const char *parse_sources(const char *text, void *value) {
                                             strncmp(record_source_names[bit], text, length) != 0))
             bit++;
         if (!record_source_names[bit])
-            return "a comma-separated list of cpu, heap, scopes, gc, dispatch and objects";
+            return "a comma-separated list of cpu, heap, scopes, compile, gc, dispatch, objects "
+                   "and calls";
         *(unsigned *)value |= 1U << bit;
         if (!text[length])
             return NULL;
@@ -96,6 +97,8 @@ static const struct command_option options[] = {
      FIELD(options.duration)},
     {"max-size", 0, "BYTES", "stop recording before the file is this large", parse_size,
      FIELD(options.max_size)},
+    {"internals", 0, NULL, "follow allocations and calls into a runtime's own compiler",
+     option_flag, FIELD(options.internals)},
     {"debuginfod", 0, NULL, "fetch missing debug files from DEBUGINFOD_URLS", option_flag,
      FIELD(options.debuginfod)},
     {0},

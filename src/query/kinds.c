@@ -23,6 +23,10 @@ static const struct known_kind {
     {KIND_SAFEPOINT, "gc", "safepoints", QUANTITY_NANOSECONDS, false},
     {KIND_DISPATCH, "dispatch", "calls", QUANTITY_COUNT, false},
     {KIND_CONVERT, "dispatch", "conversions", QUANTITY_COUNT, true},
+    {KIND_COMPILE, "compile", "compilations", QUANTITY_NANOSECONDS, false},
+    {KIND_CALLS, "calls", "calls", QUANTITY_COUNT, false},
+    {KIND_SURVIVED, "objects", "objects", QUANTITY_BYTES, false},
+    {KIND_DYNAMIC_SITES, "dispatch", "sites", QUANTITY_COUNT, false},
 };
 
 bool kind_is_memory(const char *kind) {

@@ -1,5 +1,8 @@
 #include "record/agent_records.h"
 
+#include "record/call_records.h"
+#include "record/code_records.h"
+#include "record/compile_records.h"
 #include "record/memory_records.h"
 #include "record/processes.h"
 #include "record/region_records.h"
@@ -9,6 +12,8 @@
 uint32_t agent_records_stack(const struct played_record *record) {
     if (record->small == WIRE_NO_STACK)
         return 0;
+    if (record->small == WIRE_PINNED_STACK)
+        return compile_pinned_stack(record->thread);
     return stacks_of_call(record->process, &record->ring->history, record->small, record->rest,
                           record->rest_count);
 }
@@ -98,18 +103,7 @@ static void play_exit(const struct played_record *record) {
     (void)record;
 }
 
-enum requirement {
-    NEEDS_NOTHING,
-    NEEDS_PROCESS,
-    NEEDS_THREAD,
-    NEEDS_HEAP,
-};
-
-static const struct player {
-    record_player *play;
-    uint8_t field_count;
-    enum requirement needs;
-} players[RECORD_TYPE_COUNT] = {
+static const struct player players[RECORD_TYPE_COUNT] = {
     [RECORD_PROCESS] = {play_process, 5, NEEDS_NOTHING},
     [RECORD_EXIT] = {play_exit, 0, NEEDS_PROCESS},
     [RECORD_THREAD] = {play_thread, 1, NEEDS_PROCESS},
@@ -158,7 +152,7 @@ static const struct player {
     [RECORD_CONVERT] = {runtime_play_convert, 4, NEEDS_THREAD},
     [RECORD_OBJECT_ALLOCATE] = {runtime_play_object_allocate, 4, NEEDS_THREAD},
     [RECORD_OBJECT_FREE] = {runtime_play_object_free, 1, NEEDS_THREAD},
-};
+    CODE_PLAYERS COMPILE_PLAYERS CALL_PLAYERS};
 
 bool agent_records_play(struct link_ring *ring, const struct wire_record *header,
                         const uint64_t *words) {

@@ -142,11 +142,7 @@ static void act(struct agents *agents, struct envelope *envelope) {
         while (envelope->file_count)
             modules_add_file(&agents->recording->modules, envelope->files[--envelope->file_count]);
     } else if (message->type == MESSAGE_NOTE) {
-        unsigned source = message->detail == WIRE_HEAP     ? SOURCE_HEAP
-                          : message->detail == WIRE_CPU    ? SOURCE_CPU
-                          : message->detail == WIRE_SCOPES ? SOURCE_SCOPES
-                                                           : 0;
-        recording_note(agents->recording, source, "%s", message->text);
+        recording_note(agents->recording, message->detail & WIRE_ANY, "%s", message->text);
     } else if (message->type == MESSAGE_UNFOLLOWED) {
         agents_note_unfollowed(agents, envelope->pid, message->stamp, message->text,
                                message->detail);

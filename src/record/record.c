@@ -24,12 +24,7 @@ static bool choose_sources(struct session *session, struct error *error) {
     struct recording *recording = &session->recording;
     const struct record_options *options = recording->options;
     const struct launch *launch = &session->launch;
-    recording->settings.flags = (options->sources & SOURCE_CPU ? WIRE_CPU : 0) |
-                                (options->sources & SOURCE_HEAP ? WIRE_HEAP : 0) |
-                                (options->sources & SOURCE_SCOPES ? WIRE_SCOPES : 0) |
-                                (options->sources & SOURCE_GC ? WIRE_GC : 0) |
-                                (options->sources & SOURCE_DISPATCH ? WIRE_DISPATCH : 0) |
-                                (options->sources & SOURCE_OBJECTS ? WIRE_OBJECTS : 0) |
+    recording->settings.flags = options->sources | (options->internals ? WIRE_INTERNALS : 0) |
                                 (options->functions.count ? WIRE_FUNCTIONS : 0) |
                                 (recording->clock.uses_tsc ? WIRE_TSC : 0);
     recording->settings.period_ns = 1000000000 / options->frequency;

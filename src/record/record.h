@@ -4,17 +4,20 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "record/function_rules.h"
+#include "wire/wire.h"
 
 #include <stdint.h>
 
 enum record_source {
-    SOURCE_CPU = 1,
-    SOURCE_HEAP = 2,
-    SOURCE_SCOPES = 4,
+    SOURCE_CPU = WIRE_CPU,
+    SOURCE_HEAP = WIRE_HEAP,
+    SOURCE_SCOPES = WIRE_SCOPES,
     // These have data only if a runtime reports it.
-    SOURCE_GC = 8,
-    SOURCE_DISPATCH = 16,
-    SOURCE_OBJECTS = 32,
+    SOURCE_GC = WIRE_GC,
+    SOURCE_DISPATCH = WIRE_DISPATCH,
+    SOURCE_OBJECTS = WIRE_OBJECTS,
+    SOURCE_COMPILE = WIRE_COMPILE,
+    SOURCE_CALLS = WIRE_CALLS,
 };
 
 // Indexed by the position of the source's bit, and ended by NULL.
@@ -36,6 +39,7 @@ struct record_options {
     uint64_t frequency;
     uint64_t delay, duration, max_size; // zero for none
     bool debuginfod;
+    bool internals;                // walk the stacks inside a runtime's compiler too
     void (*say)(const char *line); // for what the user should know
 };
 

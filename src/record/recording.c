@@ -11,8 +11,8 @@ enum {
     MAX_NOTES = 40
 };
 
-const char *const record_source_names[] = {"cpu",      "heap",    "scopes", "gc",
-                                           "dispatch", "objects", NULL};
+const char *const record_source_names[] = {"cpu",     "heap",    "scopes", "gc", "dispatch",
+                                           "objects", "compile", "calls",  NULL};
 
 static trace_string source_name(struct recording *recording, unsigned source) {
     unsigned bit = (unsigned)__builtin_ffs((int)source);
@@ -149,9 +149,9 @@ void recording_describe(struct recording *recording) {
         recording->wall_kind = recording_kind(recording, KIND_WALL, "nanoseconds", SHAPE_SPAN);
         recording->regions_kind = recording_kind(recording, KIND_REGIONS, "count", SHAPE_EVENT);
     }
-    static const char *const names[MARK_COUNT] = {MARKER_TRUNCATED,   MARKER_KERNEL,
-                                                  MARKER_WICK,        MARKER_STARTUP,
-                                                  MARKER_NOT_SAMPLED, MARKER_UNKNOWN};
+    static const char *const names[MARK_COUNT] = {
+        MARKER_TRUNCATED,   MARKER_KERNEL,   MARKER_WICK,   MARKER_STARTUP,
+        MARKER_NOT_SAMPLED, MARKER_COMPILER, MARKER_UNKNOWN};
     for (enum marker marker = 0; marker < MARK_COUNT; marker++) {
         struct trace_frame frame = {.function = trace_writer_string(writer, names[marker]),
                                     .type = FRAME_MARKER};

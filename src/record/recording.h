@@ -13,6 +13,7 @@ enum marker {
     MARK_WICK,
     MARK_STARTUP,
     MARK_NOT_SAMPLED,
+    MARK_COMPILER,
     MARK_UNKNOWN,
     MARK_COUNT
 };

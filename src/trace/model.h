@@ -49,6 +49,10 @@ struct trace_kind {
 #define KIND_SAFEPOINT "safepoint"
 #define KIND_DISPATCH "dispatch"
 #define KIND_CONVERT "convert"
+#define KIND_COMPILE "compile"
+#define KIND_CALLS "calls"
+#define KIND_SURVIVED "survived"           // objects that outlived their first collection
+#define KIND_DYNAMIC_SITES "dynamic-sites" // calls that were compiled as dynamic, run or not
 #define KIND_RESIDENT "resident" // a level for each process: the backing of its own account
 
 enum trace_account {
@@ -97,6 +101,7 @@ enum trace_frame_type {
 #define MARKER_WICK "[wick]"               // the agent's own time
 #define MARKER_STARTUP "[exec and link]"   // time before a program's first instruction
 #define MARKER_NOT_SAMPLED "[not sampled]" // CPU time of a process that no sampler could reach
+#define MARKER_COMPILER "[compiler]"       // a runtime's compiler, at work for the frames above
 #define MARKER_UNKNOWN "[unknown]"         // code in no module
 
 // What a location is called. Its frames are adjacent: the function, then what was inlined into it.

@@ -67,7 +67,12 @@ enum record_type {
     RECORD_OBJECT_ALLOCATE,                 // address, requested, allocated, type; stack
     RECORD_OBJECT_FREE,                     // address
 
-    RECORD_TYPE_COUNT,
+    // These have their fields in code_records.h, compile_records.h and call_records.h.
+    RECORD_FIRST_CODE,
+    RECORD_FIRST_COMPILE = RECORD_FIRST_CODE + 8,
+    RECORD_FIRST_CALL = RECORD_FIRST_COMPILE + 8,
+
+    RECORD_TYPE_COUNT = RECORD_FIRST_CALL + 8,
 
     // These are a wire_quick_record instead.
     RECORD_FIRST_QUICK = 0x7ffd,
@@ -90,6 +95,7 @@ enum {
     WIRE_NAME_COUNT = 4096,
     WIRE_NO_NAME = WIRE_NAME_COUNT,
     WIRE_NO_STACK = 0x7fffffff,
+    WIRE_PINNED_STACK = 0x7ffffffe, // that of the compilation which the thread is in
 };
 
 struct wire_quick_record {

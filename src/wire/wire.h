@@ -21,18 +21,22 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+// The sources come first, and have the same bits in the recorder.
 enum wire_flag {
-    WIRE_HEAP = 1,
-    WIRE_CPU = 2,
-    WIRE_PERF = 4,        // perf samples user code, except on deep stacks
-    WIRE_PERF_KERNEL = 8, // and the kernel
-    WIRE_TSC = 16,        // stamps are rdtsc, not CLOCK_MONOTONIC
-    WIRE_SCOPES = 32,
-    WIRE_GC = 64,
-    WIRE_DISPATCH = 128,
-    WIRE_OBJECTS = 256,
-    WIRE_ANY = 511,
-    WIRE_FUNCTIONS = 512, // some are to be patched: see functions.h
+    WIRE_CPU = 1,
+    WIRE_HEAP = 2,
+    WIRE_SCOPES = 4,
+    WIRE_GC = 8,
+    WIRE_DISPATCH = 16,
+    WIRE_OBJECTS = 32,
+    WIRE_COMPILE = 64,
+    WIRE_CALLS = 128,
+    WIRE_ANY = 0xffff,
+    WIRE_PERF = 1 << 16,        // perf samples user code, except on deep stacks
+    WIRE_PERF_KERNEL = 1 << 17, // and the kernel
+    WIRE_TSC = 1 << 18,         // stamps are rdtsc, not CLOCK_MONOTONIC
+    WIRE_FUNCTIONS = 1 << 19,   // some are to be patched: see functions.h
+    WIRE_INTERNALS = 1 << 20,   // stacks go on into a runtime's compiler
 };
 
 // Tick-based CPU time of one thread, in nanoseconds.

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "record/agent_records.h"
+#include "wire/code_records.h"
+
+#define CODE_PLAYERS
