@@ -1,10 +1,14 @@
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, IS_ROOT, Compiler, Wick
+from harness import (BUILD, IS_ROOT, ORDINARY_USER, PROGRAMS, ROOT, Compiler, JuliaRunner, Wick,
+                     within_reach)
+
+JULIA_VERSIONS = ["1.12", "1.10"]
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +38,7 @@ def folder(shared):
 @pytest.fixture
 def wick(shared, folder):
     """As an ordinary user, which is how wick is mostly run."""
-    return Wick(shared / "wick", folder, user="nobody" if IS_ROOT else None)
+    return Wick(shared / "wick", folder, user=ORDINARY_USER)
 
 
 @pytest.fixture
@@ -71,3 +75,60 @@ def any_wick(request):
 @pytest.fixture(params=["-O0", "-O2"])
 def level(request):
     return request.param
+
+
+@pytest.fixture(scope="session", params=JULIA_VERSIONS)
+def julia_version(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def julias():
+    """The path of each version that has been asked for."""
+    return {}
+
+
+@pytest.fixture(scope="session")
+def julia(julia_version, julias, shared):
+    if julia_version not in julias:
+        found = subprocess.run([ROOT / "scripts/julia", julia_version], capture_output=True,
+                               text=True)
+        if found.returncode:
+            give_up = pytest.fail if os.environ.get("WICK_REQUIRE_JULIA") else pytest.skip
+            give_up(f"JULIA {julia_version} IS NOT TESTED: {found.stderr.strip()}")
+        julias[julia_version] = within_reach(Path(found.stdout.strip()),
+                                             shared / f"julia-{julia_version}")
+    return julias[julia_version]
+
+
+@pytest.fixture(scope="session")
+def julia_scripts(shared):
+    """A copy that the ordinary user can read, even if the checkout is closed to it."""
+    scripts = shared / "scripts"
+    for source, copy in ((PROGRAMS / "julia", scripts),
+                         (ROOT / "examples/julia", scripts / "examples")):
+        if source.exists():
+            shutil.copytree(source, copy)
+    subprocess.run(["chmod", "-R", "a+rX", scripts], check=True)
+    return scripts
+
+
+@pytest.fixture(scope="session")
+def julia_runners():
+    """pytest may set a version's fixtures up more than once; its recordings last here."""
+    return {}
+
+
+@pytest.fixture(scope="session")
+def julia_runner(julia, julia_runners, shared, julia_scripts):
+    return julia_runners.setdefault(julia, JuliaRunner(julia, shared, julia_scripts))
+
+
+@pytest.fixture(scope="session")
+def record_julia(julia_runner):
+    return julia_runner.record
+
+
+@pytest.fixture(scope="session")
+def run_julia(julia_runner):
+    return julia_runner.run

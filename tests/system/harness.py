@@ -3,7 +3,9 @@ import json
 import os
 import pwd
 import re
+import shutil
 import subprocess
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +13,33 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("WICK_BUILD", "build")
 PROGRAMS = ROOT / "tests/programs"
 IS_ROOT = os.geteuid() == 0
+ORDINARY_USER = "nobody" if IS_ROOT else None
+
+
+def identity_of(user):
+    """What `subprocess` needs to run as a user; None is whoever runs the tests."""
+    if not user:
+        return {}
+    entry = pwd.getpwnam(user)
+    return {"user": entry.pw_uid, "group": entry.pw_gid, "extra_groups": []}
+
+
+def within_reach(program, spare):
+    """PREFIX/bin/NAME, or if the ordinary user cannot get to it, the same in a copy of PREFIX."""
+    if subprocess.run(["test", "-x", program], **identity_of(ORDINARY_USER)).returncode == 0:
+        return program
+    prefix = program.resolve().parents[1]
+    if subprocess.run(["cp", "-al", prefix, spare], stderr=subprocess.DEVNULL).returncode:
+        shutil.rmtree(spare, ignore_errors=True)
+        subprocess.run(["cp", "-a", prefix, spare], check=True)
+    spare.chmod(0o755)
+    return spare / "bin" / program.name
+
+
+def julia_environment(home):
+    """Offline, and with a home in which Julia can make its depot."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("JULIA_")}
+    return {**kept, "HOME": str(home), "JULIA_PKG_OFFLINE": "true", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Compiler:
@@ -36,16 +65,14 @@ class Compiler:
 class Wick:
     """wick in a folder of its own, behind an optional wrapper and as an optional other user."""
 
-    def __init__(self, program, folder, wrapper=(), user=None):
+    def __init__(self, program, folder, wrapper=(), user=None, env=None):
         self.program, self.folder, self.wrapper = program, folder, list(wrapper)
-        self.identity = {}
-        if user:
-            entry = pwd.getpwnam(user)
-            self.identity = {"user": entry.pw_uid, "group": entry.pw_gid, "extra_groups": []}
+        self.identity, self.env = identity_of(user), env
 
     def start(self, *arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
-                   "stdin": subprocess.DEVNULL, "text": True, **self.identity, **options}
+                   "stdin": subprocess.DEVNULL, "text": True, "env": self.env,
+                   **self.identity, **options}
         return subprocess.Popen([*self.wrapper, self.program, *map(str, arguments)],
                                 cwd=self.folder, **options)
 
@@ -95,9 +122,48 @@ class Wick:
         assert gaps == []
 
 
+class JuliaRunner:
+    """Runs scripts as an ordinary user, each in a new folder; records once for each distinct call.
+
+    A script is an absolute path, or a name in tests/programs/julia, or "examples/NAME".
+    """
+
+    def __init__(self, julia, shared, scripts):
+        self.julia, self.shared, self.scripts = julia, shared, scripts
+        self.recorded = {}
+
+    def command(self, script, arguments, julia_flags):
+        return [self.julia, "--startup-file=no", *julia_flags, self.scripts / script,
+                *map(str, arguments)]
+
+    def new_folder(self):
+        folder = Path(tempfile.mkdtemp(dir=self.shared))
+        folder.chmod(0o777)
+        return folder
+
+    def record(self, script, *arguments, flags=(), julia_flags=(), status=0):
+        key = (script, arguments, tuple(flags), tuple(julia_flags))
+        if key not in self.recorded:
+            folder = self.new_folder()
+            wick = Wick(self.shared / "wick", folder, user=ORDINARY_USER,
+                        env=julia_environment(folder))
+            wick.output = wick.record(*self.command(script, arguments, julia_flags), flags=flags,
+                                      status=status)
+            self.recorded[key] = wick
+        return self.recorded[key]
+
+    def run(self, script, *arguments, julia_flags=()):
+        """The same without wick."""
+        folder = self.new_folder()
+        return subprocess.run(self.command(script, arguments, julia_flags), cwd=folder,
+                              env=julia_environment(folder), stdin=subprocess.DEVNULL, text=True,
+                              capture_output=True, timeout=240, **identity_of(ORDINARY_USER))
+
+
 def line_of(source, mark):
     lines = (PROGRAMS / source).read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if line.endswith("// " + mark))
+    endings = ("// " + mark, "# " + mark)
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(endings))
 
 
 def run_script(wick, build, script, **options):
