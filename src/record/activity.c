@@ -13,9 +13,12 @@ static void place(struct thread *thread, size_t index) {
     struct trace_writer *writer = thread->process->recording->writer;
     thread_context(thread);
     struct trace_context inside = {thread->row.id, thread->process->unit.id, 0, 0};
-    if (index)
-        inside = activity[-1].inside;
-    inside.parent = index ? activity[-1].context : thread->root_context;
+    while (index && activities->stack.items[index - 1].is_interrupted)
+        index--;
+    const struct activity *outer = index ? &activities->stack.items[index - 1] : NULL;
+    if (outer)
+        inside = outer->inside;
+    inside.parent = outer ? outer->context : thread->root_context;
     uint64_t key = map_pair(inside.parent, activity->location);
     uint64_t known = activity->location ? map_get(&activities->contexts, key) : 0;
     if (known) {
@@ -40,13 +43,22 @@ static uint64_t advance(struct thread *thread, uint64_t time) {
     return thread->activities.time;
 }
 
-void activity_begin(struct thread *thread, struct activity activity, uint64_t time) {
-    activity_stack *stack = &thread->activities.stack;
-    activity.start = advance(thread, time);
-    thread->process->has_had_scopes = true;
-    activity.is_muted = thread->process->pauses;
-    ARRAY_PUSH(*stack, activity);
-    place(thread, stack->count - 1);
+// Its weight leaves out the compilations inside it, so that weights add up to the time compiling.
+static void write_compilation(struct thread *thread, struct activity *activity,
+                              struct trace_event span) {
+    struct recording *recording = thread->process->recording;
+    span.stack = activity->stack;
+    span.label = activity->label;
+    span.weight = span.duration > activity->nested ? span.duration - activity->nested : 0;
+    activity->nested = 0;
+    trace_writer_event(recording->writer,
+                       recording_kind(recording, KIND_COMPILE, "nanoseconds", SHAPE_SPAN), &span);
+    while (activity-- != thread->activities.stack.items) {
+        if (activity->is_compilation) {
+            activity->nested += span.duration;
+            break;
+        }
+    }
 }
 
 // A task switch cuts a span into pieces. Only the last counts, and it knows how long the others
@@ -56,7 +68,7 @@ static void write_piece(struct thread *thread, struct activity *activity, uint64
     struct recording *recording = thread->process->recording;
     uint64_t start =
         activity->start > recording->options->delay ? activity->start : recording->options->delay;
-    if (activity->is_muted || time < start)
+    if (activity->is_muted || activity->is_interrupted || time < start)
         return;
     struct trace_event span = {.time = start,
                                .duration = time - start,
@@ -66,6 +78,8 @@ static void write_piece(struct thread *thread, struct activity *activity, uint64
     activity->earlier += span.duration;
     if (recording->wall_kind)
         trace_writer_event(recording->writer, recording->wall_kind, &span);
+    if (activity->is_compilation)
+        write_compilation(thread, activity, span);
     if (activity->type != ACTIVITY_COLLECTION)
         return;
     span.stack = activity->stack;
@@ -76,11 +90,31 @@ static void write_piece(struct thread *thread, struct activity *activity, uint64
                        recording_kind(recording, KIND_GC, "nanoseconds", SHAPE_SPAN), &span);
 }
 
+void activity_begin(struct thread *thread, struct activity activity, uint64_t time) {
+    activity_stack *stack = &thread->activities.stack;
+    activity.start = advance(thread, time);
+    thread->process->has_had_scopes = true;
+    activity.is_muted = thread->process->pauses;
+    struct activity *outer = stack->count ? &stack->items[stack->count - 1] : NULL;
+    if (outer && outer->is_phase &&
+        (activity.is_phase || activity.is_compilation || activity.type == ACTIVITY_COLLECTION)) {
+        write_piece(thread, outer, activity.start, false);
+        outer->is_interrupted = true;
+    }
+    ARRAY_PUSH(*stack, activity);
+    place(thread, stack->count - 1);
+}
+
 static void pop(struct thread *thread, uint64_t time, bool is_finished) {
     struct activities *activities = &thread->activities;
     struct activity *activity = &activities->stack.items[--activities->stack.count];
     write_piece(thread, activity, time, true);
     thread->context = activity->inside.parent;
+    if (activities->stack.count && activity[-1].is_interrupted) {
+        activity[-1].is_interrupted = false;
+        activity[-1].start = time;
+        thread->context = activity[-1].context;
+    }
     if (activity->type == ACTIVITY_UNIT && activity->unit)
         open_units_end(thread->process, activity->unit, time, is_finished);
     // Those of a unit that the thread has left will not come again.
@@ -117,6 +151,13 @@ void activity_end(struct thread *thread, enum activity_type type, uint64_t time)
     pop(thread, time, true);
 }
 
+const struct activity *activity_outermost_compilation(const struct thread *thread) {
+    ARRAY_EACH (activity, thread->activities.stack)
+        if (activity->is_compilation)
+            return activity;
+    return NULL;
+}
+
 uint32_t activity_unit(struct thread *thread) {
     const activity_stack *stack = &thread->activities.stack;
     thread_context(thread);
@@ -142,6 +183,13 @@ static void switch_out(struct thread *thread, uint64_t time) {
     activities->stack = (activity_stack){0};
 }
 
+static void restart_from(struct thread *thread, size_t first, uint64_t time) {
+    for (size_t index = first; index < thread->activities.stack.count; index++) {
+        thread->activities.stack.items[index].start = time;
+        place(thread, index);
+    }
+}
+
 void activity_switch_task(struct thread *thread, uint64_t task, uint64_t time) {
     struct activities *activities = &thread->activities;
     if (task == activities->task)
@@ -159,10 +207,38 @@ void activity_switch_task(struct thread *thread, uint64_t task, uint64_t time) {
         activities->own = (activity_stack){0};
     }
     thread->context = thread->root_context;
-    for (size_t index = 0; index < activities->stack.count; index++) {
-        activities->stack.items[index].start = time;
-        place(thread, index);
-    }
+    restart_from(thread, 0, time);
+}
+
+void activity_suspend(struct thread *thread, uint64_t task, uint64_t time) {
+    activity_stack *stack = &thread->activities.stack;
+    const struct activity *outermost = activity_outermost_compilation(thread);
+    if (!outermost || !task || map_get(&thread->process->tasks, task))
+        return;
+    size_t first = (size_t)(outermost - stack->items);
+    time = advance(thread, time);
+    for (size_t index = stack->count; index-- > first;)
+        write_piece(thread, &stack->items[index], time, false);
+    activity_stack *kept = allocate_zeroed(1, sizeof *kept);
+    for (size_t index = first; index < stack->count; index++)
+        ARRAY_PUSH(*kept, stack->items[index]);
+    map_put(&thread->process->tasks, task, (uint64_t)kept);
+    thread->context = outermost->inside.parent;
+    stack->count = first;
+}
+
+void activity_resume(struct thread *thread, uint64_t task, uint64_t time) {
+    activity_stack *stack = &thread->activities.stack;
+    activity_stack *kept =
+        task ? (activity_stack *)map_remove(&thread->process->tasks, task) : NULL;
+    if (!kept)
+        return;
+    size_t first = stack->count;
+    ARRAY_EACH (activity, *kept)
+        ARRAY_PUSH(*stack, *activity);
+    free(kept->items);
+    free(kept);
+    restart_from(thread, first, advance(thread, time));
 }
 
 static bool end_all(struct thread *thread, uint64_t time) {

@@ -20,16 +20,20 @@ enum activity_type {
 
 struct activity {
     enum activity_type type;
-    uint32_t location; // of a scope
-    uint32_t unit;     // that it begins or visits; zero if that is not recorded
-    bool is_muted;     // it began in a pause
+    uint32_t location;   // of a scope
+    uint32_t unit;       // that it begins or visits; zero if that is not recorded
+    bool is_muted;       // it began in a pause
+    bool is_compilation; // a unit that is also a `compile` span
+    bool is_phase; // a scope that stands still during a phase, compilation or collection inside it
+    bool is_interrupted;
     struct trace_context inside;
     uint32_t context;
     uint64_t start;
     uint64_t earlier;   // time that it ran before its task was last switched out
-    trace_string label; // of a collection, with its stack and the bytes that it freed
+    trace_string label; // of a collection or compilation, with the stack that caused it
     uint32_t stack;
     uint64_t freed;
+    uint64_t nested; // time in the compilations inside this piece of a compilation
 };
 
 typedef ARRAY(struct activity) activity_stack;
@@ -51,10 +55,16 @@ struct activity *activity_find(const struct thread *thread, enum activity_type t
 // Ends it, and all that was left open inside it. An end with no begin is counted.
 void activity_end(struct thread *thread, enum activity_type type, uint64_t time);
 
+const struct activity *activity_outermost_compilation(const struct thread *thread);
+
 // The unit that the thread's costs go to.
 uint32_t activity_unit(struct thread *thread);
 
 void activity_switch_task(struct thread *thread, uint64_t task, uint64_t time);
+
+// Sets the outermost compilation aside as a task, with all that is open inside it.
+void activity_suspend(struct thread *thread, uint64_t task, uint64_t time);
+void activity_resume(struct thread *thread, uint64_t task, uint64_t time);
 
 // Ends all that the thread has open, because it or its process is gone. Returns whether there was
 // any.

@@ -1,5 +1,42 @@
 #include "record/compile_records.h"
 
+#include "record/scope_records.h"
+
+// Compilations and phases have their times even when the source `scopes` is off.
+static void use_wall_kind(struct recording *recording) {
+    if (!recording->wall_kind)
+        recording->wall_kind = recording_kind(recording, KIND_WALL, "nanoseconds", SHAPE_SPAN);
+}
+
 uint32_t compile_pinned_stack(struct thread *thread) {
-    return stacks_with_marker(thread->process->recording, 0, MARK_COMPILER);
+    const struct activity *outermost = activity_outermost_compilation(thread);
+    return stacks_with_marker(thread->process->recording, outermost ? outermost->stack : 0,
+                              MARK_COMPILER);
+}
+
+void compile_play_begin(const struct played_record *record) {
+    struct activity activity = scope_open_unit(record);
+    activity.is_compilation = true;
+    activity.label = scope_name(record->ring, record->words[0])->text;
+    activity.stack = agent_records_stack(record);
+    recording_use_source(record->process->recording, SOURCE_COMPILE);
+    use_wall_kind(record->process->recording);
+    activity_begin(record->thread, activity, record->time);
+}
+
+void compile_play_phase_begin(const struct played_record *record) {
+    use_wall_kind(record->process->recording);
+    struct activity phase = {.type = ACTIVITY_SCOPE, .is_phase = true};
+    phase.location = scope_location(record->ring, record->words[0]);
+    activity_begin(record->thread, phase, record->time);
+}
+
+void compile_play_phase_end(const struct played_record *record) {
+    activity_end(record->thread, ACTIVITY_SCOPE, record->time);
+}
+
+void compile_play_gc_kind(const struct played_record *record) {
+    struct activity *activity = activity_find(record->thread, ACTIVITY_COLLECTION);
+    if (activity)
+        activity->label = scope_name(record->ring, record->words[0])->text;
 }

@@ -1,11 +1,22 @@
 #include "record/scope_records.h"
 
+#include "wire/compile_records.h"
+
 struct ring_name *scope_name(struct link_ring *ring, uint64_t number) {
     ARRAY_EXTEND(ring->names, WIRE_NO_NAME + 1);
     struct ring_name *name = &ring->names.items[number < WIRE_NO_NAME ? number : WIRE_NO_NAME];
     if (!name->text)
         name->text = trace_writer_string(ring->slot->link->recording->writer, MARKER_UNKNOWN);
     return name;
+}
+
+uint32_t scope_location(struct link_ring *ring, uint64_t number) {
+    struct ring_name *name = scope_name(ring, number);
+    if (!name->location)
+        name->location = recording_location(
+            ring->slot->link->recording,
+            (struct trace_frame){0, name->text, name->file, name->line, FRAME_SCOPE});
+    return name->location;
 }
 
 void scope_play_name(const struct played_record *record) {
@@ -30,17 +41,18 @@ bool scope_play_quick(struct link_ring *ring, struct wire_quick_record record) {
         activity_end(thread, ACTIVITY_SCOPE, time);
         return true;
     }
-    struct ring_name *name = scope_name(ring, record.type_and_address >> 16);
-    if (!name->location)
-        name->location = recording_location(
-            recording, (struct trace_frame){0, name->text, name->file, name->line, FRAME_SCOPE});
-    activity_begin(thread, (struct activity){.type = ACTIVITY_SCOPE, .location = name->location},
-                   time);
+    uint32_t location = scope_location(ring, record.type_and_address >> 16);
+    activity_begin(thread, (struct activity){.type = ACTIVITY_SCOPE, .location = location}, time);
     return true;
 }
 
 void scope_play_task(const struct played_record *record) {
-    activity_switch_task(record->thread, record->words[0], record->time);
+    if (record->small == WIRE_TASK_SUSPEND)
+        activity_suspend(record->thread, record->words[0], record->time);
+    else if (record->small == WIRE_TASK_RESUME)
+        activity_resume(record->thread, record->words[0], record->time);
+    else
+        activity_switch_task(record->thread, record->words[0], record->time);
 }
 
 void scope_play_pause(const struct played_record *record) {
@@ -63,13 +75,17 @@ void scope_play_thread_exit(const struct played_record *record) {
         activity_abandon(record->thread, record->time);
 }
 
-void scope_play_unit_begin(const struct played_record *record) {
+struct activity scope_open_unit(const struct played_record *record) {
     struct activity activity = {.type = ACTIVITY_UNIT};
     if (process_records_costs(record->process, record->time))
         activity.unit =
             open_units_begin(record->process, scope_name(record->ring, record->words[0])->text,
                              activity_unit(record->thread), record->time);
-    activity_begin(record->thread, activity, record->time);
+    return activity;
+}
+
+void scope_play_unit_begin(const struct played_record *record) {
+    activity_begin(record->thread, scope_open_unit(record), record->time);
 }
 
 // A tag outside any compilation is the process's, but one of an unrecorded compilation is nobody's.

@@ -12,3 +12,9 @@ record_player scope_play_unit_handle, scope_play_unit_enter, scope_play_unit_lea
 
 // The name that a number stands for in the record's ring. It is a stand-in if that was lost.
 struct ring_name *scope_name(struct link_ring *ring, uint64_t number);
+
+// That of a scope with this name.
+uint32_t scope_location(struct link_ring *ring, uint64_t number);
+
+// Opens the unit that the record's first field names. The caller begins the activity.
+struct activity scope_open_unit(const struct played_record *record);

@@ -1,0 +1,13 @@
+// What is known of a compilation beyond its name: its method, whether and why it was compiled
+// before, and the statement that would precompile it.
+#pragma once
+
+#include "agent/julia/values.h"
+
+void julia_compile_tags_start(void);
+
+// Tags the unit that has just begun, before the compiler has changed the MethodInstance.
+void julia_compile_tags_write(julia_value instance);
+
+// The MethodInstance of a CodeInstance, or NULL.
+julia_value julia_compile_tags_instance(julia_value code);
