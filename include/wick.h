@@ -17,6 +17,12 @@ typedef uint64_t wick_unit;
 typedef uint64_t wick_region;
 typedef uint64_t wick_mark;
 
+typedef enum {
+    WICK_DEAD,
+    WICK_ALIVE,
+    WICK_SETTLED
+} wick_fate;
+
 /* Units: pieces of work that are listed and compared, such as compilations. They may nest. */
 static inline void wick_unit_begin(const char *name);
 static inline void wick_unit_tag(const char *key, const char *value);
@@ -77,6 +83,12 @@ static inline void wick_convert(const char *signature, int is_implicit, size_t b
 static inline void wick_object_alloc(uintptr_t address, const char *type, size_t requested,
                                      size_t allocated);
 static inline void wick_object_free(uintptr_t address);
+/* For a tracing collector that does not move objects, in place of those two. After marking, with
+ * the other threads stopped, wick asks for the fate of each object. One that is settled is not
+ * asked about again until a full sweep. */
+static inline void wick_object_track(uintptr_t address, const char *type, size_t requested,
+                                     size_t allocated);
+static inline void wick_object_sweep(wick_fate (*fate_of)(uintptr_t address), int is_full);
 /* Names generated code, in place of any that was there. It is unwound by its frame pointer. */
 static inline void wick_code_load(const void *start, size_t size, const char *name,
                                   const char *file, unsigned line);
@@ -120,6 +132,8 @@ struct wick_agent_ {
     void (*object_alloc)(uintptr_t, const char *, size_t, size_t);
     void (*object_free)(uintptr_t);
     void (*code_load)(const void *, size_t, const char *, const char *, unsigned);
+    void (*object_track)(uintptr_t, const char *, size_t, size_t);
+    void (*object_sweep)(wick_fate (*)(uintptr_t), int);
 };
 
 /* Keeps casts and null pointers clear of the warnings that C++ projects turn on. */
@@ -261,6 +275,13 @@ WICK_INLINE_ void wick_object_alloc(uintptr_t address, const char *type, size_t 
     WICK_CALL_(object_alloc(address, type, requested, allocated))
 }
 WICK_INLINE_ void wick_object_free(uintptr_t address) { WICK_CALL_(object_free(address)) }
+WICK_INLINE_ void wick_object_track(uintptr_t address, const char *type, size_t requested,
+                                    size_t allocated) {
+    WICK_CALL_(object_track(address, type, requested, allocated))
+}
+WICK_INLINE_ void wick_object_sweep(wick_fate (*fate_of)(uintptr_t address), int is_full) {
+    WICK_CALL_(object_sweep(fate_of, is_full))
+}
 WICK_INLINE_ void wick_code_load(const void *start, size_t size, const char *name, const char *file,
                                  unsigned line) {
     WICK_CALL_(code_load(start, size, name ? name : "", file, line))

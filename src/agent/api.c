@@ -5,6 +5,7 @@
 
 #include "agent/names.h"
 #include "agent/start.h"
+#include "agent/tracked.h"
 
 #define CALLER __builtin_frame_address(0)
 
@@ -241,6 +242,24 @@ static void object_free(uintptr_t address) {
     WRITE(WIRE_OBJECTS, RECORD_OBJECT_FREE, address);
 }
 
+static void object_track(uintptr_t address, const char *type, size_t requested, size_t allocated) {
+    struct thread *thread = thread_for(WIRE_OBJECTS);
+    if (!thread)
+        return;
+    uint64_t stack = thread_take_stack(thread, CALLER);
+    uint64_t key = call_stack_mix(call_stack_mix(names_key(type), stack), requested) + allocated;
+    uint32_t number;
+    if (repeats_find(&thread->repeats, WIRE_FIRST_OBJECT, stack ? key : 0, &number) ||
+        tracked_define(thread, number, key, type ? type : "", requested, allocated))
+        tracked_add(thread, number, address);
+}
+
+static void object_sweep(wick_fate (*fate_of)(uintptr_t address), int is_full) {
+    struct thread *thread = thread_for(WIRE_OBJECTS);
+    if (thread && fate_of)
+        tracked_sweep(thread, fate_of, is_full);
+}
+
 static void code_load(const void *start, size_t size, const char *text, const char *file,
                       unsigned line) {
     WRITE(WIRE_ANY, RECORD_CODE, (uint64_t)start, size,
@@ -279,4 +298,6 @@ __attribute__((visibility("default"))) const struct wick_agent_ wick_agent_1 = {
     .object_alloc = object_alloc,
     .object_free = object_free,
     .code_load = code_load,
+    .object_track = object_track,
+    .object_sweep = object_sweep,
 };

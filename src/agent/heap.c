@@ -1,5 +1,6 @@
 #include "agent/heap.h"
 
+#include "agent/heap_owners.h"
 #include "agent/thread.h"
 
 _Thread_local struct heap_calls heap_calls;
@@ -18,12 +19,16 @@ void heap_record_allocation(enum record_type type, uintptr_t block, size_t size,
     uint64_t stamp = agent_stamp_after();
     if (!thread)
         return;
-    if (!agent_records_costs(stamp)) {
+    size_t allocated = heap_usable_size ? heap_usable_size((void *)block) : size;
+    const struct owned_function *caller = heap_owners_find(frame);
+    bool is_owned = caller && caller->owner;
+    if (is_owned || !(agent_settings.flags & WIRE_HEAP) || !agent_records_costs(stamp)) {
         if (type == RECORD_RESIZED)
             heap_record_mark(RECORD_RESIZE_END, 0, true);
+        if (is_owned)
+            caller->owner(thread, (struct heap_block){block, size, allocated}, frame);
         return;
     }
-    size_t allocated = heap_usable_size ? heap_usable_size((void *)block) : size;
     uint64_t stack = thread_take_stack(thread, frame);
     // Two patterns with the same 64 bits would be taken for one: about once in 10^15 allocations.
     uint64_t hash = call_stack_mix(stack, size) + allocated * (2 * WIRE_PATTERN_COUNT + 1);

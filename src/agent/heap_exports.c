@@ -7,20 +7,21 @@
 // The loader allocates before any constructor runs, so each finds its original on first use. Where
 // the heap is not wanted at all, the export is one jump: the rest would cost a compiler 1% of its
 // time.
-#define DEFINE_EXPORT(name, signature)                                                        \
-    EXPORTED_HOOK uintptr_t exported_##name(HEAP_PARAMETERS) __asm__(#name);                  \
-    static heap_function *next_##name, *shortcut_##name;                                      \
-    HOOK __attribute__((noinline)) static uintptr_t hook_##name(HEAP_PARAMETERS) {            \
-        if (__builtin_expect(!next_##name, 0))                                                \
-            next_##name = symbols_find_next(#name).address;                                   \
-        if (__builtin_expect(agent_settings.flags && !(agent_settings.flags & WIRE_HEAP), 0)) \
-            shortcut_##name = next_##name;                                                    \
-        return heap_call(signature, next_##name, HEAP_ARGUMENTS);                             \
-    }                                                                                         \
-    EXPORTED_HOOK uintptr_t exported_##name(HEAP_PARAMETERS) {                                \
-        if (shortcut_##name)                                                                  \
-            return heap_forward(shortcut_##name, HEAP_ARGUMENTS);                             \
-        return hook_##name(first, second, third, fourth, fifth, sixth);                       \
+#define DEFINE_EXPORT(name, signature)                                                            \
+    EXPORTED_HOOK uintptr_t exported_##name(HEAP_PARAMETERS) __asm__(#name);                      \
+    static heap_function *next_##name, *shortcut_##name;                                          \
+    HOOK __attribute__((noinline)) static uintptr_t hook_##name(HEAP_PARAMETERS) {                \
+        if (__builtin_expect(!next_##name, 0))                                                    \
+            next_##name = symbols_find_next(#name).address;                                       \
+        if (__builtin_expect(                                                                     \
+                agent_settings.flags && !(agent_settings.flags & (WIRE_HEAP | WIRE_OBJECTS)), 0)) \
+            shortcut_##name = next_##name;                                                        \
+        return heap_call(signature, next_##name, HEAP_ARGUMENTS);                                 \
+    }                                                                                             \
+    EXPORTED_HOOK uintptr_t exported_##name(HEAP_PARAMETERS) {                                    \
+        if (shortcut_##name)                                                                      \
+            return heap_forward(shortcut_##name, HEAP_ARGUMENTS);                                 \
+        return hook_##name(first, second, third, fourth, fifth, sixth);                           \
     }
 
 HEAP_STANDARD_FUNCTIONS(DEFINE_EXPORT)

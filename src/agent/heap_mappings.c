@@ -1,6 +1,7 @@
 // Records the program's own use of mmap. What gives addresses back is published before the call, as
 // a free is, so it must be known beforehand whether the kernel will accept it.
 #include "agent/heap.h"
+#include "agent/heap_owners.h"
 #include "agent/heap_patches.h"
 #include "agent/thread.h"
 
@@ -16,7 +17,8 @@ static enum mapping_use use_of(const struct heap_arguments *given, const void *f
     int protection = (int)given->third, flags = (int)given->fourth;
     void *caller = ((void *const *)frame)[1];
     if (!(flags & MAP_ANONYMOUS) || flags & (MAP_STACK | MAP_GROWSDOWN) ||
-        heap_calls.is_inside_new || agent_pauses || heap_patches_is_allocator(caller))
+        heap_calls.is_inside_new || agent_pauses || heap_owners_find(frame) ||
+        heap_patches_is_allocator(caller))
         return MAPPING_OTHER;
     return protection == PROT_NONE ? MAPPING_RESERVED : MAPPING_USED;
 }
@@ -54,7 +56,9 @@ static void after(struct thread *thread, enum heap_signature signature,
 
 HOOK uintptr_t heap_call_mapping(enum heap_signature signature, heap_function *original,
                                  const struct heap_arguments *arguments, const void *frame) {
-    struct thread *thread = agent_stamp() < agent_settings.first_stamp ? NULL : thread_current();
+    bool is_wanted =
+        agent_settings.flags & WIRE_HEAP && agent_stamp() >= agent_settings.first_stamp;
+    struct thread *thread = is_wanted ? thread_current() : NULL;
     if (thread)
         before(thread, signature, arguments);
     uintptr_t result = heap_forward(original, *arguments);

@@ -34,7 +34,7 @@ uint32_t names_send(struct thread *thread, uint32_t number, uint64_t key,
     return number;
 }
 
-uint32_t names_number(struct thread *thread, const char *text, uint32_t spared) {
+uint64_t names_key(const char *text) {
     uint64_t key = 1, word = 0;
     size_t length = 0;
     for (; text && length < MAX_LENGTH && text[length]; length++) {
@@ -42,7 +42,11 @@ uint32_t names_number(struct thread *thread, const char *text, uint32_t spared) 
         if (length % sizeof word == sizeof word - 1)
             key = call_stack_mix(key, word);
     }
-    key = call_stack_mix(call_stack_mix(key, word), length);
+    return call_stack_mix(call_stack_mix(key, word), length);
+}
+
+uint32_t names_number(struct thread *thread, const char *text, uint32_t spared) {
+    uint64_t key = names_key(text);
     uint32_t number = key % WIRE_NAME_COUNT;
     if (thread->names[number] == key)
         return number;

@@ -14,6 +14,9 @@ uint32_t names_number(struct thread *thread, const char *text, uint32_t spared);
 uint32_t names_send(struct thread *thread, uint32_t number, uint64_t key,
                     const struct wick_site_ *site);
 
+// A hash of the text, which may be NULL.
+uint64_t names_key(const char *text);
+
 // A site is constant, so its address stands for it for as long as its library stays loaded.
 static inline uint64_t names_site_key(const struct wick_site_ *site) {
     return (uint64_t)site |

@@ -6,6 +6,7 @@
 #include "agent/function_calls.h"
 #include "agent/function_stubs.h"
 #include "agent/heap.h"
+#include "agent/heap_owners.h"
 #include "agent/heap_patches.h"
 #include "agent/modules.h"
 #include "agent/symbols.h"
@@ -44,7 +45,7 @@ static void start_recording(bool is_forked) {
     thread_begin(thread);
     if (!is_forked)
         modules_patch(&thread->events);
-    agent_process.records_heap = has_heap && agent_is_recording();
+    agent_process.records_heap = (has_heap || heap_owners.count) && agent_is_recording();
     agent_process.has_quick_scopes = agent_settings.flags & WIRE_SCOPES &&
                                      agent_settings.flags & WIRE_TSC && agent_is_recording();
 }

@@ -66,10 +66,16 @@ void threads_forget(bool is_in_use) {
                         PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
         } else {
             SYSTEM_CALL(SYS_munmap, slot_of(thread), wire_slot_size(thread->slot));
+            SYSTEM_CALL(SYS_munmap, thread->tracked.addresses,
+                        thread->tracked.capacity * sizeof *thread->tracked.addresses);
             SYSTEM_CALL(SYS_munmap, thread, sizeof *thread);
         }
     }
     all_threads = thread_own = NULL;
+}
+
+struct thread *threads_first(void) {
+    return all_threads;
 }
 
 static bool is_gone(int tid) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/call_stack.h"
+#include "agent/repeats.h"
 #include "agent/sampler.h"
 
 enum thread_use {
@@ -11,12 +12,23 @@ enum thread_use {
     THREAD_FREE,
 };
 
+// The objects that were allocated through a slot: see tracked.h.
+struct tracked_list {
+    uintptr_t *addresses;
+    size_t count, capacity;
+    size_t settled;      // so many at the start die only in a full collection
+    bool is_out_of_step; // with the recorder's list
+    uint32_t untyped_number;
+    uintptr_t untyped_address; // of an object that is not added until its type is known
+};
+
 struct thread {
     struct ring events;
     struct stack_bounds bounds;
     // While this is not zero no stack is walked, and it stands for the hash of each. The recorder
     // puts those events under the call that started the runtime's compiler.
     uint64_t pinned_stack;
+    struct tracked_list tracked;
     struct thread *next;
     size_t slot;
     _Atomic enum thread_use use;
@@ -25,6 +37,7 @@ struct thread {
     void *argument;
     uint64_t patterns[WIRE_PATTERN_COUNT]; // the hash of each that the recorder has
     uint64_t names[WIRE_NAME_COUNT];       // likewise
+    struct repeats repeats;
     struct sampler sampler;
     struct call_stack stack;
 };
@@ -35,6 +48,9 @@ void threads_initialise(void);
 
 // In a forked child: lets go of the parent's threads. The caller's is kept mapped if `is_in_use`.
 void threads_forget(bool is_in_use);
+
+// The states of all threads, living or not, are linked from this one.
+struct thread *threads_first(void);
 
 // A state for a thread that is about to begin, or NULL if there is no room.
 struct thread *thread_claim(void);

@@ -6,8 +6,10 @@
 #include "record/memory_records.h"
 #include "record/processes.h"
 #include "record/region_records.h"
+#include "record/repeat_records.h"
 #include "record/runtime_records.h"
 #include "record/scope_records.h"
+#include "record/sweep_records.h"
 
 uint32_t agent_records_stack(const struct played_record *record) {
     if (record->small == WIRE_NO_STACK)
@@ -152,6 +154,13 @@ static const struct player players[RECORD_TYPE_COUNT] = {
     [RECORD_CONVERT] = {runtime_play_convert, 4, NEEDS_THREAD},
     [RECORD_OBJECT_ALLOCATE] = {runtime_play_object_allocate, 4, NEEDS_THREAD},
     [RECORD_OBJECT_FREE] = {runtime_play_object_free, 1, NEEDS_THREAD},
+    [RECORD_DISPATCH_PATTERN] = {repeat_play_dispatch_pattern, 3, NEEDS_THREAD},
+    [RECORD_OBJECT_PATTERN] = {repeat_play_object_pattern, 4, NEEDS_THREAD},
+    [RECORD_OBJECT_TYPE] = {repeat_play_object_type, 2, NEEDS_THREAD},
+    [RECORD_OBJECT_BLOCK] = {repeat_play_object_block, 1, NEEDS_THREAD},
+    [RECORD_SWEEP_BEGIN] = {sweep_play_begin, 0, NEEDS_THREAD},
+    [RECORD_SWEEP] = {sweep_play, 3, NEEDS_THREAD},
+    [RECORD_SWEEP_END] = {sweep_play_end, 0, NEEDS_THREAD},
     CODE_PLAYERS COMPILE_PLAYERS CALL_PLAYERS};
 
 bool agent_records_play(struct link_ring *ring, const struct wire_record *header,
@@ -171,7 +180,8 @@ bool agent_records_play(struct link_ring *ring, const struct wire_record *header
     if (!player->play || header->word_count < player->field_count ||
         (player->needs >= NEEDS_PROCESS && !record.process) ||
         (player->needs >= NEEDS_THREAD && !record.thread) ||
-        (player->needs == NEEDS_HEAP && !link->recording->heap_category))
+        (player->needs == NEEDS_HEAP &&
+         !(link->recording->settings.flags & (WIRE_HEAP | WIRE_OBJECTS))))
         return false;
     if (record.process)
         process_seen_at(record.process, record.time);

@@ -67,6 +67,7 @@ static bool write_checkpoint(struct drain *drain) {
 
 static void flush(struct drain *drain, bool waits_for_names) {
     struct recording *recording = drain->recording;
+    event_sums_write(&recording->sums, recording->writer);
     naming_exchange(recording->modules.naming, recording->writer, waits_for_names);
     PROCESSES_EACH (process, recording)
         process_write_gaps(process);

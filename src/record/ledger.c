@@ -104,6 +104,22 @@ ledger_index ledger_find(struct ledger *ledger, const struct trace_class *key,
     return index;
 }
 
+void ledger_change_blocks(struct ledger *ledger, ledger_index index, int64_t count) {
+    struct ledger_class *class = &ledger->classes.items[index];
+    if (count == 1) {
+        ledger_gain(ledger, index);
+    } else if (count == -1) {
+        ledger_lose(ledger, index);
+    } else {
+        class->blocks += count;
+        struct trace_amount amount = {count,
+                                      {(int64_t)((uint64_t)count * class->key.requested),
+                                       (int64_t)((uint64_t)count * class->key.allocated)}};
+        change_writer_amount(ledger->changes, CHANGE_AMOUNT, class->account, class->number,
+                             &amount);
+    }
+}
+
 static struct ledger_class *hold(struct ledger *ledger, ledger_index index,
                                  const struct trace_amount *amount) {
     struct ledger_class *class = &ledger->classes.items[index];

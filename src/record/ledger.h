@@ -51,6 +51,9 @@ static inline void ledger_lose(struct ledger *ledger, ledger_index index) {
                        class->key.allocated);
 }
 
+// Gains or loses several blocks of the key's size.
+void ledger_change_blocks(struct ledger *ledger, ledger_index index, int64_t count);
+
 // For a class whose key has no size.
 void ledger_change(struct ledger *ledger, ledger_index index, const struct trace_amount *amount);
 

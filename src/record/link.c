@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "record/agent_records.h"
 #include "record/quick_records.h"
+#include "record/repeat_records.h"
 #include "record/scope_records.h"
 
 #include <fcntl.h>
@@ -71,6 +72,8 @@ static void clear_ring(struct link_ring *ring) {
     free(ring->history.nodes.items);
     free(ring->patterns.items);
     free(ring->names.items);
+    free(ring->repeats.items);
+    free(ring->summed.items);
 }
 
 void link_destroy(struct link *link) {
@@ -80,6 +83,7 @@ void link_destroy(struct link *link) {
         munmap(slot->events.shared, wire_slot_size(number));
         clear_ring(&slot->events);
         clear_ring(&slot->samples);
+        free(slot->tracked.classes.items);
         free(slot);
     }
     free(link->slots.items);
@@ -90,8 +94,11 @@ void link_destroy(struct link *link) {
 
 // At the place in the merge of its last record, so that the next process never adds to its memory.
 static void finish(struct link *link) {
-    if (link->process)
+    if (link->process) {
+        ARRAY_EACH (slot, link->slots)
+            repeat_records_finish(&(*slot)->events);
         process_abandon_memory(link->process);
+    }
     link_detach(link);
 }
 
@@ -122,6 +129,9 @@ static inline const uint64_t *peek(struct link_ring *ring, union record_start *s
         start->quick.type_and_address = words[0];
         if (start->type == RECORD_WRAP && room <= available) {
             ring->tail += room;
+        } else if (start->type == RECORD_REPEAT) {
+            start->quick.stamp = ring->stamp;
+            return (const uint64_t *)words;
         } else if (record_size(*start) > room || record_size(*start) > available) {
             give_up(ring->slot->link);
         } else {
@@ -134,9 +144,14 @@ static inline const uint64_t *peek(struct link_ring *ring, union record_start *s
 
 static bool play_next(struct link_ring *ring, union record_start start, const uint64_t *words,
                       uint64_t last_stamp) {
+    ring->stamp = start.quick.stamp;
     if (start.type >= RECORD_QUICK_FREE)
         return quick_records_play(ring, last_stamp);
+    if (start.type == RECORD_REPEAT)
+        return repeat_records_play(ring);
     ring->tail += record_size(start);
+    if (start.type == RECORD_QUICK_TIME)
+        return true;
     if (start.type >= RECORD_FIRST_QUICK)
         return scope_play_quick(ring, start.quick);
     struct wire_record header;

@@ -10,6 +10,21 @@ struct ring_name {
     uint32_t location; // as a scope; zero until it is used as one
 };
 
+// What the events of one pattern have in common: see repeat_records.h.
+struct repeat_pattern {
+    uint32_t count; // in the run that is being played, where objects have this class
+    ledger_index class;
+    uint32_t stack;
+    trace_string label, detail;
+    uint64_t requested, allocated;
+};
+
+// The class of each object in the agent's list; zero for one that came while nothing was recorded.
+struct tracked_classes {
+    ARRAY(ledger_index) classes;
+    size_t survivors; // those at the start that have seen a collection
+};
+
 struct link_ring {
     struct stream stream;
     struct link_slot *slot;
@@ -19,12 +34,17 @@ struct link_ring {
     struct stack_history history;
     ARRAY(ledger_index) patterns;
     ARRAY(struct ring_name) names;
+    uint64_t stamp; // of the latest record that had one
+    ARRAY(struct repeat_pattern) repeats;
+    ARRAY(uint32_t) summed;         // the patterns that have a count
+    struct repeat_pattern *untyped; // with one object that waits for its type
 };
 
 struct link_slot {
     struct link *link;
     struct thread *thread;
     struct link_ring events, samples;
+    struct tracked_classes tracked;
 };
 
 struct link {

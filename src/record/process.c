@@ -28,7 +28,7 @@ struct process *process_create(struct recording *recording, uint32_t pid,
         process->row.name = parent->row.name;
         process->unit.name = parent->unit.name;
     }
-    process->has_unseen_blocks = time < recording->options->delay;
+    process->has_unseen_blocks = time < recording->options->delay || !recording->heap_category;
     process->watch.statm = process->watch.pagemap = -1;
     ledger_create(&process->ledger, recording->writer);
     process->mappings =
@@ -62,6 +62,16 @@ void process_set_command(struct process *process, const char *arguments, size_t 
         write_rows(process);
 }
 
+static void clear_survival(struct survival *survival) {
+    free(survival->dead.counts.items);
+    free(survival->dead.classes.items);
+    free(survival->living.counts.items);
+    free(survival->living.classes.items);
+    map_clear(&survival->young_blocks);
+    map_clear(&survival->swept_blocks);
+    *survival = (struct survival){0};
+}
+
 static void release_memory(struct process *process, bool abandon) {
     ARRAY_EACH (thread, process->threads)
         activity_abandon(*thread, process->unit.end);
@@ -71,6 +81,7 @@ static void release_memory(struct process *process, bool abandon) {
         region_destroy((struct region *)entry->value, NULL);
     map_clear(&process->regions);
     map_clear(&process->objects);
+    clear_survival(&process->survival);
     ledger_destroy(&process->ledger, abandon);
     block_map_clear(&process->blocks);
     mappings_clear(&process->mappings);

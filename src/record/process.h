@@ -42,6 +42,18 @@ struct process_gaps {
     uint64_t truncated_samples, truncated_allocations, unmatched_frees, missed_frees;
 };
 
+// A count for each class, with the classes that have one.
+struct class_tally {
+    ARRAY(uint32_t) counts;
+    ARRAY(ledger_index) classes;
+};
+
+// For sweep_records.h.
+struct survival {
+    struct class_tally dead, living;
+    struct map young_blocks, swept_blocks; // objects from malloc, until their first collection ends
+};
+
 struct process {
     struct recording *recording;
     struct trace_process row;
@@ -66,6 +78,7 @@ struct process {
     struct map regions; // by handle
     struct map tasks;   // the activities of those that are switched out
     struct map objects; // the class of each, by address
+    struct survival survival;
 
     struct process_watch {
         int statm, pagemap; // open on first use

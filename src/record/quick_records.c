@@ -106,7 +106,7 @@ static size_t play_ordinary(struct thread *thread, const struct found_record *fo
 
 bool quick_records_play(struct link_ring *ring, uint64_t last_stamp) {
     struct thread *thread = ring->slot->thread;
-    if (!thread || !thread->process->recording->heap_category)
+    if (!thread || !(thread->process->recording->settings.flags & (WIRE_HEAP | WIRE_OBJECTS)))
         return false;
     uint64_t offset = ring->tail & (ring->size - 1), available = ring->head - ring->tail;
     const volatile struct wire_quick_record *records = (const void *)(ring->data + offset);

@@ -128,6 +128,7 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
     describe_end(session, end, still_running);
     ARRAY_EACH (note, recording->notes.texts)
         recording->options->say(*note);
+    event_sums_write(&recording->sums, recording->writer);
     naming_exchange(recording->modules.naming, recording->writer, true);
     return trace_writer_finish(recording->writer, recording->merged_time, error);
 }

@@ -3,6 +3,7 @@
 
 #include "base/interner.h"
 #include "record/clock.h"
+#include "record/event_sums.h"
 #include "record/modules.h"
 #include "record/record.h"
 #include "wire/wire.h"
@@ -25,6 +26,7 @@ struct recording {
     struct trace_writer *writer;
     struct record_clock clock;
     struct modules modules;
+    struct event_sums sums;
     struct map pids; // see processes.h
 
     uint64_t round;        // of the merge
@@ -32,7 +34,8 @@ struct recording {
     bool has_paused;
     uint64_t merged_time; // everything before this has been merged
 
-    uint32_t cpu_kind, resident_kind, wall_kind, regions_kind, heap_category, mmap_category;
+    uint32_t cpu_kind, resident_kind, wall_kind, regions_kind, heap_category, mmap_category,
+        objects_category;
     unsigned described_sources;
     struct map kinds, categories, named_frames, named_locations;
     uint32_t markers[MARK_COUNT];

@@ -62,18 +62,29 @@ void runtime_play_safepoint(const struct played_record *record) {
     write_event(record, SOURCE_GC, KIND_SAFEPOINT, "nanoseconds", SHAPE_SPAN, event);
 }
 
+void runtime_count(struct thread *thread, enum record_source source, const char *kind,
+                   struct trace_event event) {
+    struct recording *recording = thread->process->recording;
+    if (!process_records_costs(thread->process, event.time))
+        return;
+    recording_use_source(recording, source);
+    event.context = thread_context(thread);
+    event.weight = event.count;
+    event_sums_add(&recording->sums, recording->writer,
+                   recording_kind(recording, kind, "count", SHAPE_EVENT), &event);
+}
+
 static struct trace_event counted_event(const struct played_record *record) {
-    uint64_t count = record->words[1];
-    return (struct trace_event){.stack = agent_records_stack(record),
-                                .weight = count,
-                                .count = count,
+    return (struct trace_event){.time = record->time,
+                                .stack = agent_records_stack(record),
+                                .count = record->words[1],
                                 .label = text_of(record, 0)};
 }
 
 void runtime_play_dispatch(const struct played_record *record) {
     struct trace_event event = counted_event(record);
     event.detail = text_of(record, 2);
-    write_event(record, SOURCE_DISPATCH, KIND_DISPATCH, "count", SHAPE_EVENT, event);
+    runtime_count(record->thread, SOURCE_DISPATCH, KIND_DISPATCH, event);
 }
 
 void runtime_play_convert(const struct played_record *record) {
@@ -81,7 +92,19 @@ void runtime_play_convert(const struct played_record *record) {
     event.detail =
         trace_writer_string(record->process->recording->writer, record->words[2] ? "implicit" : "");
     event.amount = record->words[3];
-    write_event(record, SOURCE_DISPATCH, KIND_CONVERT, "count", SHAPE_EVENT, event);
+    runtime_count(record->thread, SOURCE_DISPATCH, KIND_CONVERT, event);
+}
+
+ledger_index runtime_object_class(struct thread *thread, struct trace_class key) {
+    struct recording *recording = thread->process->recording;
+    if (!recording->objects_category) {
+        recording_use_source(recording, SOURCE_OBJECTS);
+        recording->objects_category = recording_category(
+            recording, trace_writer_string(recording->writer, "objects"), ACCOUNT_PROCESS);
+    }
+    key.context = thread_context(thread);
+    key.category = recording->objects_category;
+    return ledger_find(&thread->process->ledger, &key, ACCOUNT_PROCESS);
 }
 
 static bool end_object(const struct played_record *record) {
@@ -95,16 +118,11 @@ static bool end_object(const struct played_record *record) {
 
 void runtime_play_object_allocate(const struct played_record *record) {
     struct process *process = record->process;
-    struct recording *recording = process->recording;
     struct trace_class key = {
         .label = text_of(record, 3), .requested = record->words[1], .allocated = record->words[2]};
     key.stack = agent_records_stack(record);
-    key.context = thread_context(record->thread);
-    key.category = recording_category(recording, trace_writer_string(recording->writer, "objects"),
-                                      ACCOUNT_PROCESS);
-    recording_use_source(recording, SOURCE_OBJECTS);
     process->gaps.misuse[MISUSE_BLOCK_IN_USE] += end_object(record);
-    ledger_index class = ledger_find(&process->ledger, &key, ACCOUNT_PROCESS);
+    ledger_index class = runtime_object_class(record->thread, key);
     map_put(&process->objects, record->words[0], class);
     ledger_gain(&process->ledger, class);
 }

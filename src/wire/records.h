@@ -67,6 +67,15 @@ enum record_type {
     RECORD_OBJECT_ALLOCATE,                 // address, requested, allocated, type; stack
     RECORD_OBJECT_FREE,                     // address
 
+    // See agent/repeats.h and agent/tracked.h.
+    RECORD_DISPATCH_PATTERN, // pattern, signature, target; stack
+    RECORD_OBJECT_PATTERN,   // pattern, type or WIRE_NAME_TO_COME, requested, allocated; stack
+    RECORD_OBJECT_TYPE,      // slot, the type that was to come; it counts one object
+    RECORD_OBJECT_BLOCK,     // address of an object that RECORD_FREE ends. small: pattern
+    RECORD_SWEEP_BEGIN,      // no fields
+    RECORD_SWEEP,     // first object, where it moves to, how many; bits of the living. small: slot
+    RECORD_SWEEP_END, // no fields
+
     // These have their fields in code_records.h, compile_records.h and call_records.h.
     RECORD_FIRST_CODE,
     RECORD_FIRST_COMPILE = RECORD_FIRST_CODE + 8,
@@ -74,8 +83,12 @@ enum record_type {
 
     RECORD_TYPE_COUNT = RECORD_FIRST_CALL + 8,
 
+    // This is one word, with the number of a pattern above the type, and has no stamp.
+    RECORD_REPEAT = 0x7ffb,
+
     // These are a wire_quick_record instead.
-    RECORD_FIRST_QUICK = 0x7ffd,
+    RECORD_FIRST_QUICK = 0x7ffc,
+    RECORD_QUICK_TIME = 0x7ffc,  // for the RECORD_REPEATs that follow
     RECORD_QUICK_BEGIN = 0x7ffd, // of a scope; the address is its name
     RECORD_QUICK_END = 0x7ffe,
     RECORD_QUICK_FREE = 0x7fff,
@@ -91,9 +104,18 @@ enum {
     WIRE_QUICK_ADDRESS_BITS = 48,
 };
 
+// The patterns of RECORD_REPEAT.
+enum {
+    WIRE_REPEATS_OF_KIND = 8192,
+    WIRE_FIRST_DISPATCH = 0,
+    WIRE_FIRST_OBJECT = WIRE_REPEATS_OF_KIND,
+    WIRE_REPEAT_COUNT = 2 * WIRE_REPEATS_OF_KIND,
+};
+
 enum {
     WIRE_NAME_COUNT = 4096,
     WIRE_NO_NAME = WIRE_NAME_COUNT,
+    WIRE_NAME_TO_COME,
     WIRE_NO_STACK = 0x7fffffff,
     WIRE_PINNED_STACK = 0x7ffffffe, // that of the compilation which the thread is in
 };
