@@ -79,6 +79,11 @@ static bool walk(struct call_stack *stack, uint64_t stack_top, struct call_frame
             is_checked = true;
         }
         frame.rule = rules_find(&stack->rules, frame.return_address);
+        // A task's first function has no return address, for which there is never a rule.
+        if (rule_kind(frame.rule) == RULE_GENERAL && !frame.return_address) {
+            end = root;
+            break;
+        }
         *walked++ = frame;
         if (rule_kind(frame.rule) == RULE_ROOT) {
             end = root;
@@ -126,9 +131,14 @@ uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
         stack->generation = generation;
         call_stack_forget(stack);
     }
+    uint64_t top = stack_bounds_top(bounds, frame.stack_pointer);
+    // Another task's stack may be gone, so its frames cannot be checked.
+    if (top != stack->top) {
+        stack->top = top;
+        call_stack_forget(stack);
+    }
     struct stack_change change;
-    if (!stack_bounds_include(bounds, frame.stack_pointer) ||
-        !walk(stack, bounds->high, frame, &change)) {
+    if (!top || !walk(stack, top, frame, &change)) {
         take_generally(stack, bounds, function_stubs_original(frame.return_address));
         return 0;
     }

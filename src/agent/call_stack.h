@@ -30,6 +30,7 @@ struct call_stack {
     size_t sent;          // outer frames that the recorder has
     size_t general_count; // frames in the unwinder, if that had to find the latest stack
     uint32_t generation;
+    uint64_t top; // of the stack that the remembered frames are on
     struct recent_rules rules;
     struct remembered_frame frames[WIRE_MAX_FRAMES]; // of the previous stack, outermost first
     struct call_frame walked[WIRE_MAX_FRAMES];       // innermost first

@@ -1,6 +1,7 @@
 #include "agent/sampler.h"
 
 #include "agent/channel.h"
+#include "agent/code_questions.h"
 #include "agent/patch.h"
 #include "agent/state.h"
 #include "agent/symbols.h"
@@ -132,6 +133,7 @@ static void on_signal(int number, siginfo_t *information, void *context) {
             libc_handler(number, information, context);
     } else if (own_sampler && agent_is_recording() && !agent_process.header->is_stopped) {
         sample(own_sampler, ((ucontext_t *)context)->uc_mcontext.gregs);
+        code_questions_answer(&own_sampler->ring);
     } else if (own_sampler) {
         sampler_stop(own_sampler);
     }

@@ -8,6 +8,8 @@
 // toward it would make the kernel grow the main thread's stack to its limit.
 static const uint64_t MAX_STEP = 64 << 20;
 
+struct stack_bounds (*stack_bounds_of_task)(void);
+
 bool stack_page_is_readable(uint64_t address) {
     // The kernel reads the new mask before it rejects the invalid operation.
     return address >= SYSTEM_PAGE_SIZE &&

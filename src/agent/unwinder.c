@@ -1,5 +1,6 @@
 #include "agent/unwinder.h"
 
+#include "agent/code_objects.h"
 #include "agent/function_stubs.h"
 #include "wire/records.h"
 #include "wire/system.h"
@@ -9,10 +10,17 @@
 
 _Atomic uint32_t unwinder_generation = 1;
 
+static enum row_search find_generated_row(uint64_t address, struct cfi_row *row) {
+    struct cfi_table table;
+    if (!code_object_find_table(address, &table))
+        return ROW_OUTSIDE_MODULES;
+    return cfi_find_row(&table, address, row) ? ROW_FOUND : ROW_MISSING;
+}
+
 enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row) {
     struct dl_find_object object;
     if (_dl_find_object((void *)address, &object) != 0)
-        return ROW_OUTSIDE_MODULES;
+        return find_generated_row(address, row);
     // The loader reports only the segment with the address where an executable's segments have
     // gaps, so the tables of loaded code are trusted, as the C++ runtime trusts them, 1 GB either
     // way.
@@ -47,7 +55,7 @@ static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *
     uint64_t page = address & -(uint64_t)SYSTEM_PAGE_SIZE;
     if (address % sizeof *value || !page)
         return false;
-    if ((address < unwinder->bounds->low || address >= unwinder->bounds->high) &&
+    if ((address < unwinder->low || address >= unwinder->high) &&
         page != unwinder->probed_page) {
         if (!stack_page_is_readable(page))
             return false;
@@ -65,9 +73,11 @@ static uint64_t find_original(struct unwind_access *access, uint64_t address) {
 size_t unwinder_run(struct unwinder *unwinder, struct stack_bounds *bounds,
                     const struct unwind_registers *registers) {
     unwinder->access = (struct unwind_access){read_word, find_row, find_original};
-    unwinder->bounds = bounds;
     unwinder->probed_page = 0;
-    stack_bounds_include(bounds, registers->values[CFI_RSP]);
+    uint64_t top = stack_bounds_top(bounds, registers->values[CFI_RSP]);
+    // A signal handler on a stack of its own mostly leads back to the thread's.
+    unwinder->low = top && top != bounds->high ? registers->values[CFI_RSP] : bounds->low;
+    unwinder->high = top ? top : bounds->high;
     struct unwind_result result =
         unwind_walk(&unwinder->access, *registers, unwinder->frames, WIRE_MAX_FRAMES - 1);
     if (!result.is_whole)

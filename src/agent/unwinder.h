@@ -19,7 +19,7 @@ struct cached_row {
 // Zeroed memory is a new unwinder.
 struct unwinder {
     struct unwind_access access;
-    struct stack_bounds *bounds;
+    uint64_t low, high; // what is known to be readable
     uint64_t probed_page;
     uint64_t frames[WIRE_MAX_FRAMES];
     struct cached_row rows[UNWINDER_CACHED_ROWS];
@@ -32,7 +32,7 @@ size_t unwinder_run(struct unwinder *unwinder, struct stack_bounds *bounds,
 enum row_search {
     ROW_FOUND,
     ROW_MISSING,
-    ROW_OUTSIDE_MODULES, // generated code, most likely
+    ROW_OUTSIDE_MODULES, // and outside the objects of code_objects.h
 };
 
 enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row);

@@ -15,6 +15,14 @@ void address_space_clear(struct address_space *space) {
     free(space->ranges.items);
     map_clear(&space->locations);
     map_clear(&space->aliases);
+    map_clear(&space->coming_names);
+    MAP_EACH (entry, space->partial_objects) {
+        free(((struct partial_object *)entry->value)->bytes.items);
+        free((void *)entry->value);
+    }
+    map_clear(&space->partial_objects);
+    map_clear(&space->named_frames);
+    questions_clear(&space->questions);
     *space = (struct address_space){0};
 }
 
@@ -47,7 +55,7 @@ void address_space_set(struct address_space *space, struct code_range range) {
     if (last == first + 1 && range.module && space->ranges.items[first].module == range.module &&
         space->ranges.items[first].bias == range.bias)
         return;
-    // Generated code is never in that cache, so a busy JIT does not keep emptying it.
+    // Code without a module is never in that cache, so a busy JIT does not keep emptying it.
     for (size_t index = first; index < last; index++)
         if (space->ranges.items[index].module)
             map_clear(&space->locations);
@@ -74,10 +82,15 @@ uint32_t address_space_resolve(struct address_space *space, struct modules *modu
         return LOCATION_UNKNOWN;
     if (!range->module)
         return range->location;
-    if (range->module->is_agent)
+    uint32_t location = (uint32_t)map_get(&space->named_frames, address);
+    if (!location && range->module->is_agent)
         return address >= space->hooks_start && address < space->hooks_end ? LOCATION_HOOK
                                                                            : LOCATION_AGENT;
-    uint32_t location = modules_location(modules, range->module, address - range->bias);
+    if (!location && range->module->is_nameable)
+        location = questions_location(&space->questions, modules, range->module, range->bias,
+                                      address - range->bias);
+    else if (!location)
+        location = modules_location(modules, range->module, address - range->bias);
     map_put(&space->locations, address, location);
     return location;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "record/modules.h"
+#include "record/questions.h"
 
 struct code_range {
     uint64_t start, end, bias;
@@ -17,12 +17,24 @@ enum {
     LOCATION_AGENT, // the agent, at its own work
 };
 
+// The pieces so far of an object that a thread is sending.
+struct partial_object {
+    ARRAY(char) bytes;
+};
+
 // A zeroed one is empty.
 struct address_space {
     ARRAY(struct code_range) ranges; // sorted, without overlap
     struct map locations;            // by address
     struct map aliases;              // the original address of each byte of the agent's trampolines
     uint64_t hooks_start, hooks_end;
+
+    // What a runtime says of its code: see code_records.h.
+    const char *sources;
+    struct map coming_names;    // by the hash of a symbol
+    struct map partial_objects; // by tid
+    struct map named_frames;    // locations, by addresses among the hooks
+    struct questions questions;
 };
 
 void address_space_copy(struct address_space *target, const struct address_space *source);

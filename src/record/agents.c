@@ -175,6 +175,8 @@ double agents_prepare(struct agents *agents, struct merge *merge) {
         }
         const struct pid_entry *entry = map_get_pointer(&agents->recording->pids, link->pid);
         link->is_complete |= !entry || entry->dead_in;
+        if (link->process)
+            questions_ask(&link->process->code.questions, &link->header->questions);
         double fullness = link_prepare(link, merge);
         fullest = fullness > fullest ? fullness : fullest;
         agents->links.items[kept++] = link;

@@ -1,6 +1,7 @@
 #include "record/modules.h"
 
 #include "base/allocate.h"
+#include "symbols/object.h"
 #include "wire/wire.h"
 
 #include <fcntl.h>
@@ -12,6 +13,8 @@
 enum {
     VDSO_KEY = 0,
 };
+
+static const char GENERATED_PATH[] = "[jit]";
 
 static struct module *new_module(const char *path, struct image *image) {
     struct module *module = allocate_zeroed(1, sizeof *module);
@@ -38,6 +41,7 @@ static void free_module(struct module *module) {
     if (module->image)
         image_close(module->image);
     map_clear(&module->locations);
+    map_clear(&module->names);
     free(module->path);
     free(module);
 }
@@ -48,6 +52,10 @@ void modules_destroy(struct modules *modules) {
         free_module((struct module *)entry->value);
     map_clear(&modules->by_key);
     free_module(modules->kernel);
+    ARRAY_EACH (module, modules->generated)
+        free_module(*module);
+    free(modules->generated.items);
+    arena_clear(&modules->texts);
 }
 
 static void read_path(int descriptor, const struct stat *status, char path[PATH_MAX]) {
@@ -94,20 +102,53 @@ struct module *modules_find(const struct modules *modules, uint64_t key) {
     return map_get_pointer(&modules->by_key, key);
 }
 
-uint32_t modules_location(struct modules *modules, struct module *module, uint64_t address) {
-    uint32_t location = (uint32_t)map_get(&module->locations, address);
-    if (location)
-        return location;
+struct module *modules_add_object(struct modules *modules, const void *bytes, size_t size,
+                                  const uint64_t *addresses, size_t count) {
+    struct image *image = object_open(bytes, size, addresses, count, GENERATED_PATH);
+    if (!image)
+        return NULL;
+    struct module *module = new_module(GENERATED_PATH, image);
+    module->is_generated = true;
+    ARRAY_PUSH(modules->generated, module);
+    return module;
+}
+
+const char *modules_keep(struct modules *modules, const char *text) {
+    return arena_copy(&modules->texts, text, strlen(text));
+}
+
+uint32_t modules_add_location(struct modules *modules, struct module *module, uint64_t address) {
     struct trace_writer *writer = modules->writer;
+    if (module->is_generated)
+        module->row.id = modules->generated_row;
     if (!module->row.id) {
         module->row.path = trace_writer_string(writer, module->path);
         if (module->image)
             module->row.build_id = trace_writer_string(writer, image_build_id(module->image));
         module->row.id = trace_writer_row(writer, TABLE_MODULES, &module->row);
     }
-    location = trace_writer_row(writer, TABLE_LOCATIONS,
-                                &(struct trace_location){module->row.id, address});
+    if (module->is_generated)
+        modules->generated_row = module->row.id;
+    uint32_t location = trace_writer_row(writer, TABLE_LOCATIONS,
+                                         &(struct trace_location){module->row.id, address});
     map_put(&module->locations, address, location);
-    naming_request(modules->naming, module, address, location);
+    return location;
+}
+
+void modules_name_location(struct modules *modules, struct module *module, uint64_t address,
+                           uint32_t location) {
+    struct naming_request request = {module, address, location, .sources = module->sources};
+    if (module->names.count)
+        request.function =
+            map_get_pointer(&module->names, image_function_start(module->image, address));
+    naming_request(modules->naming, request);
+}
+
+uint32_t modules_location(struct modules *modules, struct module *module, uint64_t address) {
+    uint32_t location = (uint32_t)map_get(&module->locations, address);
+    if (!location) {
+        location = modules_add_location(modules, module, address);
+        modules_name_location(modules, module, address, location);
+    }
     return location;
 }

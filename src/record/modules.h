@@ -1,6 +1,8 @@
 // The files of code that a recording has met, and the locations in them.
 #pragma once
 
+#include "base/arena.h"
+#include "base/array.h"
 #include "record/naming.h"
 
 struct modules {
@@ -8,6 +10,9 @@ struct modules {
     struct naming *naming;
     struct map by_key; // wire_file_key
     struct module *kernel;
+    ARRAY(struct module *) generated;
+    uint32_t generated_row;
+    struct arena texts;
 };
 
 void modules_create(struct modules *modules, struct trace_writer *writer, const char *agent_path,
@@ -19,5 +24,17 @@ struct module *modules_add_file(struct modules *modules, int descriptor);
 struct module *modules_add_path(struct modules *modules, const char *path);
 struct module *modules_find(const struct modules *modules, uint64_t key);
 
+// As object_open.
+struct module *modules_add_object(struct modules *modules, const void *bytes, size_t size,
+                                  const uint64_t *addresses, size_t count);
+
+// A copy that lasts as long as the modules.
+const char *modules_keep(struct modules *modules, const char *text);
+
 // `address` is as the module's file has it.
 uint32_t modules_location(struct modules *modules, struct module *module, uint64_t address);
+
+// The two steps that a new location takes.
+uint32_t modules_add_location(struct modules *modules, struct module *module, uint64_t address);
+void modules_name_location(struct modules *modules, struct module *module, uint64_t address,
+                           uint32_t location);

@@ -1,6 +1,7 @@
 #include "record/naming.h"
 
 #include "base/interner.h"
+#include "symbols/julia_sources.h"
 #include "symbols/namer.h"
 
 #include <fcntl.h>
@@ -13,13 +14,7 @@ enum {
     MAX_SOURCE_SIZE = 64 << 20
 };
 
-struct request {
-    struct module *module;
-    uint64_t address;
-    uint32_t location;
-};
-
-typedef ARRAY(struct request) request_array;
+typedef ARRAY(struct naming_request) request_array;
 
 // Rows whose strings are still text, since only the recorder's thread may use the writer.
 struct answers {
@@ -58,6 +53,7 @@ struct naming {
     struct namer *namer; // the rest is the naming thread's
     struct map module_flags;
     struct interner hashed_sources;
+    struct map found_sources; // by a hash of the folder and the file
 };
 
 static bool hash_source(const char *path, uint64_t *hash) {
@@ -93,7 +89,7 @@ static void describe_source(struct naming *naming, const char *path) {
 
 // What a module lacks may come to light with any of its addresses.
 static void describe_module(struct naming *naming, struct module *module) {
-    uint32_t flags = module->image ? namer_flags(naming->namer, module->image) : 0;
+    uint32_t flags = module->image && !module->is_generated ? namer_flags(naming->namer, module->image) : 0;
     if (flags == map_get(&naming->module_flags, (uint64_t)module) || !flags)
         return;
     map_put(&naming->module_flags, (uint64_t)module, flags);
@@ -103,24 +99,43 @@ static void describe_module(struct naming *naming, struct module *module) {
     pthread_mutex_unlock(&naming->lock);
 }
 
-static void answer(struct naming *naming, const struct request *request) {
+static const char *find_source(struct naming *naming, const char *sources, const char *file) {
+    if (!sources)
+        return file;
+    uint64_t key = XXH3_64bits_withSeed(file, strlen(file), (uint64_t)sources);
+    if (!map_get(&naming->found_sources, key))
+        map_put(&naming->found_sources, key, (uint64_t)julia_source_path(sources, file));
+    return map_get_pointer(&naming->found_sources, key);
+}
+
+// Julia gives a function's signature to the wrapper that unboxes its arguments too.
+static bool takes_runtime_name(const struct naming_request *request, const char *function) {
+    return request->function && *request->function &&
+           strncmp(function, "jfptr", strlen("jfptr")) != 0;
+}
+
+static void answer(struct naming *naming, const struct naming_request *request) {
     struct image *image = request->module->image;
     struct named_frames named = image ? namer_name(naming->namer, image, request->address)
                                       : namer_name_kernel(naming->namer, request->address);
     // A call of wick.h is inlined into its caller, and is no part of the program.
     while (named.count > 1 && strcmp(basename(named.frames[named.count - 1].file), "wick.h") == 0)
         named.count--;
+    for (size_t index = 0; index < named.count; index++)
+        describe_source(naming, find_source(naming, request->sources, named.frames[index].file));
     pthread_mutex_lock(&naming->lock);
     for (size_t index = 0; index < named.count; index++) {
         struct named_frame frame = named.frames[index];
+        if (!index && takes_runtime_name(request, frame.function)) {
+            frame.function = request->function;
+            frame.type = FRAME_JIT;
+        }
         frame.function = keep(naming, frame.function);
-        frame.file = keep(naming, frame.file);
+        frame.file = keep(naming, find_source(naming, request->sources, frame.file));
         ARRAY_PUSH(naming->answers.frames, {request->location, frame});
     }
     naming->answers.request_count++;
     pthread_mutex_unlock(&naming->lock);
-    for (size_t index = 0; index < named.count; index++)
-        describe_source(naming, named.frames[index].file);
     describe_module(naming, request->module);
 }
 
@@ -179,15 +194,17 @@ void naming_destroy(struct naming *naming) {
     namer_destroy(naming->namer);
     map_clear(&naming->module_flags);
     interner_clear(&naming->hashed_sources);
+    MAP_EACH (entry, naming->found_sources)
+        free((char *)entry->value);
+    map_clear(&naming->found_sources);
     free_answers(&naming->answers);
     free(naming->requests.items);
     free(naming->gathered.items);
     free(naming);
 }
 
-void naming_request(struct naming *naming, struct module *module, uint64_t address,
-                    uint32_t location) {
-    ARRAY_PUSH(naming->gathered, {module, address, location});
+void naming_request(struct naming *naming, struct naming_request request) {
+    ARRAY_PUSH(naming->gathered, request);
     naming->backlog++;
 }
 

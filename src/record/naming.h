@@ -10,9 +10,16 @@ struct naming;
 struct naming *naming_create(bool debuginfod);
 void naming_destroy(struct naming *naming);
 
-// The module must outlive the naming.
-void naming_request(struct naming *naming, struct module *module, uint64_t address,
-                    uint32_t location);
+// What it points to must outlive the naming.
+struct naming_request {
+    struct module *module;
+    uint64_t address;
+    uint32_t location;
+    const char *function; // what the runtime calls it; may be NULL or empty
+    const char *sources;  // as the module has it
+};
+
+void naming_request(struct naming *naming, struct naming_request request);
 
 // Hands over the requests so far and writes the names that are ready; with `wait`, all of them.
 void naming_exchange(struct naming *naming, struct trace_writer *writer, bool wait);

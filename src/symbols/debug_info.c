@@ -117,13 +117,17 @@ void debug_info_frames(struct debug_info *info, uint64_t address, frame_array *f
     if (!dwarf_units_find(&info->units, address, &unit))
         return;
     struct named_frame frame = place_of_address(info, &unit, address);
-    for (struct dwarf_scope *scope = dwarf_scopes_find(&info->scopes, &unit, address);
-         scope && scope->caller_distance; scope -= scope->caller_distance) {
+    struct dwarf_scope *scope = dwarf_scopes_find(&info->scopes, &unit, address);
+    for (; scope && scope->caller_distance; scope -= scope->caller_distance) {
         frame.function = dwarf_names_get(&info->names, &scope->die);
         frame.type = FRAME_INLINED;
         if (frame.function)
             ARRAY_PUSH(*frames, frame);
         frame = place_of_call(info, &unit, &scope->die);
+    }
+    if (scope && dwarf_srclang(&unit) == DW_LANG_Julia) {
+        frame.function = dwarf_names_get(&info->names, &scope->die);
+        frame.type = FRAME_JIT;
     }
     ARRAY_PUSH(*frames, frame);
     reverse(frames);

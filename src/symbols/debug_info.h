@@ -17,7 +17,7 @@ struct debug_info *debug_info_open(const struct elf_file *file, const char *path
                                    struct debug_search *search);
 void debug_info_close(struct debug_info *info);
 
-// Fills the empty `frames`, outermost first, or leaves it empty. The first frame has no function:
-// symbols name it better, and if there is none debug_info_function does.
+// Fills the empty `frames`, outermost first, or leaves it empty. Except in Julia's code the first
+// frame has no function: symbols name it better, and if there is none debug_info_function does.
 void debug_info_frames(struct debug_info *info, uint64_t address, frame_array *frames);
 const char *debug_info_function(struct debug_info *info, uint64_t address);

@@ -81,8 +81,22 @@ static const char *own_name(Dwarf_Die *die) {
     }
 }
 
+static bool is_julia(Dwarf_Die *die) {
+    Dwarf_Die unit;
+    return dwarf_diecu(die, &unit, NULL, NULL) && dwarf_srclang(&unit) == DW_LANG_Julia;
+}
+
+// Julia ends the name of an inlined function with a semicolon.
+static const char *julia_name(struct dwarf_names *names, Dwarf_Die *die) {
+    const char *name = own_name(die);
+    size_t length = name ? strlen(name) : 0;
+    return name ? arena_copy(&names->arena, name, length - (name[length - 1] == ';')) : NULL;
+}
+
 static const char *compose_name(struct dwarf_names *names, Dwarf_Die *die, Dwarf_Die *declaration,
                                 int depth) {
+    if (is_julia(declaration))
+        return julia_name(names, die);
     const char *symbol = text_attribute(die, DW_AT_linkage_name);
     if (!symbol)
         symbol = text_attribute(die, DW_AT_MIPS_linkage_name);

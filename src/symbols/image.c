@@ -92,6 +92,20 @@ struct image *image_open(int descriptor, const char *path) {
     return elf_file_read(&file, descriptor) ? create(&file, path) : NULL;
 }
 
+struct image *image_of_object(const struct elf_file *file, const char *path) {
+    struct image *image = create(file, path);
+    struct elf_section section;
+    image->is_object = true;
+    if (elf_file_find_section(file, ".eh_frame", &section)) {
+        image->cfi = (struct cfi_table){.data = elf_file_section_bytes(file, &section),
+                                        .size = section.header.sh_size,
+                                        .address = section.header.sh_addr};
+        free(image->built_index);
+        build_index(image);
+    }
+    return image;
+}
+
 struct image *image_open_vdso(void) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     struct mapping copy;

@@ -35,3 +35,6 @@ bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end)
 
 // The image's .eh_frame, valid until it is closed. NULL if there is none.
 const struct cfi_table *image_cfi(const struct image *image);
+
+// The start of the function around `address` according to .eh_frame, or 0.
+uint64_t image_function_start(const struct image *image, uint64_t address);

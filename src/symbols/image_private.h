@@ -9,12 +9,15 @@
 struct image {
     struct elf_file file;
     char *path;
-    bool is_vdso;
+    bool is_vdso, is_object;
     uint64_t fingerprint;
     ARRAY(GElf_Phdr) segments; // the loadable ones
     struct cfi_table cfi;
     struct cfi_index_entry *built_index;
 };
+
+// Takes over a file that object.c has linked.
+struct image *image_of_object(const struct elf_file *file, const char *path);
 
 // Whether the file has been rewritten in place since it was opened, so that its bytes are no
 // longer those of the program that ran.
@@ -22,6 +25,3 @@ bool image_was_overwritten(const struct image *image);
 
 // The `size` bytes that are loaded at `address`, or NULL.
 const uint8_t *image_bytes_at(const struct image *image, uint64_t address, uint64_t size);
-
-// The start of the function around `address` according to .eh_frame, or 0.
-uint64_t image_function_start(const struct image *image, uint64_t address);

@@ -76,7 +76,7 @@ static bool has_symbols(const struct elf_file *file) {
 
 static void survey(struct namer *namer, struct module *module) {
     const struct elf_file *own = &module->image->file, *separate = &module->debug_file.file;
-    if (!has_lines(own))
+    if (!has_lines(own) && !module->image->is_object)
         debug_search_image(&namer->search, module->image, &module->debug_file);
     if (!has_symbols(own) && !has_symbols(separate))
         module->flags |= MODULE_NO_SYMBOLS;
@@ -144,10 +144,13 @@ static void name_readable(struct namer *namer, struct module *module, uint64_t a
         debug_info_frames(module->debug_info, address, &namer->frames);
     if (!namer->frames.count)
         ARRAY_PUSH(namer->frames, {.file = ""});
-    namer->frames.items[0].function = function_name(namer, module, address);
+    if (!namer->frames.items[0].function)
+        namer->frames.items[0].function = function_name(namer, module, address);
     if (!namer->frames.items[0].function) {
         uint64_t start = image_function_start(module->image, address);
         leave_unnamed(namer, module->image, start ? start : address);
+    } else if (module->image->is_object) {
+        namer->frames.items[0].type = FRAME_JIT;
     }
 }
 

@@ -96,7 +96,21 @@ static bool read_description(const struct cfi_table *table, uint64_t offset,
     return !entry.failed;
 }
 
+static bool scan(const struct cfi_table *table, uint64_t address, struct description *found) {
+    for (uint64_t offset = 0; offset < table->size;) {
+        struct cursor entry = entry_at(table, offset);
+        if (entry.failed)
+            break;
+        if (read_description(table, offset, found) && address - found->start < found->size)
+            return true;
+        offset = (uint64_t)(entry.end - table->data);
+    }
+    return false;
+}
+
 bool description_find(const struct cfi_table *table, uint64_t address, struct description *found) {
+    if (!table->index)
+        return scan(table, address, found);
     int64_t wanted = (int64_t)(address - table->index_base);
     size_t low = 0, high = table->count;
     while (low < high) {

@@ -78,6 +78,7 @@ enum wire_message_type {
     MESSAGE_UNFOLLOWED, // the sender is about to exec the text; `detail` is its program_kind
     MESSAGE_FUNCTIONS,  // with a socket for the answer: see functions.h
     MESSAGE_REFUSED,    // the text is a function that cannot be patched, and why
+    MESSAGE_WAKE,       // the sender is waiting for its records to be played
 };
 
 enum {
@@ -116,12 +117,25 @@ enum {
     WIRE_SMALL_RING_SIZE = 256 * 1024,
 };
 
+enum {
+    WIRE_QUESTION_COUNT = 256
+};
+
+// The functions that the recorder wants named, as a ring. Each gets a RECORD_CODE_ANSWER. Before it
+// exits the agent writes a RECORD_CODE_LAST_CALL, and waits for the recorder to get that far.
+struct wire_questions {
+    _Alignas(128) _Atomic uint32_t asked, last_calls, has_more; // set by the recorder
+    _Atomic uint32_t taken;                                     // set by the agent
+    uint64_t functions[WIRE_QUESTION_COUNT];
+};
+
 struct wire_header {
     _Atomic uint32_t slot_count;
     _Atomic uint32_t is_stopped; // set by the recorder
     _Atomic uint64_t lost_records;
     _Atomic uint64_t lost_messages; // of this process, or of a child that has no header yet
     _Atomic uint64_t waited_ns;     // by all its threads, for room in a ring
+    struct wire_questions questions;
 };
 
 // Positions count bytes from the beginning and never wrap. They lie on separate cache lines.

@@ -1,0 +1,185 @@
+// Gives frames to the lines that Julia interprets: one around each top-level statement, which
+// covers its lowering and compilation, and one around each call, which knows the line in a block.
+#include "agent/call_stack.h"
+#include "agent/channel.h"
+#include "agent/julia/code.h"
+#include "agent/julia/library.h"
+#include "agent/julia/print.h"
+#include "agent/named_frames.h"
+#include "agent/state.h"
+
+#include <string.h>
+
+enum {
+    MAX_EXPANSIONS = 64
+};
+
+struct place {
+    const char *file; // a symbol's text, so its address stands for it; NULL if unknown
+    int64_t line;
+    julia_value method_instance; // NULL at top level
+};
+
+// The start of interpreter_state. The number of the statement lies further on.
+struct interpreter {
+    julia_value source, method_instance;
+};
+
+struct code_location {
+    int32_t line, edge, statement;
+};
+
+static struct {
+    int head, debug_info, definition, edges, locations, lines, file, line, inlined_at;
+    size_t statement;
+} at;
+
+static void *evaluate, *call;
+static julia_value expression_type;
+static const char *const *latest_file;
+static const int *latest_line;
+static struct code_location (*decode_location)(julia_value locations, size_t statement);
+static struct place (*find_place)(julia_value source, size_t statement);
+
+// Macros nest places in each other. The innermost that is in the outermost's file is the line that
+// the user wrote.
+static struct place place_by_debug_info(julia_value source, size_t statement) {
+    struct place place = {0};
+    julia_value info = julia_field(source, at.debug_info);
+    statement++;
+    for (int depth = 0; info && depth < MAX_EXPANSIONS; depth++) {
+        struct code_location location = decode_location(julia_field(info, at.locations), statement);
+        julia_value file = julia_field(info, at.definition), edges = julia_field(info, at.edges);
+        if (location.line > 0 && julia_is(file, julia.types.symbol) &&
+            (!place.file || place.file == julia_symbol_text(file)))
+            place = (struct place){.file = julia_symbol_text(file), .line = location.line};
+        if (location.edge <= 0 || (size_t)location.edge > julia_vector_length(edges))
+            break;
+        info = julia_vector_items(edges)[location.edge - 1];
+        statement = (size_t)location.statement;
+    }
+    return place;
+}
+
+// The start of an Array, in the versions that have line tables.
+struct array {
+    const void *items;
+    size_t length;
+};
+
+static struct place place_by_line_table(julia_value source, size_t statement) {
+    const struct array *locations = (const struct array *)julia_field(source, at.locations);
+    const struct array *lines = (const struct array *)julia_field(source, at.lines);
+    struct place places[MAX_EXPANSIONS];
+    size_t count = 0;
+    int32_t number =
+        statement < locations->length ? ((const int32_t *)locations->items)[statement] : 0;
+    while (number > 0 && (size_t)number <= lines->length && count < MAX_EXPANSIONS) {
+        const char *node = ((const char *const *)lines->items)[number - 1];
+        places[count++] =
+            (struct place){.file = julia_symbol_text(julia_field((julia_value)node, at.file)),
+                           .line = *(const int32_t *)(node + at.line)};
+        number = *(const int32_t *)(node + at.inlined_at);
+    }
+    for (size_t index = 0; index < count; index++)
+        if (places[index].file == places[count - 1].file)
+            return places[index];
+    return (struct place){0};
+}
+
+__attribute__((noinline)) static void describe(struct named_frame frame, struct place place) {
+    struct julia_text text;
+    const char *function = place.method_instance ? julia_print_instance(julia_text_clear(&text),
+                                                                        place.method_instance)
+                                                 : "top-level scope";
+    named_frame_describe(frame, function, place.file, (uint32_t)place.line);
+}
+
+static const void *frame_at(struct place place) {
+    if (!place.file || !agent_is_recording())
+        return NULL;
+    uint64_t key = call_stack_mix(call_stack_mix(0, (uint64_t)place.file), (uint64_t)place.line);
+    struct named_frame frame = named_frame_find(call_stack_mix(key, (uint64_t)place.method_instance));
+    if (frame.is_new)
+        describe(frame, place);
+    return frame.code;
+}
+
+__attribute__((noinline)) static const void *frame_of_call(const struct interpreter *state) {
+    if (!state || !state->source)
+        return NULL;
+    struct place place =
+        find_place(state->source, *(const size_t *)((const char *)state + at.statement));
+    place.method_instance = state->method_instance;
+    return frame_at(place);
+}
+
+HOOK static void *hook_call(uintptr_t arguments, uintptr_t count, const struct interpreter *state) {
+    const void *frame = frame_of_call(state);
+    if (frame)
+        return named_frame_call(arguments, count, (uintptr_t)state, 0, 0, 0, call, frame);
+    return ((__typeof__(hook_call) *)call)(arguments, count, state);
+}
+
+// A list of statements has no line of its own: Julia sets one before each of them.
+__attribute__((noinline)) static const void *
+frame_of_statement(julia_value statement, const char *const *file, const int *line) {
+    if (!julia_is(statement, expression_type) ||
+        strcmp(julia_symbol_text(julia_field(statement, at.head)), "toplevel") == 0)
+        return NULL;
+    // Where these are variables of the process, they are not arguments.
+    if (latest_file)
+        return frame_at((struct place){.file = *latest_file, .line = *latest_line});
+    return frame_at((struct place){.file = *file, .line = *line});
+}
+
+HOOK static void *hook_evaluate(uintptr_t module, julia_value statement, uintptr_t is_fast,
+                                uintptr_t is_expanded, const char *const *file, const int *line) {
+    const void *frame = frame_of_statement(statement, file, line);
+    if (frame)
+        return named_frame_call(module, (uintptr_t)statement, is_fast, is_expanded, (uintptr_t)file,
+                                (uintptr_t)line, evaluate, frame);
+    return ((__typeof__(hook_evaluate) *)evaluate)(module, statement, is_fast, is_expanded, file,
+                                                   line);
+}
+
+static bool learn_offset(int *offset, julia_value type, const char *field) {
+    *offset = julia_field_offset(type, field);
+    return *offset != JULIA_NO_FIELD;
+}
+
+static bool learn_line_tables(julia_value source) {
+    julia_value node = julia_global("jl_lineinfonode_type");
+    at.statement = 5 * sizeof(void *);
+    find_place = place_by_line_table;
+    latest_file = julia_symbol(JULIA_RUNTIME, "jl_filename").address;
+    latest_line = julia_symbol(JULIA_RUNTIME, "jl_lineno").address;
+    return latest_file && latest_line && learn_offset(&at.locations, source, "codelocs") &&
+           learn_offset(&at.lines, source, "linetable") && learn_offset(&at.file, node, "file") &&
+           learn_offset(&at.line, node, "line") && learn_offset(&at.inlined_at, node, "inlined_at");
+}
+
+static bool learn_debug_info(julia_value source) {
+    julia_value info = julia_global("jl_debuginfo_type");
+    at.statement = 6 * sizeof(void *);
+    find_place = place_by_debug_info;
+    decode_location = julia_symbol(JULIA_RUNTIME, "jl_uncompress1_codeloc").address;
+    return decode_location && learn_offset(&at.debug_info, source, "debuginfo") &&
+           learn_offset(&at.definition, info, "def") && learn_offset(&at.edges, info, "edges") &&
+           learn_offset(&at.locations, info, "codelocs");
+}
+
+void julia_interpreter_start(void) {
+    const char *feature = "the lines of interpreted code";
+    julia_value source = julia_global("jl_code_info_type");
+    expression_type = julia_global("jl_expr_type");
+    // The interpreter's state and arguments cannot be asked of the runtime.
+    bool is_known = (julia.minor_version == 10 && learn_line_tables(source)) ||
+                    (julia.minor_version == 12 && learn_debug_info(source));
+    if (!is_known || !learn_offset(&at.head, expression_type, "head")) {
+        CHANNEL_NOTE(0, "not recorded in this Julia: ", feature);
+        return;
+    }
+    julia_hook(JULIA_RUNTIME, "jl_toplevel_eval_flex", hook_evaluate, &evaluate, 0, feature);
+    julia_hook(JULIA_RUNTIME, "do_call", hook_call, &call, 0, feature);
+}
