@@ -6,6 +6,10 @@ PYTHON ?= /usr/bin/python3
 MAKEFLAGS += --no-print-directory
 
 C_FILES = $(shell find src tests bench include examples/jit -name '*.[ch]' -o -name '*.cpp')
+JULIA_VERSIONS = 1.12 1.10
+# By file, since the tests of a file share their recordings.
+PYTEST = $(PYTHON) -m pytest tests/system --numprocesses $(JOBS) --dist loadfile --durations 10
+SANITIZED_FLAGS = -DWICK_TESTS=ON -DWICK_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 NODE_MODULES = viewer/node_modules/.package-lock.json
 
 .PHONY: all demo test test-sanitized lint format bench install clean
@@ -25,21 +29,23 @@ test:
 	@$(MAKE) all $(NODE_MODULES) CMAKE_FLAGS="-DWICK_TESTS=ON"
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
 	WICK_BUILD=$(BUILD) npm --prefix viewer test
-	WICK_BUILD=$(BUILD) $(PYTHON) -m pytest tests/system
+	@for version in $(JULIA_VERSIONS); do scripts/julia $$version || \
+	    { echo "JULIA $$version WILL NOT BE TESTED" >&2; test -z "$$WICK_REQUIRE_JULIA" || exit 1; }; done
+	WICK_BUILD=$(BUILD) $(PYTEST)
 
 # All that runs in wick's own process, under ASan and UBSan.
 test-sanitized:
 	@scripts/setup build demo test
-	@$(MAKE) all BUILD=$(BUILD)-sanitized CMAKE_FLAGS="-DWICK_TESTS=ON -DWICK_SANITIZE=ON"
+	@$(MAKE) all BUILD=$(BUILD)-sanitized CMAKE_FLAGS="$(SANITIZED_FLAGS)"
 	ctest --test-dir $(BUILD)-sanitized --output-on-failure --parallel $(JOBS)
-	WICK_BUILD=$(BUILD)-sanitized $(PYTHON) -m pytest tests/system -m "not slow" \
-	    -k "not O0 and not with_perf and not sanitized_child"
+	WICK_BUILD=$(BUILD)-sanitized $(PYTEST) --sanitized
 
+# The build stays as it is configured here, so that `make test` can use it.
 lint:
 	@scripts/setup build test node lint
 	clang-format --dry-run --Werror $(C_FILES)
-	@$(MAKE) all $(NODE_MODULES) BUILD=$(BUILD)-lint CMAKE_FLAGS="-DWICK_TESTS=ON -DWICK_WERROR=ON"
-	@scripts/tidy $(BUILD)-lint
+	@$(MAKE) all $(NODE_MODULES) CMAKE_FLAGS="-DWICK_TESTS=ON -DWICK_WERROR=ON"
+	@scripts/tidy $(BUILD)
 	npm --prefix viewer run lint
 	$(PYTHON) -m flake8 bench tests
 	$(PYTHON) -m mypy --strict bench
@@ -57,7 +63,7 @@ install: all
 	cmake --install $(BUILD)
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitized $(BUILD)-lint
+	rm -rf $(BUILD) $(BUILD)-sanitized
 
 $(NODE_MODULES): viewer/package-lock.json
 	npm --prefix viewer ci

@@ -84,11 +84,21 @@ static bool count_rooted_samples(struct inventory *inventory, const struct selec
     return counted;
 }
 
+static uint64_t count_lost_samples(const struct trace *trace) {
+    uint64_t count = 0;
+    ARRAY_EACH (gap, trace->gaps)
+        if (gap->type == GAP_LOST &&
+            strcmp(trace_text(trace, gap->source), kind_source(KIND_CPU)) == 0)
+            count = quantity_add(count, gap->count);
+    return count;
+}
+
 bool inventory_make(struct inventory *inventory, const struct selection *selection,
                     struct error *error) {
     *inventory = (struct inventory){
         .trace = selection->trace,
         .lost_events = caveats_count(selection, NULL, GAP_LOST),
+        .lost_samples = count_lost_samples(selection->trace),
         .truncated_stacks = caveats_count(selection, NULL, GAP_TRUNCATED),
         .unmatched_frees = caveats_count(selection, NULL, GAP_UNMATCHED_FREE),
         .missed_frees = caveats_count(selection, NULL, GAP_MISSED_FREE),

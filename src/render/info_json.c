@@ -100,6 +100,7 @@ void info_json(struct json *json, const struct inventory *inventory) {
     run_json(json, trace);
     content_json(json, inventory);
     json_number(json, "lost_events", inventory->lost_events);
+    json_number(json, "lost_samples", inventory->lost_samples);
     json_number(json, "truncated_stacks", inventory->truncated_stacks);
     json_number(json, "unmatched_frees", inventory->unmatched_frees);
     json_number(json, "missed_frees", inventory->missed_frees);

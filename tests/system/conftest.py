@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -9,6 +10,24 @@ from harness import (BUILD, IS_ROOT, ORDINARY_USER, PROGRAMS, ROOT, Compiler, Ju
                      within_reach)
 
 JULIA_VERSIONS = ["1.12", "1.10"]
+# Variants that differ in the program or the agent, and give the sanitized recorder nothing new.
+PLAIN_VARIANTS = re.compile("O0|with_perf|sanitized_child|tcmalloc|mimalloc|test_header")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sanitized", action="store_true",
+                     help="run only the tests that are worth repeating with a sanitized wick")
+
+
+def is_worth_sanitizing(item):
+    if "julia" in item.fixturenames:
+        return item.get_closest_marker("sanitized") and JULIA_VERSIONS[0] in item.name
+    return not item.get_closest_marker("slow") and not PLAIN_VARIANTS.search(item.name)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--sanitized"):
+        items[:] = filter(is_worth_sanitizing, items)
 
 
 @pytest.fixture(scope="session")

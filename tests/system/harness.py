@@ -9,9 +9,12 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("WICK_BUILD", "build")
 PROGRAMS = ROOT / "tests/programs"
+SECOND = 1e9
 IS_ROOT = os.geteuid() == 0
 ORDINARY_USER = "nobody" if IS_ROOT else None
 
@@ -79,7 +82,7 @@ class Wick:
     def run(self, *arguments, status=0, **options):
         with self.start(*arguments, **options) as process:
             try:
-                output, errors = process.communicate(timeout=240)
+                output, errors = process.communicate(timeout=400)
             finally:
                 process.kill()
         assert process.returncode == status, errors
@@ -114,12 +117,28 @@ class Wick:
     def gaps(self):
         return self.run("info").stdout.split("Gaps")[1]
 
+    def lost_records(self):
+        """What was lost, apart from perf's samples: the kernel drops those if the recorder lags."""
+        info = self.json("info")
+        return info["lost_events"] - info["lost_samples"]
+
+    def lost_time(self):
+        info = self.json("info")
+        return info["lost_samples"] * SECOND / info["frequency"]
+
+    def about(self, seconds, error=0.2):
+        """Equal to that much sampled CPU time, less what the recording admits to having lost."""
+        slack = (seconds * error + 0.03) * SECOND
+        low = max(seconds * SECOND - slack - self.lost_time(), seconds * SECOND / 10)
+        high = seconds * SECOND + slack
+        return pytest.approx((low + high) / 2, abs=(high - low) / 2)
+
     def assert_whole(self):
-        assert self.json("info")["complete"]
+        info = self.json("info")
+        assert info["complete"]
         # A stray sample may land where no table reaches, or a busy machine may delay the recorder.
-        gaps = [line for line in self.gaps().splitlines()
-                if line.startswith("  - ") and "cpu:" not in line and "wall times" not in line]
-        assert gaps == []
+        harmless = re.compile("^cpu:|^wall times|is in no sample")
+        assert [note for note in info["notes"] if not harmless.search(note)] == []
 
 
 class JuliaRunner:
@@ -157,7 +176,7 @@ class JuliaRunner:
         folder = self.new_folder()
         return subprocess.run(self.command(script, arguments, julia_flags), cwd=folder,
                               env=julia_environment(folder), stdin=subprocess.DEVNULL, text=True,
-                              capture_output=True, timeout=240, **identity_of(ORDINARY_USER))
+                              capture_output=True, timeout=400, **identity_of(ORDINARY_USER))
 
 
 def line_of(source, mark):

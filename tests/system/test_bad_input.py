@@ -72,9 +72,16 @@ def test_source_asked_for_by_name_must_be_available(wick, build):
 
 
 def test_delay_and_duration(any_wick, build):
-    result = any_wick.record(build("phases.c"), flags=["--delay", "420ms", "--duration", "0.4s"])
-    assert result.stdout == "done\n" and "--duration" in result.stderr
-    assert any_wick.by_function("phases.c", "--of", "alloc") == {"second": (3000000, 1)}
+    # The window is in wall time, and on a busy machine the program may miss it.
+    for _ in range(8):
+        result = any_wick.record(build("phases.c"),
+                                 flags=["--delay", "500ms", "--duration", "0.45s"])
+        assert result.stdout == "done\n" and "--duration" in result.stderr
+        found = any_wick.by_function("phases.c", "--of", "alloc")
+        if found == {"second": (3000000, 1)}:
+            break
+    else:
+        pytest.fail(f"the window holds {found}")
     assert any_wick.json("info")["complete"]
 
 

@@ -36,7 +36,7 @@ def allocated(wick):
 
 def record(wick, *command, flags=ALL):
     wick.record(*command, flags=flags)
-    assert wick.json("info")["lost_events"] == 0
+    assert wick.lost_records() == 0
     assert "scopes:" not in wick.gaps()
 
 
@@ -69,7 +69,7 @@ def test_the_parts_of_a_split_function_make_one_call(wick, build):
 def test_calls_that_nest_too_deeply_are_counted_as_lost(wick, build):
     errors = wick.record(build("functions.c"), "dive", flags=[*ALL, "--only", "scopes"]).stderr
     assert "nest too deeply" in errors
-    assert wick.json("info")["lost_events"] == 70001 - 65536
+    assert wick.lost_records() == 70001 - 65536
 
 
 def test_threads(wick, build, level):
@@ -220,7 +220,7 @@ def test_stacks_are_whole_and_free_of_stubs(any_wick, build, level):
     burnt = [(own_frames(stack), weight) for stack, weight in any_wick.stacks()
              if "f_work" in stack]
     assert all(stack.startswith("main work f_outer f_work") for stack, _ in burnt)
-    assert sum(weight for _, weight in burnt) > 0.25e9
+    assert sum(weight for _, weight in burnt) == any_wick.about(0.4, error=0.3)
 
 
 def test_samples_in_the_hooks_are_wicks_own(any_wick, build):

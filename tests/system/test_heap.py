@@ -81,13 +81,16 @@ def test_peak_inside_a_range(wick, build):
     source, base = "phases.c", {"base": (1000000, 1)}
     wick.record(build(source))
     assert wick.by_function(source, "--of", "peak") == {**base, "first": (8000000, 1)}
-    assert wick.by_function(source, "--of", "peak", "--from", "450ms", "--to", "0.85s") == {
+    # The sleeps may be longer than asked for, so the ranges are cut from the spikes themselves.
+    early = f"{wick.json('report')['peak']['time_ns'] + 200_000_000}ns"
+    late = f"{wick.json('report', '--from', early)['peak']['time_ns'] - 200_000_000}ns"
+    assert wick.by_function(source, "--of", "peak", "--from", early, "--to", late) == {
         **base, "second": (3000000, 1)}
-    assert wick.by_function(source, "--of", "peak", "--from", "450ms") == {
+    assert wick.by_function(source, "--of", "peak", "--from", early) == {
         **base, "third": (5000000, 1)}
-    assert wick.by_function(source, "--of", "live", "--to", "0.85s") == base
+    assert wick.by_function(source, "--of", "live", "--to", late) == base
     assert wick.by_function(source, "--of", "live") == {}
-    assert wick.by_function(source, "--of", "alloc", "--from", "0.85s") == {"third": (5000000, 1)}
+    assert wick.by_function(source, "--of", "alloc", "--from", late) == {"third": (5000000, 1)}
 
 
 def test_anonymous_mappings(wick, build, level):

@@ -9,14 +9,16 @@ from harness import ROOT
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture
-def jit(wick, folder):
+@pytest.fixture(scope="module")
+def jit(shared):
     """Built from a copy, since the ordinary user may not be able to read the source tree."""
+    folder = shared / "jit"
     for part in ("examples/jit", "include"):
         shutil.copytree(ROOT / part, folder / part)
     subprocess.run(["make", "-s", "-f", "examples/jit/Makefile",
                     "CFLAGS=-O2 -g -Wall -Wextra -Werror"],
-                   cwd=folder, env={"PATH": "/usr/bin:/bin"}, check=True, **wick.identity)
+                   cwd=folder, env={"PATH": "/usr/bin:/bin"}, check=True)
+    subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
     return folder / "jit"
 
 
@@ -32,8 +34,7 @@ def total(stacks, frame=None):
 def test_figures_match_the_books(wick, jit, flags, seed):
     output = wick.record(jit, seed, flags=flags).stdout
     assert output == subprocess.check_output([jit, str(seed)], text=True)
-    info = wick.json("info")
-    assert info["complete"] and info["lost_events"] == 0
+    assert wick.json("info")["complete"] and wick.lost_records() == 0
     books = dict(line.split(": ") for line in output.splitlines())
 
     units = compilations(wick)

@@ -71,7 +71,7 @@ def test_debuginfod_only_behind_its_flag(own_wick, build, folder):
             ["/usr/bin/python3", "-m", "http.server", "-b", "127.0.0.1", str(port)],
             cwd=folder / "served", stdout=subprocess.DEVNULL, stderr=requests) as server:
         try:
-            for _ in range(100):
+            for _ in range(1200):
                 with socket.socket() as client:
                     if client.connect_ex(("127.0.0.1", port)) == 0:
                         break

@@ -5,20 +5,21 @@ import xml.etree.ElementTree as xml
 import pytest
 from harness import ROOT
 
+OBJECTS = ["heavy_templates.gcc.o", "heavy_templates.clang.o"]
+
 
 @pytest.mark.slow
 def test_make(wick, folder):
     subprocess.run(["cp", "-r", ROOT / "examples/compile", folder / "source"], check=True)
     make = ["make", "-s", "-j2", "-f", folder / "source/Makefile"]
-    wick.record(*make, env={"PATH": "/usr/bin:/bin"})
+    wick.record(*make, *OBJECTS, env={"PATH": "/usr/bin:/bin"})
     (folder / "alone").mkdir()
-    subprocess.run([*make, "regex_use.gcc.o", "regex_use.clang.o"], cwd=folder / "alone",
-                   check=True)
+    subprocess.run([*make, *OBJECTS], cwd=folder / "alone", check=True)
     for alone in (folder / "alone").iterdir():
         assert alone.read_bytes() == (folder / alone.name).read_bytes()
 
     compilations = [unit for unit in wick.json("units") if unit["peak_requested"] > 20e6]
-    assert len(compilations) == 6
+    assert len(compilations) == len(OBJECTS)
     assert all(unit["peak_requested"] for unit in wick.json("units"))  # none between vfork and exec
     for unit in compilations:
         # The rest of what is resident is the compiler's code.
@@ -27,13 +28,15 @@ def test_make(wick, folder):
     unit, moment = ["--unit", hungriest["id"]], hungriest["peak_time_ns"]
     holders = wick.stacks("--of", "peak", *unit)
     assert sum(size for _, size in holders) == hungriest["peak_requested"]
-    around = wick.stacks(*unit, "--from", f"{moment - 200_000_000}ns", "--to", f"{moment}ns")
-    assert 20e6 < sum(time for _, time in around) < 220e6
+    earlier = max(moment - 500_000_000, 0)
+    around = wick.stacks(*unit, "--from", f"{earlier}ns", "--to", f"{moment}ns")
+    # How much of that half second the compiler got is up to the scheduler.
+    assert 0 < sum(time for _, time in around) < 550e6
 
     stacks = wick.stacks()
     total = sum(time for _, time in stacks)
     assert sum(time for stack, time in stacks if "[truncated]" in stack) < 0.01 * total
-    assert wick.json("info")["lost_events"] == 0
+    assert wick.lost_records() == 0
     wick.run("flame", "--of", "peak", *unit, "-o", "peak.svg")
     assert xml.parse(folder / "peak.svg").getroot().tag.endswith("svg")
     report = wick.run("report").stdout

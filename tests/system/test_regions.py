@@ -9,7 +9,9 @@ from region_model import CATEGORIES, MEASURES, Model
 PERIODS = 4
 
 
-@pytest.mark.parametrize("seed,flags", [(1, ["--only", "scopes"]), (2, []), (3, [])])
+@pytest.mark.parametrize("seed,flags", [
+    pytest.param(1, ["--only", "scopes"], marks=pytest.mark.slow), (2, []),
+    pytest.param(3, [], marks=pytest.mark.slow)])
 def test_random_program(wick, build, seed, flags):
     model = Model(seed, 1500, PERIODS)
     run_script(wick, build, model.script, flags=flags)

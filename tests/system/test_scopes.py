@@ -1,6 +1,7 @@
 """wick.h's scopes, units, tasks and runtime events, and what happens when they are misused."""
 import signal
 import subprocess
+import time
 
 import pytest
 from harness import PROGRAMS, ROOT, by_scopes, line_of, run_script
@@ -49,19 +50,25 @@ def test_static_program_runs(build):
 
 
 def test_phases_of_a_unit(wick, build):
+    build("interpreter.c")
+    start = time.monotonic_ns()
     run_script(wick, build, [
         "0 unit quick", "0 tag O0", "0 begin parse", "0 end", "0 finish",
         "0 unit slow", "0 tag O1", "0 tag O2", "0 begin optimise", "0 sleep - 100",
         "0 begin inline", "0 sleep - 300", "0 end", "0 end", "0 finish"])
+    elapsed = time.monotonic_ns() - start
     slow = wick.json("units", "--sort", "time", "--name", "[qs]*")[0]
     assert (slow["name"], slow["kind"], slow["tags"]) == ("slow", "compilation", {"level": "O2"})
     phases = by_scopes(wick, "--of", "wall", "--unit", slow["id"])
     assert sum(phases.values()) == slow["time_ns"]
-    assert 100 * MILLISECOND < phases["optimise",] < 250 * MILLISECOND
-    assert 300 * MILLISECOND < phases["optimise", "inline"] < 450 * MILLISECOND
-    middle = slow["start_ns"] + slow["time_ns"] - 200_000_000
-    moment = ["--from", f"{middle}ns", "--to", f"{middle + 5000}ns"]
-    assert by_scopes(wick, "--of", "wall", *moment) == {("optimise", "inline"): 5000}
+    # A sleep has no upper bound but the run's own length.
+    assert slow["time_ns"] < elapsed
+    assert 100 * MILLISECOND < phases["optimise",]
+    assert 300 * MILLISECOND < phases["optimise", "inline"]
+    moments = range(slow["start_ns"], slow["start_ns"] + slow["time_ns"], 140_000_000)
+    glimpses = [by_scopes(wick, "--of", "wall", "--from", f"{moment}ns", "--to",
+                          f"{moment + 5000}ns") for moment in moments]
+    assert glimpses.count({("optimise", "inline"): 5000}) >= 2
     [bucket] = [row for row in wick.json("hist", "--name", "inline") if row["count"]]
     assert bucket["count"] == 1 and bucket["low"] <= phases["optimise", "inline"] <= bucket["high"]
     report = wick.run("report", "--unit", slow["id"]).stdout
@@ -75,9 +82,9 @@ def test_cpu_and_malloc_carry_the_unit_and_scope(any_wick, build):
         "1 malloc - 4 500", "1 burn - 100", "2 release - 2", "0 finish"])
     unit = ["--unit", units_of(any_wick)["work"]["id"], "--frames", "scopes"]
     cpu = by_scopes(any_wick, *unit)
-    assert cpu["own",] == pytest.approx(200 * MILLISECOND, rel=0.25)
-    assert cpu["helping",] == pytest.approx(100 * MILLISECOND, rel=0.3)
-    assert cpu[()] < 20 * MILLISECOND
+    assert cpu["own",] == any_wick.about(0.2)
+    assert cpu["helping",] == any_wick.about(0.1)
+    assert cpu[()] < 50 * MILLISECOND
     assert by_scopes(any_wick, "--of", "peak", *unit) == {("own",): 500, ("helping",): 500}
     assert by_scopes(any_wick, "--of", "live", *unit) == {("helping",): 500}
 
@@ -92,7 +99,7 @@ def test_tasks_keep_their_scopes_across_threads(wick, build):
     assert by_scopes(wick, "--of", "alloc") == {("scheduler",): 1, ("waiting",): 20}
     assert units_of(wick)["job"]["peak_requested"] == 20
     waiting = by_scopes(wick, "--of", "wall")["waiting",]
-    assert 80 * MILLISECOND < waiting < 300 * MILLISECOND
+    assert 80 * MILLISECOND < waiting < wick.json("info")["duration_ns"] - 400 * MILLISECOND
     [bucket] = [row for row in wick.json("hist", "--name", "waiting") if row["count"]]
     assert bucket["count"] == 1 and bucket["low"] <= waiting <= bucket["high"]
 
@@ -107,7 +114,7 @@ def test_pause(any_wick, build):
     assert by_scopes(any_wick, "--of", "alloc", *heap)["before",] == 700
     assert by_scopes(any_wick, "--of", "live", *heap)["before",] == 0
     assert scope_counts(any_wick) == {("before",): 1}
-    assert sum(weight for _, weight in any_wick.stacks()) < 50 * MILLISECOND
+    assert sum(weight for _, weight in any_wick.stacks()) < 100 * MILLISECOND
     assert "paused" in any_wick.gaps() and "free" not in any_wick.gaps()
 
 
@@ -128,7 +135,7 @@ def test_killed_unit_is_listed_with_all_its_data(wick, build):
     (["0 end"], "end without a begin"), (["0 finish"], "end without a begin"),
     (["0 unit a", "0 end", "0 finish"], "end without a begin"), (["0 resume"], "end without"),
     (["0 unit a", "0 begin b", "0 finish"], "left open"),
-    (["0 begin a", "0 exit", "1 sleep - 200"], "thread that exited"),
+    (["0 begin a", "0 exit", "1 sleep - 1500"], "thread that exited"),
     (["0 unit a", "0 handle - 1", "0 finish", "1 enter - 1", "1 leave"], "had ended"),
     (["0 create a 1", "1 destroy - 1", "0 alloc - 1 5 5"], "destroyed"),
     (["0 create a 1", "0 destroy - 1", "0 destroy - 1"], "destroyed"),

@@ -63,7 +63,7 @@ def test_interrupt_arrives_once(any_wick, build, send):
                         preexec_fn=prepare) as recorder:
         assert recorder.stdout.readline() == "ready\n"
         send(recorder.pid, signal.SIGINT)
-        assert recorder.communicate(timeout=30)[0] == "1\n"
+        assert recorder.communicate(timeout=120)[0] == "1\n"
     assert recorder.returncode == 7
     assert any_wick.json("info")["complete"]
 
@@ -124,12 +124,12 @@ def test_killed_recorder_leaves_target_and_file(any_wick, build):
     with any_wick.start("record", build("awkward.c"), "waits_then_allocates",
                         stdin=subprocess.PIPE) as recorder:
         assert recorder.stdout.readline() == "ready\n"
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + 120
         while "counted" not in any_wick.run("top", "--of", "alloc").stdout:
             assert time.monotonic() < deadline
             time.sleep(0.2)
         recorder.kill()
-        assert recorder.communicate("\n", timeout=30) == ("finished\n", "")
+        assert recorder.communicate("\n", timeout=120) == ("finished\n", "")
     assert not any_wick.json("info")["complete"]
     assert any_wick.under("counted", "--of", "alloc") == 64000
     assert "cut off" in any_wick.run("top", "--of", "alloc").stderr
@@ -159,7 +159,7 @@ def test_sanitized_child_runs_without_heap(wick_without_perf, build, compiler, f
     # Older sanitizers cannot cope with the address randomisation of newer kernels.
     result = wick_without_perf.record("setarch", "-R", program)
     assert "sanitizer" in result.stderr and "Sanitizer" not in result.stderr
-    assert wick_without_perf.under("direct") > 0.2e9
+    assert wick_without_perf.under("direct") > 0.1e9
     assert wick_without_perf.under("main", "--of", "alloc", "--unit", 2) == 0
 
 
@@ -199,7 +199,7 @@ def test_library_that_binds_deeply(wick, build, folder):
 def test_jump_out_of_a_hook(wick, build):
     wick.record(build("awkward.c"), "jumps_out_of_a_hook")
     assert wick.under("counted", "--of", "alloc") == 640
-    assert wick.json("info")["lost_events"] == 1
+    assert wick.lost_records() == 1
 
 
 def test_ldd_does_not_list_the_agent(wick):

@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { after } from "node:test";
 import { fileURLToPath, pathToFileURL, URL } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -45,18 +46,23 @@ export function draw(rows, options = {}) {
   });
 }
 
+// The tests of a file share one browser, and each has a context of its own.
+let launched;
+after(async () => (await launched)?.close());
+
 // Runs `action` on a page that shows the picture, and fails on any script error or request.
 export async function withGraph(picture, action, { script = true } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "wick-svg-"));
   const url = pathToFileURL(join(folder, "graph.svg"));
   writeFileSync(url, picture);
-  const browser = await chromium.launch({
+  launched ??= chromium.launch({
     executablePath: findChromium(),
     args: ["--disable-gpu", "--disable-quic"],
   });
+  const viewport = { width: 1280, height: 800 };
+  const page = await (await launched).newPage({ viewport, javaScriptEnabled: script });
+  page.setDefaultTimeout(120_000);
   try {
-    const viewport = { width: 1280, height: 800 };
-    const page = await browser.newPage({ viewport, javaScriptEnabled: script });
     const problems = [];
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("request", (request) => request.url() !== url.href && problems.push(request.url()));
@@ -66,7 +72,7 @@ export async function withGraph(picture, action, { script = true } = {}) {
     assert.deepEqual(problems, []);
     return result;
   } finally {
-    await browser.close();
+    await page.close();
     rmSync(folder, { recursive: true });
   }
 }
