@@ -1,10 +1,44 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
+#include "query/kinds.h"
 #include "render/report_view.h"
+#include "render/trim_view.h"
 
-static const struct command_option options[] = {READING_JSON_OPTION, READING_SALVAGE_OPTION, {0}};
+struct report {
+    struct reading reading;
+    bool trim;
+};
 
-static bool show(struct reading *reading, struct error *error) {
+static const struct command_option options[] = {
+    {"trim", 0, NULL, "list the dynamic calls that would likely stop Julia's --trim", option_flag,
+     offsetof(struct report, trim)},
+    READING_JSON_OPTION,
+    READING_SALVAGE_OPTION,
+    {0},
+};
+
+static bool show_trim(struct reading *reading, struct error *error) {
+    struct trim_blockers blockers;
+    bool shown =
+        trim_blockers_find(&blockers, reading->selection.trace, reading->query.filter, error);
+    if (shown) {
+        struct caveats caveats = caveats_make(&reading->selection, kind_source(KIND_DISPATCH));
+        if (reading->json) {
+            struct json *json = json_begin(stdout);
+            trim_json(json, &blockers, &caveats);
+            json_end(json);
+        } else {
+            struct terminal terminal = terminal_open(stdout);
+            trim_print(&terminal, &blockers);
+        }
+        reading_say(&caveats);
+        caveats_clear(&caveats);
+    }
+    trim_blockers_clear(&blockers);
+    return shown;
+}
+
+static bool show_findings(struct reading *reading, struct error *error) {
     struct findings findings;
     struct terminal terminal = terminal_open(stdout);
     struct findings_room room =
@@ -26,11 +60,16 @@ static bool show(struct reading *reading, struct error *error) {
     return shown;
 }
 
+static bool show(struct reading *reading, struct error *error) {
+    return ((struct report *)reading)->trim ? show_trim(reading, error)
+                                            : show_findings(reading, error);
+}
+
 int report_run(const struct command *command, int argc, char **argv) {
-    struct reading reading = {0};
-    const struct option_group groups[] = {{"Options", options, &reading},
-                                          {"Filters", reading_filter_options, &reading},
-                                          {"Shapes", reading_shape_options, &reading},
+    struct report report = {0};
+    const struct option_group groups[] = {{"Options", options, &report},
+                                          {"Filters", reading_filter_options, &report},
+                                          {"Shapes", reading_shape_options, &report},
                                           {0}};
-    return reading_run(command, groups, argc, argv, &reading, show);
+    return reading_run(command, groups, argc, argv, &report.reading, show);
 }

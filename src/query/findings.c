@@ -143,7 +143,11 @@ bool findings_make(struct findings *findings, const struct selection *selection,
     rank_unnamed(findings);
     if (findings->has_cpu && selection->is_everything)
         findings->unsampled_cpu_time = unsampled_cpu_time(trace, findings->cpu.total);
-    return find_units(findings, selection, &query->filter, error);
+    if (!find_units(findings, selection, &query->filter, error))
+        return false;
+    // Inside one compilation there is none of the user's code.
+    return (findings->chosen && findings->chosen->unit->kind == UNIT_COMPILATION) ||
+           runtime_findings_make(&findings->runtime, trace, query->filter, error);
 }
 
 void findings_clear(struct findings *findings) {
@@ -157,6 +161,7 @@ void findings_clear(struct findings *findings) {
     counters_clear(&findings->counters);
     units_clear(&findings->units);
     units_clear(&findings->slowest);
+    runtime_findings_clear(&findings->runtime);
     free(findings->unnamed.items);
     *findings = (struct findings){0};
 }

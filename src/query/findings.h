@@ -4,6 +4,7 @@
 #include "query/counters.h"
 #include "query/phases.h"
 #include "query/region_excess.h"
+#include "query/runtime_findings.h"
 #include "query/series.h"
 
 // A module whose missing names hide a part of the findings.
@@ -35,6 +36,7 @@ struct findings {
     struct units units, slowest;
     const struct unit_row *chosen; // the filter's unit, if it has one that is in the range
     struct region_excess excess;
+    struct runtime_findings runtime;
     ARRAY(struct unnamed_module) unnamed; // largest share first
     uint64_t unsampled_cpu_time; // what the kernel counted beyond the samples, if that is much
 };

@@ -1,6 +1,7 @@
 #include "render/report_view.h"
 
 #include "render/phases_view.h"
+#include "render/runtime_view.h"
 #include "render/series_view.h"
 #include "render/sites_view.h"
 #include "render/units_view.h"
@@ -96,6 +97,7 @@ void report_json(struct json *json, const struct findings *findings,
     section_json(json, "cpu", findings->has_cpu, &findings->cpu, NULL);
     memory_json(json, findings);
     work_json(json, findings);
+    runtime_json(json, "runtime", &findings->runtime);
     unnamed_json(json, findings);
     json_number(json, "unsampled_cpu_ns", findings->unsampled_cpu_time);
     json_open_array(json, "notes");

@@ -3,6 +3,7 @@
 #include "render/caption.h"
 #include "render/phases_view.h"
 #include "render/report_advice.h"
+#include "render/runtime_view.h"
 #include "render/series_view.h"
 #include "render/sites_view.h"
 #include "render/units_view.h"
@@ -107,9 +108,12 @@ static void print_peak(const struct terminal *terminal, const char *title,
     free(moment);
 }
 
-static void print_memory(const struct terminal *terminal, const struct findings *findings) {
+static const char *peak_title(const struct findings *findings) {
+    return findings->account == ACCOUNT_REGIONS ? "Peak memory in regions" : "Peak memory";
+}
+
+static void print_series(const struct terminal *terminal, const struct findings *findings) {
     bool is_of_regions = findings->account == ACCOUNT_REGIONS;
-    const char *account = is_of_regions ? " in regions" : "";
     if (findings->series.total.peak) {
         print_title(
             terminal, is_of_regions ? "Memory in regions over time" : "Memory over time",
@@ -117,8 +121,13 @@ static void print_memory(const struct terminal *terminal, const struct findings 
                             quantity_format(findings->series.step, QUANTITY_NANOSECONDS).text));
         series_print(terminal, &findings->series);
     }
-    print_peak(terminal, is_of_regions ? "Peak memory in regions" : "Peak memory", &findings->peak,
-               PEAK_ROWS);
+}
+
+static void print_memory(const struct terminal *terminal, const struct findings *findings) {
+    bool is_of_regions = findings->account == ACCOUNT_REGIONS;
+    const char *account = is_of_regions ? " in regions" : "";
+    print_series(terminal, findings);
+    print_peak(terminal, peak_title(findings), &findings->peak, PEAK_ROWS);
     char *live =
         findings->live_is_never_freed
             ? allocate_format("Never freed%s", account)
@@ -200,10 +209,28 @@ static void print_work(const struct terminal *terminal, const struct findings *f
     }
 }
 
+// Julia's compilations and phases are among its findings, and its heap is not freed at exit.
+static void print_for_julia(const struct terminal *terminal, const struct findings *findings) {
+    runtime_print(terminal, &findings->runtime);
+    if (findings->has_cpu)
+        print_section(terminal, "CPU time", "", &findings->cpu, CPU_ROWS);
+    if (findings->has_memory) {
+        print_series(terminal, findings);
+        print_peak(terminal, peak_title(findings), &findings->peak, MINOR_ROWS);
+    }
+    report_print_advice(terminal, findings);
+}
+
 void report_print(const struct terminal *terminal, const struct findings *findings,
                   const struct filter *filter) {
     print_heading(terminal, findings, filter);
+    if (findings->runtime.is_julia) {
+        print_for_julia(terminal, findings);
+        return;
+    }
     print_work(terminal, findings);
+    if (findings->runtime.rows.count)
+        runtime_print(terminal, &findings->runtime);
     if (findings->has_cpu)
         print_section(terminal, "CPU time", "", &findings->cpu,
                       findings->phases.rows.count ? MINOR_ROWS : CPU_ROWS);

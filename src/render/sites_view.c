@@ -1,6 +1,7 @@
 #include "render/sites_view.h"
 
 #include "base/text.h"
+#include "query/callees.h"
 #include "query/kinds.h"
 #include "render/shorten.h"
 #include "render/table.h"
@@ -21,6 +22,23 @@ static struct table_column name_column(const struct sites *sites, bool is_brief)
                                  is_brief ? shorten_to_bare_function : shorten_function};
 }
 
+// Most calls run the specialization for their own types, and the width is better spent on labels.
+static const char *detail_of(const struct sites *sites, const struct site *site) {
+    if (is_of(sites, KIND_CONVERT))
+        return *site->detail ? "implicit" : "explicit";
+    return is_of(sites, KIND_DISPATCH) && !strcmp(site->detail, site->label) ? "same"
+                                                                             : site->detail;
+}
+
+// `callee` is NULL for the kinds that have no why.
+static void add_why(struct table *table, const struct callee *callee) {
+    if (callee && callee->signatures > 1)
+        table_add(table, "%s types", quantity_format(callee->signatures, QUANTITY_COUNT).text);
+    else
+        table_add(table, "%s",
+                  callee && callee_is_monomorphic(callee) ? "1 type: not inferred" : "");
+}
+
 static void print_table(const struct terminal *terminal, const struct sites *sites, size_t limit,
                         bool is_brief) {
     static const char *const value_titles[] = {
@@ -33,12 +51,14 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         name_column(sites, is_brief),
         {"where", false, STYLE_FAINT, shorten_path},
         {is_of(sites, KIND_REGIONS) ? "category" : "label", false, STYLE_PLAIN, text_cut},
-        {is_of(sites, KIND_DISPATCH) ? "target" : "", false, STYLE_PLAIN, text_cut},
+        {is_of(sites, KIND_DISPATCH) ? "target" : "kind", false, STYLE_PLAIN, text_cut},
+        {"why", false, STYLE_PLAIN, NULL},
     };
     struct table table = {columns, COUNT_OF(columns), is_brief ? 2 : 0, is_brief, {0}};
     bool shows_counts = !is_brief && sites->unit != QUANTITY_COUNT;
     bool shows_bytes =
         sites->kind && kind_amount_is_bytes(sites->kind) && sites->unit != QUANTITY_BYTES;
+    struct callee *callees = is_of(sites, KIND_DISPATCH) ? callees_of(sites) : NULL;
     for (size_t index = 0; index < sites->rows.count && index < limit; index++) {
         const struct site *site = &sites->rows.items[index];
         table_add(&table, "%6s", quantity_format_share(site->value, sites->total).text);
@@ -51,8 +71,10 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         table_add_place(&table, *site->file ? site->file : site->module,
                         *site->file ? site->line : 0);
         table_add(&table, "%s", site->label);
-        table_add(&table, "%s", site->detail);
+        table_add(&table, "%s", detail_of(sites, site));
+        add_why(&table, callees ? &callees[index] : NULL);
     }
+    free(callees);
     table_finish(&table, terminal);
 }
 
@@ -65,6 +87,7 @@ void sites_print_brief(const struct terminal *terminal, const struct sites *site
 }
 
 void sites_json(struct json *json, const char *key, const struct sites *sites, size_t limit) {
+    struct callee *callees = is_of(sites, KIND_DISPATCH) ? callees_of(sites) : NULL;
     json_open_array(json, key);
     for (size_t index = 0; index < sites->rows.count && index < limit; index++) {
         const struct site *site = &sites->rows.items[index];
@@ -76,8 +99,10 @@ void sites_json(struct json *json, const char *key, const struct sites *sites, s
         json_text(json, "label", site->label);
         json_number(json, "count", site->count);
         json_number(json, "value", site->value);
-        if (is_of(sites, KIND_DISPATCH))
+        if (callees) {
             json_text(json, "target", site->detail);
+            json_number(json, "types", callees[index].signatures);
+        }
         if (is_of(sites, KIND_CONVERT))
             json_flag(json, "implicit", *site->detail);
         if (sites->kind && kind_amount_is_bytes(sites->kind))
@@ -85,4 +110,5 @@ void sites_json(struct json *json, const char *key, const struct sites *sites, s
         json_close_object(json);
     }
     json_close_array(json);
+    free(callees);
 }

@@ -1,0 +1,83 @@
+#include "query/own_work.h"
+
+#include "query/kinds.h"
+#include "query/user_code.h"
+
+// By stack: whether it has a frame of that type and name. The caller frees the array.
+static bool *stacks_through(const struct trace *trace, enum trace_frame_type type,
+                            const char *name) {
+    bool *passes = allocate_zeroed(trace->stacks.count, sizeof *passes);
+    for (size_t row = 1; row < trace->stacks.count; row++) {
+        const struct trace_stack *stack = &trace->stacks.items[row];
+        struct trace_frame_range range = trace->frames_of[stack->location];
+        passes[row] = passes[stack->parent];
+        for (uint32_t at = range.first; at < range.first + range.count && !passes[row]; at++) {
+            const struct trace_frame *frame = &trace->frames.items[at];
+            passes[row] =
+                frame->type == type && strcmp(trace_text(trace, frame->function), name) == 0;
+        }
+    }
+    return passes;
+}
+
+void own_work_drop_compilations(struct selection *selection) {
+    const struct trace *trace = selection->trace;
+    for (size_t row = 0; row < trace->contexts.count; row++)
+        if (trace->units.items[trace->contexts.items[row].unit].kind == UNIT_COMPILATION)
+            selection->contexts[row] = false;
+    selection->is_everything = false;
+}
+
+void own_work_drop_collections(struct selection *selection) {
+    const struct trace *trace = selection->trace;
+    bool *collects = stacks_through(trace, FRAME_SCOPE, "GC");
+    for (size_t row = 0; row < trace->contexts.count; row++)
+        if (collects[trace->contexts.items[row].scope])
+            selection->contexts[row] = false;
+    selection->is_everything = false;
+    free(collects);
+}
+
+static void drop_compilers_entries(struct profile *profile) {
+    bool *compiles = stacks_through(profile->trace, FRAME_MARKER, MARKER_COMPILER);
+    size_t kept = 0;
+    profile->total = profile->count = 0;
+    ARRAY_EACH (entry, profile->entries) {
+        // A compilation that the compiler itself starts is still owed to the user's call.
+        while (compiles[entry->stack] && strcmp(profile->kind, KIND_COMPILE) == 0)
+            entry->stack = profile->trace->stacks.items[entry->stack].parent;
+        if (compiles[entry->stack])
+            continue;
+        profile->total = quantity_add(profile->total, entry->value);
+        profile->count = quantity_add(profile->count, entry->count);
+        profile->entries.items[kept++] = *entry;
+    }
+    profile->entries.count = kept;
+    free(compiles);
+}
+
+struct sites own_work_sites_of(struct profile *profile) {
+    const struct trace *trace = profile->trace;
+    drop_compilers_entries(profile);
+    struct sites sites = sites_make(profile);
+    size_t kept = 0;
+    ARRAY_EACH (site, sites.rows)
+        if (*site->file && frame_is_user_code(trace, &trace->frames.items[site->frame]))
+            sites.rows.items[kept++] = *site;
+    sites.rows.count = kept;
+    return sites;
+}
+
+bool own_work_sites(struct sites *sites, const struct selection *selection, const char *kind,
+                    struct error *error) {
+    *sites = (struct sites){0};
+    if (!kind_is_recorded(selection->trace, kind))
+        return true;
+    struct profile profile;
+    struct query query = {.kind = kind, .frames = FRAMES_CODE};
+    bool made = profile_make(&profile, selection, &query, error);
+    if (made)
+        *sites = own_work_sites_of(&profile);
+    profile_clear(&profile);
+    return made;
+}

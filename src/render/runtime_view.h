@@ -1,0 +1,11 @@
+// A managed runtime's section of the report.
+#pragma once
+
+#include "query/runtime_findings.h"
+#include "render/json.h"
+#include "render/terminal.h"
+
+void runtime_print(const struct terminal *terminal, const struct runtime_findings *findings);
+
+// Null if no runtime reported anything.
+void runtime_json(struct json *json, const char *key, const struct runtime_findings *findings);

@@ -1,0 +1,11 @@
+// The likely blockers of a --trim build, for people and as JSON.
+#pragma once
+
+#include "query/caveats.h"
+#include "query/trim_blockers.h"
+#include "render/json.h"
+#include "render/terminal.h"
+
+void trim_print(const struct terminal *terminal, const struct trim_blockers *blockers);
+void trim_json(struct json *json, const struct trim_blockers *blockers,
+               const struct caveats *caveats);
