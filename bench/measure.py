@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable
 
+ROOT = Path(__file__).resolve().parent.parent
+ROUNDS = int(os.environ.get("ROUNDS", "5"))
 PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -76,6 +78,21 @@ def side_by_side(folder: Path, *prefixes: list[str], command: list[str]) -> list
     return [sum(map(float, output.split())) for output in outputs]
 
 
+def recorder_peak(wick: str, folder: Path, command: list[str]) -> int:
+    """The recorder's highest resident size in KiB, without the program's."""
+    peak = 0
+    with subprocess.Popen([wick, "record", "--", *command], cwd=folder,
+                          stderr=subprocess.DEVNULL) as recorder:
+        while recorder.poll() is None:
+            for line in Path(f"/proc/{recorder.pid}/status").read_text().splitlines():
+                if line.startswith("VmHWM:"):
+                    peak = int(line.split()[1])
+            time.sleep(0.01)
+    if recorder.returncode:
+        raise subprocess.CalledProcessError(recorder.returncode, command)
+    return peak
+
+
 def median(rounds: list[list[Run]], figure: Callable[..., Any]) -> float:
     """Of a figure computed within each round, so that slow drift of the machine cancels."""
     return statistics.median(float(figure(*runs)) for runs in rounds)
@@ -84,6 +101,6 @@ def median(rounds: list[list[Run]], figure: Callable[..., Any]) -> float:
 def verdict(name: str, value: float, target: float, detail: str) -> bool:
     is_met = value <= target
     mark = "met " if is_met else "MISS"
-    print(f"{mark}  {name:<44} {value:7.3f}  (at most {target:g})  {detail}",
+    print(f"{mark}  {name:<50} {value:7.3f}  (at most {target:g})  {detail}",
           flush=True)
     return is_met

@@ -4,14 +4,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Callable
 
-from measure import interleave, median, side_by_side, timed, verdict
+from julia import julia
+from measure import ROOT, ROUNDS, interleave, median, recorder_peak, side_by_side, timed, verdict
 
-ROOT = Path(__file__).resolve().parent.parent
-ROUNDS = int(os.environ.get("ROUNDS", "5"))
 CLANG = ["clang++", "-std=c++17", "-O2", "-c", str(ROOT / "examples/compile/heavy_templates.cpp")]
 PYTHON = ["/usr/bin/python3", str(ROOT / "bench/json_roundtrip.py")]
 
@@ -70,19 +68,6 @@ def cpu(wick: str, folder: Path) -> list[bool]:
     return results
 
 
-def recorder_peak(wick: str, folder: Path, command: list[str]) -> int:
-    """The recorder's highest resident size in KiB, without the program's."""
-    peak = 0
-    with subprocess.Popen([wick, "record", "--", *command], cwd=folder,
-                          stderr=subprocess.DEVNULL) as recorder:
-        while recorder.poll() is None:
-            for line in Path(f"/proc/{recorder.pid}/status").read_text().splitlines():
-                if line.startswith("VmHWM:"):
-                    peak = int(line.split()[1])
-            time.sleep(0.01)
-    return peak
-
-
 def memory(wick: str, folder: Path) -> list[bool]:
     results, program = [], build(folder, "producer_consumer")
     for name, sizes in (("32 sizes", "32"), ("200,000 sizes", "200000")):
@@ -135,7 +120,8 @@ def regions(wick: str, folder: Path) -> list[bool]:
 
 
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
-    "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions}
+    "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
+    "julia": julia}
 
 
 def main() -> int:
