@@ -95,6 +95,7 @@ void process_abandon_memory(struct process *process) {
 void process_write_gaps(struct process *process) {
     struct recording *recording = process->recording;
     struct process_gaps *gaps = &process->gaps;
+    call_counts_write(process);
     uint32_t id = process->row.id;
     recording_gap(recording, GAP_TRUNCATED, SOURCE_CPU, id, &gaps->truncated_samples);
     recording_gap(recording, GAP_TRUNCATED, SOURCE_HEAP, id, &gaps->truncated_allocations);
@@ -125,6 +126,7 @@ void process_destroy(struct process *process, enum trace_unit_state state) {
     free(process->threads.items);
     map_clear(&process->threads_by_tid);
     address_space_clear(&process->code);
+    call_counts_clear(&process->calls);
     close(process->watch.statm);
     close(process->watch.pagemap);
     free(process->watch.refilled.items);

@@ -7,6 +7,7 @@
 #include "record/activity.h"
 #include "record/address_space.h"
 #include "record/block_map.h"
+#include "record/call_counts.h"
 #include "record/mappings.h"
 #include "record/open_units.h"
 #include "record/recording.h"
@@ -79,6 +80,8 @@ struct process {
     struct map tasks;   // the activities of those that are switched out
     struct map objects; // the class of each, by address
     struct survival survival;
+
+    struct call_counts calls;
 
     struct process_watch {
         int statm, pagemap; // open on first use
