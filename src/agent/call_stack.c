@@ -79,11 +79,6 @@ static bool walk(struct call_stack *stack, uint64_t stack_top, struct call_frame
             is_checked = true;
         }
         frame.rule = rules_find(&stack->rules, frame.return_address);
-        // A task's first function has no return address, for which there is never a rule.
-        if (rule_kind(frame.rule) == RULE_GENERAL && !frame.return_address) {
-            end = root;
-            break;
-        }
         *walked++ = frame;
         if (rule_kind(frame.rule) == RULE_ROOT) {
             end = root;

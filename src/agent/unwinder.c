@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 
 _Atomic uint32_t unwinder_generation = 1;
 
@@ -15,6 +16,14 @@ static enum row_search find_generated_row(uint64_t address, struct cfi_row *row)
     if (!code_object_find_table(address, &table))
         return ROW_OUTSIDE_MODULES;
     return cfi_find_row(&table, address, row) ? ROW_FOUND : ROW_MISSING;
+}
+
+static bool is_in_program_entry(const struct dl_find_object *object, uint64_t address) {
+    const struct link_map *module = object->dlfo_link_map;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->dlfo_map_start;
+    return !*module->l_name && stack_page_is_readable((uint64_t)header) &&
+           memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+           cfi_is_in_entry(address - module->l_addr, header->e_entry);
 }
 
 enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row) {
@@ -32,7 +41,8 @@ enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row) {
         cfi_find_row(&table, address, row))
         return ROW_FOUND;
     // Constructors run under the loader's entry point, which has no table.
-    if (object.dlfo_link_map->l_addr != _r_debug.r_ldbase || !_r_debug.r_ldbase)
+    bool is_loader = _r_debug.r_ldbase && object.dlfo_link_map->l_addr == _r_debug.r_ldbase;
+    if (!is_loader && !is_in_program_entry(&object, address))
         return ROW_MISSING;
     *row = cfi_root_row();
     return ROW_FOUND;

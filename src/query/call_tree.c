@@ -1,6 +1,7 @@
 #include "query/call_tree.h"
 
 #include "query/draft_tree.h"
+#include "query/frame_roles.h"
 #include "query/profile.h"
 
 enum {
@@ -14,7 +15,8 @@ struct tree_builder {
     struct draft_tree draft;
     struct interner names;
     uint32_t *frame_names;   // by frame, once needed
-    struct map stack_nodes;  // by process node and stack, so that a shared prefix is walked once
+    uint8_t *roles;          // likewise, plus one; NULL to show internals
+    struct map positions;  // by process node and stack, so that a shared prefix is walked once
     ARRAY(uint32_t) pending; // stacks without a node yet, innermost first
 };
 
@@ -42,38 +44,81 @@ static uint32_t name_frame(struct tree_builder *builder, const struct trace_fram
     return name;
 }
 
-static uint32_t add_location(struct tree_builder *builder, uint32_t node, uint32_t location) {
+// Where a stack has got to. Plumbing gets a node only where a stack ends in it, so that the
+// runtime's own time stays visible.
+struct position {
+    uint32_t node;
+    uint32_t plumbing; // the latest function of it since the node, or zero
+};
+
+static uint32_t add_frame(struct tree_builder *builder, uint32_t node, uint32_t number) {
+    const struct trace_frame *frame = &builder->trace->frames.items[number];
+    if (!builder->frame_names[number])
+        builder->frame_names[number] = name_frame(builder, frame);
+    return draft_tree_child(&builder->draft,
+                            (struct draft_node){.parent = node,
+                                                .name = builder->frame_names[number],
+                                                .frame = number,
+                                                .type = node_type(frame->type)});
+}
+
+static enum julia_role role_of(struct tree_builder *builder, uint32_t number) {
+    if (!builder->roles)
+        return JULIA_NONE;
+    if (!builder->roles[number])
+        builder->roles[number] =
+            1 + julia_frame_role(builder->trace, &builder->trace->frames.items[number]);
+    return builder->roles[number] - 1;
+}
+
+// A top-level statement has a frame, and so has the line in it that is running.
+static bool refines(const struct tree_builder *builder, uint32_t node, uint32_t number) {
+    const struct trace_frame *frames = builder->trace->frames.items;
+    const struct trace_frame *outer = &frames[builder->draft.nodes.items[node].frame];
+    return builder->roles && outer->file == frames[number].file &&
+           julia_frame_is_top_level(builder->trace, outer) &&
+           julia_frame_is_top_level(builder->trace, &frames[number]);
+}
+
+static struct position add_location(struct tree_builder *builder, uint32_t root,
+                                    struct position position, uint32_t location) {
     struct trace_frame_range range = builder->trace->frames_of[location];
     for (uint32_t number = range.first; number < range.first + range.count; number++) {
-        const struct trace_frame *frame = &builder->trace->frames.items[number];
-        if (!builder->frame_names[number])
-            builder->frame_names[number] = name_frame(builder, frame);
-        node = draft_tree_child(&builder->draft,
-                                (struct draft_node){.parent = node,
-                                                    .name = builder->frame_names[number],
-                                                    .frame = number,
-                                                    .type = node_type(frame->type)});
+        enum julia_role role = role_of(builder, number);
+        uint32_t type = builder->trace->frames.items[number].type;
+        if (role == JULIA_LAUNCHER)
+            position.node = root;
+        if (role >= JULIA_PLUMBING && type != FRAME_INLINED)
+            position.plumbing = number;
+        if (role >= JULIA_PLUMBING && type == FRAME_NATIVE)
+            break; // what was inlined into it is part of it
+        if (role >= JULIA_PLUMBING)
+            continue;
+        if (refines(builder, position.node, number))
+            position.node = builder->draft.nodes.items[position.node].parent;
+        position = (struct position){add_frame(builder, position.node, number), 0};
     }
-    return node;
+    return position;
 }
 
 static uint32_t add_stack(struct tree_builder *builder, uint32_t root, uint32_t stack) {
     const struct trace_stack *stacks = builder->trace->stacks.items;
-    uint32_t node = root;
+    struct position position = {root, 0};
     for (; stack; stack = stacks[stack].parent) {
-        uint32_t known = (uint32_t)map_get(&builder->stack_nodes, map_pair(root, stack));
+        uint64_t known = map_get(&builder->positions, map_pair(root, stack));
         if (known) {
-            node = known;
+            position = (struct position){(uint32_t)(known >> 32), (uint32_t)known};
             break;
         }
         ARRAY_PUSH(builder->pending, stack);
     }
     while (builder->pending.count) {
         stack = builder->pending.items[--builder->pending.count];
-        node = add_location(builder, node, stacks[stack].location);
-        map_put(&builder->stack_nodes, map_pair(root, stack), node);
+        position = add_location(builder, root, position, stacks[stack].location);
+        map_put(&builder->positions, map_pair(root, stack),
+                map_pair(position.node, position.plumbing));
     }
-    return node;
+    return position.plumbing ? add_frame(builder, position.node, position.plumbing) : position.node;
 }
 
 static uint32_t add_text(struct tree_builder *builder, uint32_t parent, trace_string text,
@@ -125,10 +170,12 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
         .by_lines = shape->lines,
         .draft = draft_tree_make(trace, shape->collapse_recursion),
         .frame_names = allocate_zeroed(trace->frames.count, sizeof *builder.frame_names),
+        .roles = shape->internals ? NULL : allocate_zeroed(trace->frames.count, 1),
     };
     for (size_t index = 0; index < profile->entries.count; index++)
         add_entry(&builder, &profile->entries.items[index]);
-    map_clear(&builder.stack_nodes);
+    map_clear(&builder.positions);
+    free(builder.roles);
     bool made = !shape->reverse || reverse(&builder.draft, error);
     map_clear(&builder.draft.children);
     if (made)

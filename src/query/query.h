@@ -42,6 +42,7 @@ struct tree_shape {
     bool lines;              // a frame for each line, not each function
     bool reverse;            // innermost frames first
     bool collapse_recursion; // a frame that is already on the path returns to it
+    bool internals;          // a runtime's plumbing is not folded away
 };
 
 struct query {

@@ -1,11 +1,15 @@
 #include "query/sites.h"
 
+#include "query/frame_roles.h"
 #include "query/user_code.h"
 
 struct site_verdict {
     uint32_t frame; // or zero if there is no site
     bool is_known;
     bool is_final; // nothing that it calls can be the site
+    bool is_weak;  // it is the site only where no caller is
+    // Whether it ends in Julia's own code, or in a C library which that called, such as GMP.
+    bool is_in_julia;
 };
 
 struct site_finder {
@@ -15,9 +19,10 @@ struct site_finder {
     ARRAY(uint32_t) pending;
 };
 
-static bool is_wick(const struct trace *trace, const struct trace_frame *frame) {
+static bool is_final_marker(const struct trace *trace, const struct trace_frame *frame) {
+    const char *function = trace_text(trace, frame->function);
     return frame->type == FRAME_MARKER &&
-           strcmp(trace_text(trace, frame->function), MARKER_WICK) == 0;
+           (strcmp(function, MARKER_WICK) == 0 || strcmp(function, MARKER_COMPILER) == 0);
 }
 
 static struct site_verdict site_of_location(struct site_finder *finder, uint32_t location) {
@@ -29,14 +34,28 @@ static struct site_verdict site_of_location(struct site_finder *finder, uint32_t
     struct trace_frame_range range = trace->frames_of[location];
     for (uint32_t row = range.first; row < range.first + range.count && !site->is_final; row++) {
         const struct trace_frame *frame = &trace->frames.items[row];
-        if (is_wick(trace, frame))
-            *site = (struct site_verdict){row, true, true};
+        site->is_in_julia = julia_frame_role(trace, frame) != JULIA_NONE;
+        site->is_weak |= julia_frame_is_evaluated(trace, frame);
+        if (is_final_marker(trace, frame))
+            *site = (struct site_verdict){.frame = row, .is_known = true, .is_final = true};
         else if (finder->is_memory && frame_is_allocation_wrapper(trace, frame))
             site->is_final = true;
         else if (frame_is_user_code(trace, frame))
             site->frame = row;
     }
     return *site;
+}
+
+static void add_callee(struct site_finder *finder, struct site_verdict *site, uint32_t location) {
+    const struct trace *trace = finder->trace;
+    struct site_verdict own = site_of_location(finder, location);
+    uint32_t type = trace->frames.items[trace->frames_of[location].first].type;
+    site->is_final = own.is_final;
+    if (site->is_in_julia && (type == FRAME_NATIVE || type == FRAME_UNNAMED))
+        return;
+    site->is_in_julia = own.is_in_julia;
+    if (own.frame && !(own.is_weak && site->frame))
+        site->frame = own.frame;
 }
 
 static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
@@ -47,11 +66,8 @@ static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
     struct site_verdict site = finder->by_stack[stack];
     while (finder->pending.count) {
         stack = finder->pending.items[--finder->pending.count];
-        if (!site.is_final) {
-            struct site_verdict own = site_of_location(finder, trace->stacks.items[stack].location);
-            site.frame = own.frame ? own.frame : site.frame;
-            site.is_final = own.is_final;
-        }
+        if (!site.is_final)
+            add_callee(finder, &site, trace->stacks.items[stack].location);
         finder->by_stack[stack] = site;
     }
     if (site.frame)

@@ -1,5 +1,7 @@
 #include "query/user_code.h"
 
+#include "query/frame_roles.h"
+
 #include <fnmatch.h>
 
 // Each list ends in NULL.
@@ -92,7 +94,8 @@ static const char *qualified_name(const char *function) {
 bool frame_is_user_code(const struct trace *trace, const struct trace_frame *frame) {
     if (frame->type == FRAME_SCOPE)
         return true;
-    if (frame->type == FRAME_KERNEL || frame->type == FRAME_MARKER)
+    if (frame->type == FRAME_KERNEL || frame->type == FRAME_MARKER ||
+        julia_frame_role(trace, frame) != JULIA_NONE)
         return false;
     uint32_t module = trace->locations.items[frame->location].module;
     const char *module_name = basename(trace_text(trace, trace->modules.items[module].path));

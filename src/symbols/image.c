@@ -82,6 +82,7 @@ static struct image *create(const struct elf_file *file, const char *path) {
     image->file = *file;
     image->path = allocate_copy(path);
     image->fingerprint = fingerprint(image);
+    image->entry = ((const Elf64_Ehdr *)file->mapping.data)->e_entry;
     GElf_Phdr unwind_header = read_segments(image);
     find_unwind_table(image, &unwind_header);
     return image;
@@ -157,6 +158,10 @@ bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end)
             *end = segment->p_vaddr + segment->p_memsz;
     }
     return *start < *end;
+}
+
+uint64_t image_entry(const struct image *image) {
+    return image->entry;
 }
 
 const struct cfi_table *image_cfi(const struct image *image) {

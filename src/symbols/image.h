@@ -33,6 +33,9 @@ bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_
 // From the start of the first executable segment to the end of the last.
 bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end);
 
+// Zero if it has none.
+uint64_t image_entry(const struct image *image);
+
 // The image's .eh_frame, valid until it is closed. NULL if there is none.
 const struct cfi_table *image_cfi(const struct image *image);
 

@@ -77,6 +77,11 @@ struct cfi_row {
 
 bool cfi_find_row(const struct cfi_table *table, uint64_t address, struct cfi_row *row);
 
+// Old C libraries give no table to a program's entry point, which is this long at most.
+static inline bool cfi_is_in_entry(uint64_t address, uint64_t entry) {
+    return entry && address - entry < 48;
+}
+
 // The row of a thread's first function, which has no caller.
 static inline struct cfi_row cfi_root_row(void) {
     return (struct cfi_row){.places[CFI_RIP] = CFI_UNDEFINED, .cfa_register = CFI_RSP};

@@ -68,7 +68,10 @@ static bool read_common(const struct cfi_table *table, uint64_t offset, struct c
         continue;
     description->code_alignment = cursor_uleb128(&entry);
     description->data_alignment = cursor_sleb128(&entry);
-    if (cursor_uleb128(&entry) != CFI_RIP || identifier || entry.failed)
+    // The return address's column. Julia names another for a task's first function, as one more way
+    // to end the stack, but has rules for the usual one as well.
+    cursor_uleb128(&entry);
+    if (identifier || entry.failed)
         return false;
     *common = (struct common_entry){DW_EH_PE_absptr, *letters == 'z'};
     if (*letters &&

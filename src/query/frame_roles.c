@@ -1,0 +1,106 @@
+#include "query/frame_roles.h"
+
+#include <fnmatch.h>
+
+// Each list is of globs, and ends in NULL.
+
+static const char *const runtime_modules[] = {"libjulia.so*", "libjulia-*", "libLLVM*jl*", NULL};
+
+static const char *const system_files[] = {"*/share/julia/base/*", "*/share/julia/stdlib/*",
+                                           "*/share/julia/Compiler/*", NULL};
+
+// What codegen puts between functions: to unbox arguments, to enter from C, and to bind a ccall.
+static const char *const wrappers[] = {"jfptr[_w]*", "jlcapi_*", "jlplt_*", "tojlinvoke*",
+                                       "j[0-9]_*",   "jsys[0-9w]_*", "j_*_gfthunk*", NULL};
+
+static const char *const runtime_plumbing[] = {"jl_apply",
+                                               "ijl_apply_generic",
+                                               "*jl_invoke",
+                                               "*jl_invoke_oc",
+                                               "jl_gf_invoke*",
+                                               "do_apply",
+                                               "jl_f__apply_*",
+                                               "jl_f__call_*",
+                                               "jl_f_invoke*",
+                                               "jl_f_opaque_closure_call",
+                                               "jl_fptr_args",
+                                               "jl_fptr_sparam",
+                                               "jl_fptr_interpret_call",
+                                               "jl_fptr_wait_for_compiled",
+                                               "jl_interpret_*",
+                                               "do_call",
+                                               "do_invoke",
+                                               "eval_body",
+                                               "eval_value",
+                                               "eval_stmt_value",
+                                               "*jl_toplevel_eval*",
+                                               "jl_eval_module_expr",
+                                               "jl_parse_eval_all",
+                                               "true_main",
+                                               NULL};
+
+// The ways in which Base gets from its start to a script. Each is a file and a function.
+static const char *const base_plumbing[][2] = {
+    {"client.jl", "_start"},       {"client.jl", "exec_options"},
+    {"client.jl", "include"},      {"client.jl", "eval"},
+    {"Base.jl", "include"},        {"Base.jl", "IncludeInto"},
+    {"Base.jl", "(::IncludeInto)"},
+    {"sysimg.jl", "include"},      {"sysimg.jl", "eval"},
+    {"loading.jl", "_include"},    {"loading.jl", "include_string"},
+    {"boot.jl", "eval"},           {"boot.jl", "EvalInto"},
+    {"boot.jl", "(::EvalInto)"},
+    {"essentials.jl", "invokelatest"}, {"essentials.jl", "#invokelatest#"},
+    {NULL, NULL}};
+
+static bool matches_any(const char *text, const char *const *globs) {
+    while (*globs && fnmatch(*globs, text, 0) != 0)
+        globs++;
+    return *globs;
+}
+
+static bool is_base_plumbing(const char *file, const char *function) {
+    for (size_t row = 0; base_plumbing[row][0]; row++) {
+        size_t length = strlen(base_plumbing[row][1]);
+        // A signature may follow, or the number of a function's body.
+        if (strcmp(basename(file), base_plumbing[row][0]) == 0 &&
+            strncmp(function, base_plumbing[row][1], length) == 0 &&
+            strchr("(0123456789", function[length]))
+            return true;
+    }
+    return false;
+}
+
+static enum julia_role runtime_role(const char *function) {
+    if (strcmp(function, "jl_repl_entrypoint") == 0)
+        return JULIA_LAUNCHER;
+    return matches_any(function, runtime_plumbing) ? JULIA_PLUMBING : JULIA_SYSTEM;
+}
+
+enum julia_role julia_frame_role(const struct trace *trace, const struct trace_frame *frame) {
+    uint32_t module = trace->locations.items[frame->location].module;
+    const char *path = trace_text(trace, trace->modules.items[module].path);
+    const char *function = trace_text(trace, frame->function);
+    const char *file = trace_text(trace, frame->file);
+    if (*basename(path) == 'l' && matches_any(basename(path), runtime_modules))
+        return runtime_role(function);
+    if (strstr(file, "/share/julia/") && matches_any(file, system_files))
+        return is_base_plumbing(file, function) ? JULIA_PLUMBING : JULIA_SYSTEM;
+    if (!*file && (*function == 'j' || *function == 't') && matches_any(function, wrappers))
+        return JULIA_PLUMBING;
+    // Julia gives no file to the code that it makes up, and the system image holds no script.
+    bool is_in_image = strcmp(basename(path), "sys.so") == 0;
+    bool is_julia = is_in_image || strstr(path, "/share/julia/compiled/") ||
+                    trace->frames.items[trace->frames_of[frame->location].first].type == FRAME_JIT;
+    return (is_in_image && *file != '/') || (is_julia && module && !*file) ? JULIA_SYSTEM
+                                                                           : JULIA_NONE;
+}
+
+bool julia_frame_is_top_level(const struct trace *trace, const struct trace_frame *frame) {
+    return frame->type == FRAME_JIT &&
+           strcmp(trace_text(trace, frame->function), "top-level scope") == 0;
+}
+
+bool julia_frame_is_evaluated(const struct trace *trace, const struct trace_frame *frame) {
+    return julia_frame_is_top_level(trace, frame) &&
+           strcmp(trace_text(trace, frame->file), "none") == 0;
+}

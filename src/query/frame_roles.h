@@ -1,0 +1,18 @@
+// Tells the parts of a Julia program's stacks apart.
+#pragma once
+
+#include "trace/reader.h"
+
+enum julia_role {
+    JULIA_NONE,     // the user's code, or nothing to do with Julia
+    JULIA_SYSTEM,   // Base, the standard library, the compiler, or the runtime at work
+    JULIA_PLUMBING, // of the system too, and only passes calls on
+    JULIA_LAUNCHER, // plumbing, and so are all its callers
+};
+
+enum julia_role julia_frame_role(const struct trace *trace, const struct trace_frame *frame);
+
+bool julia_frame_is_top_level(const struct trace *trace, const struct trace_frame *frame);
+
+// Whether it stands for an expression that was given to eval or -e, and so has no file.
+bool julia_frame_is_evaluated(const struct trace *trace, const struct trace_frame *frame);
