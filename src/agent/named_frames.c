@@ -19,19 +19,22 @@ enum {
 
 // One unwind rule covers all the frames, which are among the hooks until they are described.
 extern const char named_frames_code[];
-__asm__(".pushsection wick_hooks, \"ax\", @progbits\n"
-        ".hidden named_frame_call, named_frames_code\n"
-        ".globl named_frame_call, named_frames_code\n"
-        ".type named_frame_call, @function\n"
-        "named_frame_call: .cfi_startproc\n"
-        "push %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset rbp, -16\n"
-        "mov %rsp, %rbp\n .cfi_def_cfa_register rbp\n"
-        "push %rbx\n .cfi_offset rbx, -24\n push %rbx\n"
-        "lea 1f(%rip), %rbx\n mov 16(%rbp), %rax\n jmp *24(%rbp)\n"
-        "named_frames_code:\n"
-        ".rept " SPELL_VALUE(FRAME_COUNT) "\n call *%rax\n jmp *%rbx\n .endr\n"
-        "1: pop %rbx\n leave\n .cfi_def_cfa rsp, 8\n .cfi_restore rbx\n .cfi_restore rbp\n ret\n"
-        ".cfi_endproc\n .size named_frame_call, . - named_frame_call\n .popsection");
+__asm__(
+    ".pushsection wick_hooks, \"ax\", @progbits\n"
+    ".hidden named_frame_call, named_frames_code\n"
+    ".globl named_frame_call, named_frames_code\n"
+    ".type named_frame_call, @function\n"
+    "named_frame_call: .cfi_startproc\n"
+    "push %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset rbp, -16\n"
+    "mov %rsp, %rbp\n .cfi_def_cfa_register rbp\n"
+    "push %rbx\n .cfi_offset rbx, -24\n push %rbx\n"
+    "lea 1f(%rip), %rbx\n mov 16(%rbp), %rax\n jmp *24(%rbp)\n"
+    "named_frames_code:\n"
+    ".rept " SPELL_VALUE(
+        FRAME_COUNT) "\n call *%rax\n jmp *%rbx\n .endr\n"
+                     "1: pop %rbx\n leave\n .cfi_def_cfa rsp, 8\n .cfi_restore rbx\n .cfi_restore "
+                     "rbp\n ret\n"
+                     ".cfi_endproc\n .size named_frame_call, . - named_frame_call\n .popsection");
 
 // Each is the high bits of a key and the number of its frame. At most half are ever used.
 static _Atomic uint64_t entries[KEY_COUNT];

@@ -65,8 +65,7 @@ static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *
     uint64_t page = address & -(uint64_t)SYSTEM_PAGE_SIZE;
     if (address % sizeof *value || !page)
         return false;
-    if ((address < unwinder->low || address >= unwinder->high) &&
-        page != unwinder->probed_page) {
+    if ((address < unwinder->low || address >= unwinder->high) && page != unwinder->probed_page) {
         if (!stack_page_is_readable(page))
             return false;
         unwinder->probed_page = page;

@@ -76,7 +76,7 @@ const struct command_option reading_shape_options[] = {
      IN_QUERY(shape.reverse)},
     {"collapse-recursion", 0, NULL, "in a graph, show a function once in each stack", option_flag,
      IN_QUERY(shape.collapse_recursion)},
-    {"internals", 0, NULL, "in a graph, show the frames by which Julia passes calls on", option_flag,
-     IN_QUERY(shape.internals)},
+    {"internals", 0, NULL, "in a graph, show the frames by which Julia passes calls on",
+     option_flag, IN_QUERY(shape.internals)},
     {0},
 };

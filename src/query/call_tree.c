@@ -16,7 +16,7 @@ struct tree_builder {
     struct interner names;
     uint32_t *frame_names;   // by frame, once needed
     uint8_t *roles;          // likewise, plus one; NULL to show internals
-    struct map positions;  // by process node and stack, so that a shared prefix is walked once
+    struct map positions;    // by process node and stack, so that a shared prefix is walked once
     ARRAY(uint32_t) pending; // stacks without a node yet, innermost first
 };
 

@@ -6,11 +6,13 @@
 
 static const char *const runtime_modules[] = {"libjulia.so*", "libjulia-*", "libLLVM*jl*", NULL};
 
+static const char *const programs[] = {"julia", "julia-debug", NULL};
+
 static const char *const system_files[] = {"*/share/julia/base/*", "*/share/julia/stdlib/*",
                                            "*/share/julia/Compiler/*", NULL};
 
 // What codegen puts between functions: to unbox arguments, to enter from C, and to bind a ccall.
-static const char *const wrappers[] = {"jfptr[_w]*", "jlcapi_*", "jlplt_*", "tojlinvoke*",
+static const char *const wrappers[] = {"jfptr[_w]*", "jlcapi_*",     "jlplt_*",      "tojlinvoke*",
                                        "j[0-9]_*",   "jsys[0-9w]_*", "j_*_gfthunk*", NULL};
 
 static const char *const runtime_plumbing[] = {"jl_apply",
@@ -37,20 +39,28 @@ static const char *const runtime_plumbing[] = {"jl_apply",
                                                "jl_eval_module_expr",
                                                "jl_parse_eval_all",
                                                "true_main",
+                                               "jl_repl_entrypoint",
+                                               "jl_load_repl",
                                                NULL};
 
 // The ways in which Base gets from its start to a script. Each is a file and a function.
-static const char *const base_plumbing[][2] = {
-    {"client.jl", "_start"},       {"client.jl", "exec_options"},
-    {"client.jl", "include"},      {"client.jl", "eval"},
-    {"Base.jl", "include"},        {"Base.jl", "IncludeInto"},
-    {"Base.jl", "(::IncludeInto)"},
-    {"sysimg.jl", "include"},      {"sysimg.jl", "eval"},
-    {"loading.jl", "_include"},    {"loading.jl", "include_string"},
-    {"boot.jl", "eval"},           {"boot.jl", "EvalInto"},
-    {"boot.jl", "(::EvalInto)"},
-    {"essentials.jl", "invokelatest"}, {"essentials.jl", "#invokelatest#"},
-    {NULL, NULL}};
+static const char *const base_plumbing[][2] = {{"client.jl", "_start"},
+                                               {"client.jl", "exec_options"},
+                                               {"client.jl", "include"},
+                                               {"client.jl", "eval"},
+                                               {"Base.jl", "include"},
+                                               {"Base.jl", "IncludeInto"},
+                                               {"Base.jl", "(::IncludeInto)"},
+                                               {"sysimg.jl", "include"},
+                                               {"sysimg.jl", "eval"},
+                                               {"loading.jl", "_include"},
+                                               {"loading.jl", "include_string"},
+                                               {"boot.jl", "eval"},
+                                               {"boot.jl", "EvalInto"},
+                                               {"boot.jl", "(::EvalInto)"},
+                                               {"essentials.jl", "invokelatest"},
+                                               {"essentials.jl", "#invokelatest#"},
+                                               {NULL, NULL}};
 
 static bool matches_any(const char *text, const char *const *globs) {
     while (*globs && fnmatch(*globs, text, 0) != 0)
@@ -70,19 +80,15 @@ static bool is_base_plumbing(const char *file, const char *function) {
     return false;
 }
 
-static enum julia_role runtime_role(const char *function) {
-    if (strcmp(function, "jl_repl_entrypoint") == 0)
-        return JULIA_LAUNCHER;
-    return matches_any(function, runtime_plumbing) ? JULIA_PLUMBING : JULIA_SYSTEM;
-}
-
 enum julia_role julia_frame_role(const struct trace *trace, const struct trace_frame *frame) {
     uint32_t module = trace->locations.items[frame->location].module;
     const char *path = trace_text(trace, trace->modules.items[module].path);
     const char *function = trace_text(trace, frame->function);
     const char *file = trace_text(trace, frame->file);
     if (*basename(path) == 'l' && matches_any(basename(path), runtime_modules))
-        return runtime_role(function);
+        return matches_any(function, runtime_plumbing) ? JULIA_PLUMBING : JULIA_SYSTEM;
+    if (strcmp(function, "main") == 0 && matches_any(basename(path), programs))
+        return JULIA_LAUNCHER;
     if (strstr(file, "/share/julia/") && matches_any(file, system_files))
         return is_base_plumbing(file, function) ? JULIA_PLUMBING : JULIA_SYSTEM;
     if (!*file && (*function == 'j' || *function == 't') && matches_any(function, wrappers))

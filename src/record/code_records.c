@@ -47,7 +47,8 @@ void code_play_symbol(const struct played_record *record) {
 // After a lost piece the object stays too short, and is refused.
 void code_play_bytes(const struct played_record *record) {
     struct address_space *space = &record->process->code;
-    struct partial_object *object = map_get_pointer(&space->partial_objects, record->thread->row.tid);
+    struct partial_object *object =
+        map_get_pointer(&space->partial_objects, record->thread->row.tid);
     uint64_t offset = record->words[0], size = record->rest_count * sizeof *record->rest;
     if (!object) {
         object = allocate_zeroed(1, sizeof *object);
@@ -81,7 +82,8 @@ static void add_function(struct object_visitor *visitor, const char *symbol, uin
 
 void code_play_object(const struct played_record *record) {
     struct address_space *space = &record->process->code;
-    struct partial_object *object = map_get_pointer(&space->partial_objects, record->thread->row.tid);
+    struct partial_object *object =
+        map_get_pointer(&space->partial_objects, record->thread->row.tid);
     uint64_t size = record->words[0];
     struct loader loader = {{add_code, add_function}, space, NULL};
     if (object && size && size <= object->bytes.count)
@@ -124,8 +126,8 @@ void code_play_frame(const struct played_record *record) {
     struct recording *recording = record->process->recording;
     struct address_space *space = &record->process->code;
     struct texts texts = texts_of(record);
-    char *file =
-        space->sources ? julia_source_path(space->sources, texts.second) : allocate_copy(texts.second);
+    char *file = space->sources ? julia_source_path(space->sources, texts.second)
+                                : allocate_copy(texts.second);
     struct trace_frame frame = {.line = (uint32_t)record->words[1], .type = FRAME_JIT};
     frame.function = trace_writer_string(recording->writer, texts.first);
     frame.file = trace_writer_string(recording->writer, file);

@@ -9,10 +9,10 @@ struct module {
     char *path;
     struct image *image; // NULL for the kernel
     bool is_agent, is_loader;
-    bool is_generated; // an object of a JIT; all of those share one row
-    bool is_nameable;  // see questions.h
-    const char *sources; // the folder of its runtime's own sources, or NULL
-    struct map names;    // what its runtime calls each function, by its start; "" for nothing
+    bool is_generated;       // an object of a JIT; all of those share one row
+    bool is_nameable;        // see questions.h
+    const char *sources;     // the folder of its runtime's own sources, or NULL
+    struct map names;        // what its runtime calls each function, by its start; "" for nothing
     struct trace_module row; // its id is zero until a stack passes through it
     struct map locations;    // by address in the file
 };

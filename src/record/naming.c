@@ -89,7 +89,8 @@ static void describe_source(struct naming *naming, const char *path) {
 
 // What a module lacks may come to light with any of its addresses.
 static void describe_module(struct naming *naming, struct module *module) {
-    uint32_t flags = module->image && !module->is_generated ? namer_flags(naming->namer, module->image) : 0;
+    uint32_t flags =
+        module->image && !module->is_generated ? namer_flags(naming->namer, module->image) : 0;
     if (flags == map_get(&naming->module_flags, (uint64_t)module) || !flags)
         return;
     map_put(&naming->module_flags, (uint64_t)module, flags);

@@ -7,7 +7,7 @@
 #include "wire/wire.h"
 
 struct waiting_location {
-    struct module *module; // NULL once it is named
+    struct module *module;      // NULL once it is named
     uint64_t address, function; // as the module's file has them
     uint32_t location;
     uint32_t previous; // of the same function, counting from 1

@@ -14,8 +14,8 @@ struct cfi_index_entry {
     int32_t function, description;
 };
 
-// Borrows its bytes and its index. Without an index, `data` is exactly .eh_frame and is searched from
-// its start.
+// Borrows its bytes and its index. Without an index, `data` is exactly .eh_frame and is searched
+// from its start.
 struct cfi_table {
     const uint8_t *data; // contains .eh_frame
     size_t size;

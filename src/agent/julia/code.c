@@ -99,9 +99,12 @@ static void report_sources(void) {
 static void load(enum julia_library library) {
     if (library != JULIA_CODEGEN)
         return;
-    julia_hook(library, "_Z22jl_register_jit_objectRKN4llvm6object10ObjectFileESt8functionIFmRKNS_9StringRefEEE*",
-               hook_register_object, &register_object, 0, "the names of compiled code");
-    julia_hook(library, "_Z21jl_add_code_in_flightN4llvm9StringRefEP19_jl_code_instance_tRKNS_10DataLayoutE",
+    julia_hook(
+        library,
+        "_Z22jl_register_jit_objectRKN4llvm6object10ObjectFileESt8functionIFmRKNS_9StringRefEEE*",
+        hook_register_object, &register_object, 0, "the names of compiled code");
+    julia_hook(library,
+               "_Z21jl_add_code_in_flightN4llvm9StringRefEP19_jl_code_instance_tRKNS_10DataLayoutE",
                hook_expect_code, &expect_code, 0, "the signatures of compiled code");
     julia_images_load();
 }

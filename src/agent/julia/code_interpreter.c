@@ -89,9 +89,9 @@ static struct place place_by_line_table(julia_value source, size_t statement) {
 
 __attribute__((noinline)) static void describe(struct named_frame frame, struct place place) {
     struct julia_text text;
-    const char *function = place.method_instance ? julia_print_instance(julia_text_clear(&text),
-                                                                        place.method_instance)
-                                                 : "top-level scope";
+    const char *function =
+        place.method_instance ? julia_print_instance(julia_text_clear(&text), place.method_instance)
+                              : "top-level scope";
     named_frame_describe(frame, function, place.file, (uint32_t)place.line);
 }
 
@@ -99,7 +99,8 @@ static const void *frame_at(struct place place) {
     if (!place.file || !agent_is_recording())
         return NULL;
     uint64_t key = call_stack_mix(call_stack_mix(0, (uint64_t)place.file), (uint64_t)place.line);
-    struct named_frame frame = named_frame_find(call_stack_mix(key, (uint64_t)place.method_instance));
+    struct named_frame frame =
+        named_frame_find(call_stack_mix(key, (uint64_t)place.method_instance));
     if (frame.is_new)
         describe(frame, place);
     return frame.code;
