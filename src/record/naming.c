@@ -11,7 +11,8 @@
 #include <xxhash.h>
 
 enum {
-    MAX_SOURCE_SIZE = 64 << 20
+    MAX_SOURCE_SIZE = 64 << 20,
+    BATCH_SIZE = 32,
 };
 
 typedef ARRAY(struct naming_request) request_array;
@@ -204,9 +205,24 @@ void naming_destroy(struct naming *naming) {
     free(naming);
 }
 
+// Called with the lock held.
+static void hand_over(struct naming *naming) {
+    ARRAY_EACH (request, naming->gathered)
+        ARRAY_PUSH(naming->requests, *request);
+    naming->gathered.count = 0;
+    if (naming->requests.count)
+        pthread_cond_broadcast(&naming->changed);
+}
+
 void naming_request(struct naming *naming, struct naming_request request) {
     ARRAY_PUSH(naming->gathered, request);
     naming->backlog++;
+    // A short program may be over before the next exchange, and its names take longer than it does.
+    if (naming->gathered.count < BATCH_SIZE)
+        return;
+    pthread_mutex_lock(&naming->lock);
+    hand_over(naming);
+    pthread_mutex_unlock(&naming->lock);
 }
 
 size_t naming_backlog(const struct naming *naming) {
@@ -235,11 +251,7 @@ static void write_answers(const struct answers *answers, struct trace_writer *wr
 
 void naming_exchange(struct naming *naming, struct trace_writer *writer, bool wait) {
     pthread_mutex_lock(&naming->lock);
-    ARRAY_EACH (request, naming->gathered)
-        ARRAY_PUSH(naming->requests, *request);
-    naming->gathered.count = 0;
-    if (naming->requests.count)
-        pthread_cond_broadcast(&naming->changed);
+    hand_over(naming);
     if (wait && !naming->has_thread)
         answer_requests(naming);
     while (wait && (naming->requests.count || naming->is_working))
