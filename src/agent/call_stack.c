@@ -1,23 +1,26 @@
 #include "agent/call_stack.h"
 
 #include "agent/function_stubs.h"
+#include "agent/named_frames.h"
+
+_Alignas(64) _Atomic uint64_t call_stack_epoch;
 
 // The outer frames that a walk kept from the previous stack, and how many it added in `walked`.
 struct stack_change {
     uint32_t kept, added;
 };
 
-// How many frames, from the root, still hold as far as the words on the stack tell. It is `depth`
-// if all do, and otherwise less: the frames from that one inward were reached by another path.
-static size_t frames_unchanged(const struct call_stack *stack, size_t depth) {
-    const struct remembered_frame *caller = stack->frames;
-    for (const struct remembered_frame *last = caller + depth - 1; caller < last; caller++) {
+// The end of the frames from `caller` on that still hold, as far as the words on the stack tell. If
+// it is not `end`, the frames from there inward were reached by another path.
+static const struct remembered_frame *frames_unchanged(const struct remembered_frame *caller,
+                                                       const struct remembered_frame *end) {
+    for (; caller < end - 1; caller++) {
         size_t slot = caller[1].caller_rbp_slot;
         if (caller->stack_pointer[-1] != caller->return_address ||
             (slot && *(caller->stack_pointer - slot) != caller->rbp))
             break;
     }
-    return (size_t)(caller - stack->frames) + 1;
+    return caller + 1;
 }
 
 // Copies field by field, since a wider load would wait for the walk's narrow stores. Returns the
@@ -26,6 +29,7 @@ static uint64_t remember(struct call_stack *stack, struct stack_change change) {
     struct remembered_frame *frame = stack->frames + change.kept;
     uint64_t hash = change.kept ? frame[-1].hash : call_stack_mix(0, stack->generation);
     bool needs_rbp = change.kept && frame[-1].needs_rbp;
+    uint16_t anchor = change.kept ? frame[-1].anchor : 0;
     for (size_t index = change.added; index--; frame++) {
         const volatile struct call_frame *walked = &stack->walked[index];
         packed_rule rule = walked->rule;
@@ -35,6 +39,9 @@ static uint64_t remember(struct call_stack *stack, struct stack_change change) {
         frame->return_address = return_address;
         frame->rbp = walked->rbp;
         frame->hash = hash = call_stack_mix(hash, return_address);
+        if (__builtin_expect(named_frames_contain(return_address), 0))
+            anchor = (uint16_t)(frame - stack->frames);
+        frame->anchor = anchor;
         frame->caller_rbp_slot = needs_rbp ? slot : 0;
         frame->needs_rbp = needs_rbp = (rule_kind(rule) == RULE_FROM_RBP) | (!slot & needs_rbp);
     }
@@ -59,24 +66,26 @@ static bool step(struct call_frame *frame, uint64_t stack_top) {
     return true;
 }
 
-static bool walk(struct call_stack *stack, uint64_t stack_top, struct call_frame frame,
+static bool walk(struct call_stack *stack, struct call_frame frame, bool trusts_anchors,
                  struct stack_change *change) {
     const struct remembered_frame *root = stack->frames,
                                   *end = root + stack->depth; // of the candidates
     struct call_frame *walked = stack->walked;
-    bool is_checked = false;
+    const struct remembered_frame *checked_from = NULL;
+    uint64_t stack_top = stack->top;
     for (;;) {
         while (end > root && (uint64_t)end[-1].stack_pointer < frame.stack_pointer)
             end--;
         if (end > root && end[-1].return_address == frame.return_address &&
             (uint64_t)end[-1].stack_pointer == frame.stack_pointer &&
             (!end[-1].needs_rbp || end[-1].rbp == frame.rbp)) {
+            const struct remembered_frame *first = root + (trusts_anchors ? end[-1].anchor : 0);
             const struct remembered_frame *unchanged =
-                is_checked ? end : root + frames_unchanged(stack, (size_t)(end - root));
+                first == checked_from ? end : frames_unchanged(first, end);
             if (unchanged == end)
                 break;
             end = unchanged;
-            is_checked = true;
+            checked_from = first;
         }
         frame.rule = rules_find(&stack->rules, frame.return_address);
         *walked++ = frame;
@@ -114,6 +123,16 @@ take_generally(struct call_stack *stack, struct stack_bounds *bounds, uint64_t r
     stack->general_count = count - own;
 }
 
+__attribute__((noinline)) static void
+find_stack(struct call_stack *stack, struct stack_bounds *bounds, uint64_t stack_pointer) {
+    struct stack_bounds found = stack_bounds_around(bounds, stack_pointer);
+    // Another task's stack may be gone, so its frames cannot be checked.
+    if (found.high != stack->top)
+        call_stack_forget(stack);
+    stack->low = found.low;
+    stack->top = found.high;
+}
+
 uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
                          const uint64_t *hook_frame) {
     struct call_frame frame = {.stack_pointer = (uint64_t)(hook_frame + 2),
@@ -126,14 +145,14 @@ uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
         stack->generation = generation;
         call_stack_forget(stack);
     }
-    uint64_t top = stack_bounds_top(bounds, frame.stack_pointer);
-    // Another task's stack may be gone, so its frames cannot be checked.
-    if (top != stack->top) {
-        stack->top = top;
-        call_stack_forget(stack);
+    uint64_t epoch = atomic_load_explicit(&call_stack_epoch, memory_order_relaxed);
+    bool is_same_epoch = epoch == stack->epoch;
+    if (!is_same_epoch || frame.stack_pointer - stack->low >= stack->top - stack->low) {
+        stack->epoch = epoch;
+        find_stack(stack, bounds, frame.stack_pointer);
     }
     struct stack_change change;
-    if (!top || !walk(stack, top, frame, &change)) {
+    if (!stack->top || !walk(stack, frame, is_same_epoch, &change)) {
         take_generally(stack, bounds, function_stubs_original(frame.return_address));
         return 0;
     }

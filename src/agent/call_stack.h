@@ -4,6 +4,9 @@
 // that the previous stack had at the same place, and then only checks that the words which led
 // outward from there are unchanged. Those loads do not wait for each other, as a walk's do, and the
 // result is exactly what a full walk would give.
+//
+// The check ends early at a frame of named_frames.h. While no call has been made through any of
+// those, one that is still in its place is the same call, and so has the same callers.
 #pragma once
 
 #include "agent/rules.h"
@@ -21,7 +24,8 @@ struct remembered_frame {
     uint64_t hash; // of its return address and its callers'
     // Where its caller's rbp is saved, in words below the caller's stack pointer, if that matters.
     uint32_t caller_rbp_slot;
-    bool needs_rbp; // the walk outward from here depends on this frame's rbp
+    uint16_t anchor; // the position of the nearest named frame from here outward, or zero
+    bool needs_rbp;  // the walk outward from here depends on this frame's rbp
 };
 
 // Zeroed memory is a new one.
@@ -30,12 +34,16 @@ struct call_stack {
     size_t sent;          // outer frames that the recorder has
     size_t general_count; // frames in the unwinder, if that had to find the latest stack
     uint32_t generation;
-    uint64_t top; // of the stack that the remembered frames are on
+    uint64_t epoch;
+    uint64_t low, top; // of the stack that the remembered frames are on
     struct recent_rules rules;
     struct remembered_frame frames[WIRE_MAX_FRAMES]; // of the previous stack, outermost first
     struct call_frame walked[WIRE_MAX_FRAMES];       // innermost first
     struct unwinder unwinder;
 };
+
+// Raise it before a call through a named frame, and before a task starts on a stack.
+extern _Atomic uint64_t call_stack_epoch;
 
 static inline uint64_t call_stack_mix(uint64_t hash, uint64_t value) {
     __uint128_t product = (__uint128_t)(hash ^ value) * 0x9e3779b97f4a7c15U;

@@ -7,13 +7,25 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define NAMED_FRAME_COUNT 65536
+
+enum {
+    NAMED_FRAME_SIZE = 4
+};
+
+extern const char named_frames_code[] __attribute__((visibility("hidden")));
+
+static inline bool named_frames_contain(uint64_t address) {
+    return address - (uint64_t)named_frames_code < NAMED_FRAME_COUNT * NAMED_FRAME_SIZE;
+}
+
 struct named_frame {
     const void *code;
     bool is_new; // so the caller must describe it
 };
 
-// `key` is a hash that stands for one name, file and line. Once the frames are used up, this gives
-// one that stacks do not show.
+// Precedes each call. `key` is a hash that stands for one name, file and line. Once the frames are
+// used up, this gives one that stacks do not show.
 struct named_frame named_frame_find(uint64_t key);
 void named_frame_describe(struct named_frame frame, const char *function, const char *file,
                           uint32_t line);

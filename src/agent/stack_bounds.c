@@ -29,3 +29,10 @@ bool stack_bounds_extend(struct stack_bounds *bounds, uint64_t stack_pointer) {
     }
     return true;
 }
+
+struct stack_bounds stack_bounds_around(struct stack_bounds *bounds, uint64_t stack_pointer) {
+    if (stack_bounds_include(bounds, stack_pointer))
+        return *bounds;
+    struct stack_bounds none = {0}, task = stack_bounds_of_task ? stack_bounds_of_task() : none;
+    return stack_pointer - task.low < task.high - task.low ? task : none;
+}

@@ -15,7 +15,7 @@ bool stack_page_is_readable(uint64_t address);
 bool stack_bounds_extend(struct stack_bounds *bounds, uint64_t stack_pointer);
 
 // Set by a runtime whose tasks have stacks of their own. It gives the running task's, or an empty
-// one, and is called in signal handlers too.
+// one, and is called in signal handlers too. See also call_stack_epoch.
 extern struct stack_bounds (*stack_bounds_of_task)(void);
 
 // Whether the stack pointer is on the thread's own stack.
@@ -24,10 +24,5 @@ static inline bool stack_bounds_include(struct stack_bounds *bounds, uint64_t st
            stack_bounds_extend(bounds, stack_pointer);
 }
 
-// The end of the stack that the pointer is on, be it the thread's or the running task's, or zero.
-static inline uint64_t stack_bounds_top(struct stack_bounds *bounds, uint64_t stack_pointer) {
-    if (stack_bounds_include(bounds, stack_pointer))
-        return bounds->high;
-    struct stack_bounds task = stack_bounds_of_task ? stack_bounds_of_task() : *bounds;
-    return stack_pointer - task.low < task.high - task.low ? task.high : 0;
-}
+// The stack that the pointer is on, be it the thread's or the running task's, or an empty one.
+struct stack_bounds stack_bounds_around(struct stack_bounds *bounds, uint64_t stack_pointer);

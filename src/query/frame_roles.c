@@ -9,7 +9,8 @@ static const char *const runtime_modules[] = {"libjulia.so*", "libjulia-*", "lib
 static const char *const programs[] = {"julia", "julia-debug", NULL};
 
 static const char *const system_files[] = {"*/share/julia/base/*", "*/share/julia/stdlib/*",
-                                           "*/share/julia/Compiler/*", NULL};
+                                           "*/share/julia/Compiler/*", "*/base/JuliaSyntax/*",
+                                           NULL};
 
 // What codegen puts between functions: to unbox arguments, to enter from C, and to bind a ccall.
 static const char *const wrappers[] = {"jfptr[_w]*", "jlcapi_*",     "jlplt_*",      "tojlinvoke*",
@@ -89,7 +90,7 @@ enum julia_role julia_frame_role(const struct trace *trace, const struct trace_f
         return matches_any(function, runtime_plumbing) ? JULIA_PLUMBING : JULIA_SYSTEM;
     if (strcmp(function, "main") == 0 && matches_any(basename(path), programs))
         return JULIA_LAUNCHER;
-    if (strstr(file, "/share/julia/") && matches_any(file, system_files))
+    if (strstr(file, ".jl") && matches_any(file, system_files))
         return is_base_plumbing(file, function) ? JULIA_PLUMBING : JULIA_SYSTEM;
     if (!*file && (*function == 'j' || *function == 't') && matches_any(function, wrappers))
         return JULIA_PLUMBING;

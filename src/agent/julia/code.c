@@ -4,6 +4,7 @@
 // the debugger's interface, which needs a variable in the environment and copies every object.
 #include "agent/julia/code.h"
 
+#include "agent/call_stack.h"
 #include "agent/code_objects.h"
 #include "agent/julia/parts.h"
 #include "agent/julia/print.h"
@@ -34,6 +35,7 @@ struct address_function {
 static void (*register_object)(const struct object_file *object,
                                const struct address_function *find, void *more);
 static void (*expect_code)(struct string_reference symbol, julia_value code, void *layout);
+static void *(*give_stack)(size_t *size, void *task);
 static void *(*current_task)(void);
 static void (*task_stack)(void *task, uint64_t *active_low, uint64_t *active_high, uint64_t *low,
                           uint64_t *high);
@@ -72,7 +74,12 @@ HOOK static void hook_expect_code(struct string_reference symbol, julia_value co
     expect_code(symbol, code, layout);
 }
 
-// Asking each time is as cheap as checking a copy, and cannot be stale when stacks are reused.
+HOOK static void *hook_give_stack(size_t *size, void *task) {
+    void *stack = give_stack(size, task);
+    call_stack_epoch++;
+    return stack;
+}
+
 static struct stack_bounds find_task_stack(void) {
     struct stack_bounds bounds = {0};
     uint64_t unused;
@@ -116,7 +123,8 @@ static void start(void) {
     code_instance_definition = julia_field_offset(code_instance_type, "def");
     current_task = julia_require(JULIA_RUNTIME, "ijl_get_current_task", 0, feature);
     task_stack = julia_require(JULIA_RUNTIME, "ijl_active_task_stack", 0, feature);
-    if (current_task && task_stack)
+    if (current_task && task_stack &&
+        julia_hook(JULIA_RUNTIME, "ijl_malloc_stack", hook_give_stack, &give_stack, 0, feature))
         stack_bounds_of_task = find_task_stack;
     julia_images_start();
     julia_interpreter_start();

@@ -1,5 +1,5 @@
 # Call chains that test_julia_stacks.py knows. It finds lines by the comments at their ends.
-using Random
+using Test
 
 @inline step(x) = x * 6364136223846793005 + (x >> 7) # step
 
@@ -42,9 +42,6 @@ end
     for number in 1:300_000
         total += length(Base.inferencebarrier(string)(number)::String) # base
     end
-    for _ in 1:300_000
-        total += length(Base.inferencebarrier(randstring)(8)::String) # stdlib
-    end
     total
 end
 
@@ -54,11 +51,13 @@ foreach(wait, [Threads.@spawn in_task(number) for number in 1:8])
 in_images() # images
 if !isempty(PROGRAM_FILE)
     grab(70_004) # in a block
-    @elapsed begin
+    @something begin
         grab(70_005) # in a macro
+        1
     end
 end
 for size in 70_006:70_006
     grab(size) # in a loop
 end
+Test.DefaultTestSet("from a package image")
 println("listener: ", haskey(ENV, "ENABLE_GDBLISTENER"))
