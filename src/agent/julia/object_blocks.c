@@ -23,9 +23,15 @@ static void write_block(struct thread *thread, struct heap_block block, uintptr_
         RING_WRITE(&thread->events, RECORD_OBJECT_BLOCK, number, block.address);
 }
 
+// From 1.12 on, @allocated counts a block that has no header with malloc's rounding.
+static struct heap_block as_counted(struct heap_block block) {
+    block.requested = julia.minor_version >= 12 ? block.allocated : block.requested;
+    return block;
+}
+
 // Memory that a library such as GMP has the collector count. It has no type, and no report.
 static void own_counted(struct thread *thread, struct heap_block block, const void *frame) {
-    write_block(thread, block, 0, frame);
+    write_block(thread, as_counted(block), 0, frame);
 }
 
 static void own_reported(struct thread *thread, struct heap_block block, const void *frame) {
@@ -41,7 +47,7 @@ bool julia_blocks_report(struct thread *thread, julia_value value, uintptr_t tag
     julia_blocks.fresh.address = julia_blocks.buffer.address = 0;
     // A new array's buffer is allocated just before the array.
     if (buffer.address)
-        write_block(thread, buffer, tag, hook_frame);
+        write_block(thread, as_counted(buffer), tag, hook_frame);
     if (!fresh.address)
         return false;
     if (!is_fresh)

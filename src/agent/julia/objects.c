@@ -9,6 +9,7 @@
 
 enum {
     HEADER_SIZE = 8,
+    ALIGNMENT = 16,
     OLDEST_BUFFER_TAG = 0x4eadc000,
 };
 
@@ -36,11 +37,12 @@ const char *julia_print_tag(struct julia_text *text, uintptr_t tag) {
 static size_t cell_size(size_t size, uintptr_t tag, const uintptr_t *hook_frame) {
     if (hook_frame[1] - (uintptr_t)pool_entry.address < pool_entry.size)
         return size;
-    // Before 1.11 a string is reported without its length and its final zero.
-    if (julia.minor_version < 11 && tag != julia_buffer_tag && tag != JULIA_UNKNOWN_TAG &&
-        julia_type_of_tag(tag) == string_type)
-        size += sizeof(size_t) + 1;
     size += HEADER_SIZE;
+    // Before 1.11 a string is reported without its length and its final zero, and is not aligned.
+    if (julia.minor_version < 11 && tag != julia_buffer_tag && julia_type_of_tag(tag) == string_type)
+        size += sizeof(size_t) + 1;
+    else if (size > HEADER_SIZE)
+        size = (size + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
     const int *classes = size_classes.address;
     for (size_t index = 0; index < size_classes.size / sizeof *classes; index++)
         if ((size_t)classes[index] >= size)
