@@ -13,8 +13,10 @@ static const char *const system_files[] = {"*/share/julia/base/*", "*/share/juli
                                            NULL};
 
 // What codegen puts between functions: to unbox arguments, to enter from C, and to bind a ccall.
-static const char *const wrappers[] = {"jfptr[_w]*", "jlcapi_*",     "jlplt_*",      "tojlinvoke*",
-                                       "j[0-9]_*",   "jsys[0-9w]_*", "j_*_gfthunk*", NULL};
+static const char *const wrappers[] = {"jfptr[_w]*", "jlcapi_*", "jlplt_*", NULL};
+
+// More of them, with names that other programs may have too.
+static const char *const thunks[] = {"tojlinvoke*", "j_*", "j[0-9]_*", "jsys[0-9w]_*", NULL};
 
 static const char *const runtime_plumbing[] = {"jl_apply",
                                                "ijl_apply_generic",
@@ -81,6 +83,14 @@ static bool is_base_plumbing(const char *file, const char *function) {
     return false;
 }
 
+// Of a frame in compiled Julia code that has no source. Julia has made that code up, unless it was
+// told to leave out debug data.
+static enum julia_role sourceless_role(const struct trace_frame *frame, const char *function) {
+    if (frame->type != FRAME_INLINED && matches_any(function, thunks))
+        return JULIA_PLUMBING;
+    return frame->type == FRAME_JIT ? JULIA_NONE : JULIA_SYSTEM;
+}
+
 enum julia_role julia_frame_role(const struct trace *trace, const struct trace_frame *frame) {
     uint32_t module = trace->locations.items[frame->location].module;
     const char *path = trace_text(trace, trace->modules.items[module].path);
@@ -92,14 +102,14 @@ enum julia_role julia_frame_role(const struct trace *trace, const struct trace_f
         return JULIA_LAUNCHER;
     if (strstr(file, ".jl") && matches_any(file, system_files))
         return is_base_plumbing(file, function) ? JULIA_PLUMBING : JULIA_SYSTEM;
-    if (!*file && (*function == 'j' || *function == 't') && matches_any(function, wrappers))
+    if (!*file && *function == 'j' && matches_any(function, wrappers))
         return JULIA_PLUMBING;
-    // Julia gives no file to the code that it makes up, and the system image holds no script.
-    bool is_in_image = strcmp(basename(path), "sys.so") == 0;
-    bool is_julia = is_in_image || strstr(path, "/share/julia/compiled/") ||
-                    trace->frames.items[trace->frames_of[frame->location].first].type == FRAME_JIT;
-    return (is_in_image && *file != '/') || (is_julia && module && !*file) ? JULIA_SYSTEM
-                                                                           : JULIA_NONE;
+    if (strcmp(basename(path), "sys.so") == 0 && *file != '/')
+        return JULIA_SYSTEM;
+    bool is_compiled = strcmp(path, "[jit]") == 0 || strstr(path, "/compiled/v1.");
+    if (is_compiled && (!*file || (!frame->line && strcmp(file, "none") == 0)))
+        return sourceless_role(frame, function);
+    return JULIA_NONE;
 }
 
 bool julia_frame_is_top_level(const struct trace *trace, const struct trace_frame *frame) {

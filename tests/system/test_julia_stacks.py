@@ -142,3 +142,13 @@ def test_stacks_are_exact_where_addresses_are_used_again(record_julia):
         totals[next((frame for frame in stack if frame in totals), None)] += size
     assert totals == {"left()": 100 * 70_011, "right()": 100 * 70_012, "on_task()": 60 * 70_013,
                       None: 70_014}
+
+
+@pytest.mark.parametrize("arguments, status, name", [((), 0, "repeat(::String, ::Int64)"),
+                                                     (("kill",), 137, "repeat")])
+def test_precompiled_code_is_named_at_exit_or_else_plainly(record_julia, arguments, status, name):
+    """Without CPU samples, the program's exit is the only time at which the agent answers."""
+    wick = record_julia("stacks_ending.jl", *arguments, flags=("--only", "heap"), status=status)
+    stacks = [stack for stack, _ in wick.stacks("--of", "alloc")]
+    assert ["julia", "top-level scope", name] in [stack[:3] for stack in stacks]
+    assert ["julia", "top-level scope", "grab()"] in [stack[:3] for stack in stacks]
