@@ -69,7 +69,7 @@ struct named_frame named_frame_find(uint64_t key) {
 }
 
 void named_frame_describe(struct named_frame frame, const char *function, const char *file,
-                          uint32_t line) {
-    uint64_t fields[] = {(uint64_t)frame.code + CALL_SIZE - 1, line};
-    code_text_write(RECORD_CODE_FRAME, fields, 2, function, strlen(function), file);
+                          uint32_t line, uint32_t last_line) {
+    uint64_t fields[] = {(uint64_t)frame.code + CALL_SIZE - 1, line, last_line};
+    code_text_write(RECORD_CODE_FRAME, fields, 3, function, strlen(function), file);
 }

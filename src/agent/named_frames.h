@@ -27,8 +27,10 @@ struct named_frame {
 // Precedes each call. `key` is a hash that stands for one name, file and line. Once the frames are
 // used up, this gives one that stacks do not show.
 struct named_frame named_frame_find(uint64_t key);
+
+// A frame for a whole statement has its `last_line`; others have zero.
 void named_frame_describe(struct named_frame frame, const char *function, const char *file,
-                          uint32_t line);
+                          uint32_t line, uint32_t last_line);
 
 // Calls `function` with the first six arguments, from the frame with that `code`.
 void *named_frame_call(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,

@@ -9,11 +9,6 @@
 #include <link.h>
 #include <string.h>
 
-enum {
-    CALL_OPCODE = 0xe8,
-    CALL_SIZE = 5,
-};
-
 _Atomic uint32_t unwinder_generation = 1;
 
 static enum row_search find_generated_row(uint64_t address, struct cfi_row *row) {
@@ -23,20 +18,14 @@ static enum row_search find_generated_row(uint64_t address, struct cfi_row *row)
     return cfi_find_row(&table, address, row) ? ROW_FOUND : ROW_MISSING;
 }
 
-// Old C libraries run constructors from _init, which has no table. It reserves one word of stack,
-// and then calls.
-static bool is_in_initialiser(const struct link_map *module, uint64_t address) {
-    static const uint8_t reserve_word[] = {0x48, 0x83, 0xec, 0x08};
+static bool find_initialiser_row(const struct link_map *module, uint64_t address,
+                                 struct cfi_row *row) {
     const Elf64_Dyn *entry = module->l_ld;
     while (entry && entry->d_tag != DT_NULL && entry->d_tag != DT_INIT)
         entry++;
     uint64_t start = entry && entry->d_tag ? module->l_addr + entry->d_un.d_ptr : 0;
-    const uint8_t *code = (const uint8_t *)start;
-    // Only where a call ends, which a return address does and an interrupted instruction may not.
     return cfi_is_in_entry(address, start) &&
-           address - start >= sizeof reserve_word + CALL_SIZE - 1 &&
-           memcmp(code, reserve_word, sizeof reserve_word) == 0 &&
-           code[address - start + 1 - CALL_SIZE] == CALL_OPCODE;
+           cfi_initialiser_row((const uint8_t *)start, address - start, row);
 }
 
 static bool is_in_program_entry(const struct dl_find_object *object, uint64_t address) {
@@ -61,13 +50,8 @@ enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row) {
     if (header && cfi_use_header(&table, object.dlfo_eh_frame, INT32_MAX, header) &&
         cfi_find_row(&table, address, row))
         return ROW_FOUND;
-    if (is_in_initialiser(object.dlfo_link_map, address)) {
-        *row = (struct cfi_row){.places[CFI_RIP] = CFI_AT_OFFSET,
-                                .values[CFI_RIP] = -8,
-                                .cfa_register = CFI_RSP,
-                                .cfa_offset = 16};
+    if (find_initialiser_row(object.dlfo_link_map, address, row))
         return ROW_FOUND;
-    }
     // Constructors run under the loader's entry point, which has no table.
     bool is_loader = _r_debug.r_ldbase && object.dlfo_link_map->l_addr == _r_debug.r_ldbase;
     if (!is_loader && !is_in_program_entry(&object, address))

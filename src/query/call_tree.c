@@ -75,17 +75,23 @@ static enum julia_role role_of(struct tree_builder *builder, uint32_t number) {
 static bool refines(const struct tree_builder *builder, uint32_t node, uint32_t number) {
     const struct trace_frame *frames = builder->trace->frames.items;
     const struct trace_frame *outer = &frames[builder->draft.nodes.items[node].frame];
-    return builder->roles && outer->file == frames[number].file &&
+    return builder->roles && julia_frame_is_top_level(builder->trace, &frames[number]) &&
            julia_frame_is_top_level(builder->trace, outer) &&
-           julia_frame_is_top_level(builder->trace, &frames[number]);
+           (outer->file == frames[number].file ||
+            !julia_frame_is_statement(builder->trace, &frames[number]));
 }
 
 static struct position add_location(struct tree_builder *builder, uint32_t root,
-                                    struct position position, uint32_t location) {
-    struct trace_frame_range range = builder->trace->frames_of[location];
-    for (uint32_t number = range.first; number < range.first + range.count; number++) {
+                                    struct position position, uint32_t stack) {
+    const struct trace *trace = builder->trace;
+    struct trace_frame_range range = trace->frames_of[trace->stacks.items[stack].location];
+    bool skips_first = builder->roles && julia_stack_has_stray_line(trace, stack);
+    if (skips_first)
+        position.plumbing = 0;
+    for (uint32_t number = range.first + skips_first; number < range.first + range.count;
+         number++) {
         enum julia_role role = role_of(builder, number);
-        uint32_t type = builder->trace->frames.items[number].type;
+        uint32_t type = trace->frames.items[number].type;
         if (role == JULIA_LAUNCHER)
             position.node = root;
         if (role >= JULIA_PLUMBING && type != FRAME_INLINED)
@@ -114,7 +120,7 @@ static uint32_t add_stack(struct tree_builder *builder, uint32_t root, uint32_t 
     }
     while (builder->pending.count) {
         stack = builder->pending.items[--builder->pending.count];
-        position = add_location(builder, root, position, stacks[stack].location);
+        position = add_location(builder, root, position, stack);
         map_put(&builder->positions, map_pair(root, stack),
                 map_pair(position.node, position.plumbing));
     }

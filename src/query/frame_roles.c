@@ -121,3 +121,27 @@ bool julia_frame_is_evaluated(const struct trace *trace, const struct trace_fram
     return julia_frame_is_top_level(trace, frame) &&
            strcmp(trace_text(trace, frame->file), "none") == 0;
 }
+
+// Its location has no module, and its last line for an address.
+bool julia_frame_is_statement(const struct trace *trace, const struct trace_frame *frame) {
+    const struct trace_location *location = &trace->locations.items[frame->location];
+    return !location->module && location->address && julia_frame_is_top_level(trace, frame);
+}
+
+static const struct trace_frame *function_of(const struct trace *trace, uint32_t stack) {
+    return &trace->frames.items[trace->frames_of[trace->stacks.items[stack].location].first];
+}
+
+bool julia_stack_has_stray_line(const struct trace *trace, uint32_t stack) {
+    const struct trace_frame *line = function_of(trace, stack), *statement;
+    if (!julia_frame_is_top_level(trace, line) || julia_frame_is_statement(trace, line))
+        return false;
+    do {
+        stack = trace->stacks.items[stack].parent;
+        statement = function_of(trace, stack);
+    } while (stack && (statement->type != FRAME_JIT || !statement->file));
+    if (!julia_frame_is_statement(trace, statement) || julia_frame_is_evaluated(trace, statement))
+        return false;
+    return line->file != statement->file || line->line < statement->line ||
+           line->line > trace->locations.items[statement->location].address;
+}

@@ -16,3 +16,11 @@ bool julia_frame_is_top_level(const struct trace *trace, const struct trace_fram
 
 // Whether it stands for an expression that was given to eval or -e, and so has no file.
 bool julia_frame_is_evaluated(const struct trace *trace, const struct trace_frame *frame);
+
+// Whether it is the frame of a whole top-level statement. The next top-level frame, if it is not
+// one too, is the line in that statement.
+bool julia_frame_is_statement(const struct trace *trace, const struct trace_frame *frame);
+
+// Whether the stack's last location starts with a top-level line that is not in its statement.
+// Julia gives `@time main()` the script's file and a line of the macro's, or the other way round.
+bool julia_stack_has_stray_line(const struct trace *trace, uint32_t stack);

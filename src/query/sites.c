@@ -46,15 +46,20 @@ static struct site_verdict site_of_location(struct site_finder *finder, uint32_t
     return *site;
 }
 
-static void add_callee(struct site_finder *finder, struct site_verdict *site, uint32_t location) {
+static void add_callee(struct site_finder *finder, struct site_verdict *site, uint32_t stack) {
     const struct trace *trace = finder->trace;
+    uint32_t location = trace->stacks.items[stack].location,
+             first = trace->frames_of[location].first;
     struct site_verdict own = site_of_location(finder, location);
-    uint32_t type = trace->frames.items[trace->frames_of[location].first].type;
+    uint32_t type = trace->frames.items[first].type;
     site->is_final = own.is_final;
     if (site->is_in_julia && (type == FRAME_NATIVE || type == FRAME_UNNAMED))
         return;
     site->is_in_julia = own.is_in_julia;
-    if (own.frame && !(own.is_weak && site->frame))
+    if (own.frame == first &&
+        ((own.is_weak && site->frame) || julia_stack_has_stray_line(trace, stack)))
+        return;
+    if (own.frame)
         site->frame = own.frame;
 }
 
@@ -67,7 +72,7 @@ static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
     while (finder->pending.count) {
         stack = finder->pending.items[--finder->pending.count];
         if (!site.is_final)
-            add_callee(finder, &site, trace->stacks.items[stack].location);
+            add_callee(finder, &site, stack);
         finder->by_stack[stack] = site;
     }
     if (site.frame)

@@ -131,7 +131,10 @@ void code_play_frame(const struct played_record *record) {
     struct trace_frame frame = {.line = (uint32_t)record->words[1], .type = FRAME_JIT};
     frame.function = trace_writer_string(recording->writer, texts.first);
     frame.file = trace_writer_string(recording->writer, file);
-    map_put(&space->named_frames, record->words[0], recording_location(recording, frame));
+    frame.location = trace_writer_row(recording->writer, TABLE_LOCATIONS,
+                                      &(struct trace_location){.address = record->words[2]});
+    trace_writer_row(recording->writer, TABLE_FRAMES, &frame);
+    map_put(&space->named_frames, record->words[0], frame.location);
     free(file);
     free(texts.first);
 }

@@ -15,4 +15,4 @@ record_player code_play_sources, code_play_symbol, code_play_bytes, code_play_ob
     [RECORD_CODE_NAMEABLE] = {code_play_nameable, 1, NEEDS_PROCESS},   \
     [RECORD_CODE_ANSWER] = {code_play_answer, 1, NEEDS_PROCESS},       \
     [RECORD_CODE_LAST_CALL] = {code_play_last_call, 0, NEEDS_PROCESS}, \
-    [RECORD_CODE_FRAME] = {code_play_frame, 2, NEEDS_PROCESS},
+    [RECORD_CODE_FRAME] = {code_play_frame, 3, NEEDS_PROCESS},

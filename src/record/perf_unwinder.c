@@ -38,10 +38,8 @@ static const struct cfi_row *find_row(struct unwind_access *access, uint64_t add
     if (cached->module == range->module && cached->address == address)
         return &cached->row;
     cached->module = NULL;
-    const struct cfi_table *table = image_cfi(range->module->image);
-    if (!table || !cfi_find_row(table, address, &cached->row)) {
-        if (!range->module->is_loader &&
-            !cfi_is_in_entry(address, image_entry(range->module->image)))
+    if (!image_find_row(range->module->image, address, &cached->row)) {
+        if (!range->module->is_loader)
             return NULL;
         cached->row = cfi_root_row(); // the loader's entry point has no table
     }

@@ -83,6 +83,9 @@ static struct image *create(const struct elf_file *file, const char *path) {
     image->path = allocate_copy(path);
     image->fingerprint = fingerprint(image);
     image->entry = ((const Elf64_Ehdr *)file->mapping.data)->e_entry;
+    struct elf_section section;
+    if (elf_file_find_section(file, ".init", &section))
+        image->initialiser = section.header.sh_addr;
     GElf_Phdr unwind_header = read_segments(image);
     find_unwind_table(image, &unwind_header);
     return image;
@@ -160,8 +163,15 @@ bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end)
     return *start < *end;
 }
 
-uint64_t image_entry(const struct image *image) {
-    return image->entry;
+bool image_find_row(const struct image *image, uint64_t address, struct cfi_row *row) {
+    if (image->cfi.count && cfi_find_row(&image->cfi, address, row))
+        return true;
+    *row = cfi_root_row();
+    if (!cfi_is_in_entry(address, image->initialiser))
+        return cfi_is_in_entry(address, image->entry);
+    size_t offset = address - image->initialiser;
+    const uint8_t *code = image_bytes_at(image, image->initialiser, offset + 1);
+    return code && cfi_initialiser_row(code, offset, row);
 }
 
 const struct cfi_table *image_cfi(const struct image *image) {

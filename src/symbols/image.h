@@ -33,8 +33,8 @@ bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_
 // From the start of the first executable segment to the end of the last.
 bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end);
 
-// Zero if it has none.
-uint64_t image_entry(const struct image *image);
+// From .eh_frame, or for the entry point and _init, which may lack one.
+bool image_find_row(const struct image *image, uint64_t address, struct cfi_row *row);
 
 // The image's .eh_frame, valid until it is closed. NULL if there is none.
 const struct cfi_table *image_cfi(const struct image *image);

@@ -10,7 +10,7 @@ struct image {
     struct elf_file file;
     char *path;
     bool is_vdso, is_object;
-    uint64_t fingerprint, entry;
+    uint64_t fingerprint, entry, initialiser;
     ARRAY(GElf_Phdr) segments; // the loadable ones
     struct cfi_table cfi;
     struct cfi_index_entry *built_index;

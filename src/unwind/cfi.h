@@ -82,6 +82,10 @@ static inline bool cfi_is_in_entry(uint64_t address, uint64_t entry) {
     return entry && address - entry < 48;
 }
 
+// They also run constructors from _init, which has none either. This gives the row for a call in it
+// whose last byte is `code[offset]`.
+bool cfi_initialiser_row(const uint8_t *code, size_t offset, struct cfi_row *row);
+
 // The row of a thread's first function, which has no caller.
 static inline struct cfi_row cfi_root_row(void) {
     return (struct cfi_row){.places[CFI_RIP] = CFI_UNDEFINED, .cfa_register = CFI_RSP};

@@ -4,7 +4,9 @@
 #include <dwarf.h>
 
 enum {
-    MAX_REMEMBERED = 2 // compilers nest one deep, and each level costs a signal handler's stack
+    MAX_REMEMBERED = 2, // compilers nest one deep, and each level costs a signal handler's stack
+    CALL_OPCODE = 0xe8,
+    CALL_SIZE = 5,
 };
 
 struct machine {
@@ -162,4 +164,18 @@ bool cfi_find_row(const struct cfi_table *table, uint64_t address, struct cfi_ro
         return false;
     machine.initial = *row;
     return run(&machine, description.program, address);
+}
+
+bool cfi_initialiser_row(const uint8_t *code, size_t offset, struct cfi_row *row) {
+    static const uint8_t reserve_word[] = {0x48, 0x83, 0xec, 0x08}; // sub $8, %rsp
+    if (offset + 1 < sizeof reserve_word + CALL_SIZE || code[offset + 1 - CALL_SIZE] != CALL_OPCODE)
+        return false;
+    for (size_t index = 0; index < sizeof reserve_word; index++)
+        if (code[index] != reserve_word[index])
+            return false;
+    *row = (struct cfi_row){.places[CFI_RIP] = CFI_AT_OFFSET,
+                            .values[CFI_RIP] = -8,
+                            .cfa_register = CFI_RSP,
+                            .cfa_offset = 16};
+    return true;
 }

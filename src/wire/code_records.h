@@ -10,7 +10,7 @@
 #define RECORD_CODE_NAMEABLE (RECORD_FIRST_CODE + 4)  // an address in a module to ask about
 #define RECORD_CODE_ANSWER (RECORD_FIRST_CODE + 5)    // the function asked about; its name, if any
 #define RECORD_CODE_LAST_CALL (RECORD_FIRST_CODE + 6) // no fields: see wire_questions
-#define RECORD_CODE_FRAME (RECORD_FIRST_CODE + 7)     // address, line; function, NUL, file
+#define RECORD_CODE_FRAME (RECORD_FIRST_CODE + 7)     // address, line, last; function, NUL, file
 
 enum {
     WIRE_CODE_PIECE = 32 * 1024, // the most bytes in one RECORD_CODE_BYTES

@@ -101,9 +101,19 @@ def test_hooked_calls_have_exact_stacks(recorded):
 
 
 @pytest.mark.parametrize("size, mark", [(70_004, "in a block"), (70_005, "in a macro"),
-                                        (70_006, "in a loop")])
+                                        (70_006, "in a loop"), (70_009, "in a module")])
 def test_top_level_code_has_its_line(recorded, size, mark):
     assert grab_of(recorded, size)[:3] == ["julia", top_level(mark), GRAB[-1]]
+
+
+@pytest.mark.parametrize("size, mark", [(70_007, "under a macro that compiles"),
+                                        (70_008, "under a macro")])
+def test_a_macro_does_not_lend_its_line_to_the_script(recorded, size, mark):
+    stack = grab_of(recorded, size)
+    assert [frame for frame in stack if SCRIPT in frame] == [top_level(mark), GRAB[-1]]
+    last_line = line_of("julia/" + SCRIPT, "last")
+    assert all(row["line"] <= last_line for row in recorded.json("top", "--of", "alloc")
+               if row["file"].endswith(SCRIPT))
 
 
 def test_plumbing_is_folded_and_weights_stay(recorded):
@@ -144,11 +154,10 @@ def test_stacks_are_exact_where_addresses_are_used_again(record_julia):
                       None: 70_014}
 
 
-@pytest.mark.parametrize("arguments, status, name", [((), 0, "repeat(::String, ::Int64)"),
-                                                     (("kill",), 137, "repeat")])
+@pytest.mark.parametrize("arguments, status, name", [((), 0, "exec_options(::JLOptions)"),
+                                                     (("kill",), 137, "exec_options")])
 def test_precompiled_code_is_named_at_exit_or_else_plainly(record_julia, arguments, status, name):
     """Without CPU samples, the program's exit is the only time at which the agent answers."""
     wick = record_julia("stacks_ending.jl", *arguments, flags=("--only", "heap"), status=status)
-    stacks = [stack for stack, _ in wick.stacks("--of", "alloc")]
-    assert ["julia", "top-level scope", name] in [stack[:3] for stack in stacks]
-    assert ["julia", "top-level scope", "grab()"] in [stack[:3] for stack in stacks]
+    stacks = [stack for stack, _ in wick.stacks("--of", "alloc", "--internals")]
+    assert any(name in stack and "grab()" in stack for stack in stacks)

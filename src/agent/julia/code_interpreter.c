@@ -11,13 +11,16 @@
 #include <string.h>
 
 enum {
-    MAX_EXPANSIONS = 64
+    MAX_EXPANSIONS = 64,
+    MAX_NESTING = 48,
+    MAX_VISITS = 1 << 18,
 };
 
 struct place {
     const char *file; // a symbol's text, so its address stands for it; NULL if unknown
     int64_t line;
     julia_value method_instance; // NULL at top level
+    julia_value statement;       // if it is the place of a whole one
 };
 
 // The start of interpreter_state. The number of the statement lies further on.
@@ -31,11 +34,15 @@ struct code_location {
 
 static struct {
     int head, debug_info, definition, edges, locations, lines, file, line, inlined_at;
-    size_t statement;
+    int parts, node_file, node_line;
+    size_t statement, array_length;
 } at;
 
+typedef void *lowering(julia_value statement, uintptr_t module, const char *file, int line);
+
+static lowering *lower_value, *lower_statement;
 static void *evaluate, *call;
-static julia_value expression_type;
+static julia_value expression_type, line_node_type;
 static const char *const *latest_file;
 static const int *latest_line;
 static struct code_location (*decode_location)(julia_value locations, size_t statement);
@@ -87,12 +94,31 @@ static struct place place_by_line_table(julia_value source, size_t statement) {
     return (struct place){0};
 }
 
+// Extends the place's line to the last that the expression has in the same file.
+static void reach_last_line(julia_value expression, struct place *place, int depth,
+                            size_t *visits) {
+    if (julia_is(expression, line_node_type)) {
+        int64_t line = *(const int64_t *)((const char *)expression + at.node_line);
+        if (julia_symbol_text(julia_field(expression, at.node_file)) == place->file &&
+            line > place->line)
+            place->line = line;
+    } else if (julia_is(expression, expression_type) && depth < MAX_NESTING) {
+        julia_value parts = julia_field(expression, at.parts);
+        size_t count = *(const size_t *)((const char *)parts + at.array_length);
+        for (size_t index = 0; index < count && ++*visits < MAX_VISITS; index++)
+            reach_last_line((*(const julia_value *const *)parts)[index], place, depth + 1, visits);
+    }
+}
+
 __attribute__((noinline)) static void describe(struct named_frame frame, struct place place) {
     struct julia_text text;
     const char *function =
         place.method_instance ? julia_print_instance(julia_text_clear(&text), place.method_instance)
                               : "top-level scope";
-    named_frame_describe(frame, function, place.file, (uint32_t)place.line);
+    struct place last = place;
+    reach_last_line(place.statement, &last, 0, &(size_t){0});
+    named_frame_describe(frame, function, place.file, (uint32_t)place.line,
+                         place.statement ? (uint32_t)last.line : 0);
 }
 
 static const void *frame_at(struct place place) {
@@ -100,7 +126,7 @@ static const void *frame_at(struct place place) {
         return NULL;
     uint64_t key = call_stack_mix(call_stack_mix(0, (uint64_t)place.file), (uint64_t)place.line);
     struct named_frame frame =
-        named_frame_find(call_stack_mix(key, (uint64_t)place.method_instance));
+        named_frame_find(call_stack_mix(key, (uint64_t)place.method_instance + !place.statement));
     if (frame.is_new)
         describe(frame, place);
     return frame.code;
@@ -123,25 +149,44 @@ HOOK static void *hook_call(uintptr_t arguments, uintptr_t count, const struct i
 }
 
 // A list of statements has no line of its own: Julia sets one before each of them.
-__attribute__((noinline)) static const void *
-frame_of_statement(julia_value statement, const char *const *file, const int *line) {
+__attribute__((noinline)) static const void *frame_of_statement(julia_value statement,
+                                                                const char *file, int line) {
     if (!julia_is(statement, expression_type) ||
         strcmp(julia_symbol_text(julia_field(statement, at.head)), "toplevel") == 0)
         return NULL;
-    // Where these are variables of the process, they are not arguments.
-    if (latest_file)
-        return frame_at((struct place){.file = *latest_file, .line = *latest_line});
-    return frame_at((struct place){.file = *file, .line = *line});
+    return frame_at((struct place){.file = file, .line = line, .statement = statement});
 }
 
 HOOK static void *hook_evaluate(uintptr_t module, julia_value statement, uintptr_t is_fast,
                                 uintptr_t is_expanded, const char *const *file, const int *line) {
-    const void *frame = frame_of_statement(statement, file, line);
+    // Where the place is in variables of the process, it is not among the arguments.
+    const void *frame = latest_file ? frame_of_statement(statement, *latest_file, *latest_line)
+                                    : frame_of_statement(statement, *file, *line);
     if (frame)
         return named_frame_call(module, (uintptr_t)statement, is_fast, is_expanded, (uintptr_t)file,
                                 (uintptr_t)line, evaluate, frame);
     return ((__typeof__(hook_evaluate) *)evaluate)(module, statement, is_fast, is_expanded, file,
                                                    line);
+}
+
+// Most statements are lowered before they are evaluated, and only then still have all their lines.
+INSIDE_HOOK void *lower_in_frame(lowering *lower, julia_value statement, uintptr_t module,
+                                 const char *file, int line) {
+    const void *frame = frame_of_statement(statement, file, line);
+    if (frame)
+        return named_frame_call((uintptr_t)statement, module, (uintptr_t)file, (uintptr_t)line, 0,
+                                0, lower, frame);
+    return lower(statement, module, file, line);
+}
+
+HOOK static void *hook_lower_value(julia_value statement, uintptr_t module, const char *file,
+                                   int line) {
+    return lower_in_frame(lower_value, statement, module, file, line);
+}
+
+HOOK static void *hook_lower_statement(julia_value statement, uintptr_t module, const char *file,
+                                       int line) {
+    return lower_in_frame(lower_statement, statement, module, file, line);
 }
 
 static bool learn_offset(int *offset, julia_value type, const char *field) {
@@ -152,6 +197,7 @@ static bool learn_offset(int *offset, julia_value type, const char *field) {
 static bool learn_line_tables(julia_value source) {
     julia_value node = julia_global("jl_lineinfonode_type");
     at.statement = 5 * sizeof(void *);
+    at.array_length = sizeof(void *);
     find_place = place_by_line_table;
     latest_file = julia_symbol(JULIA_RUNTIME, "jl_filename").address;
     latest_line = julia_symbol(JULIA_RUNTIME, "jl_lineno").address;
@@ -163,6 +209,7 @@ static bool learn_line_tables(julia_value source) {
 static bool learn_debug_info(julia_value source) {
     julia_value info = julia_global("jl_debuginfo_type");
     at.statement = 6 * sizeof(void *);
+    at.array_length = 2 * sizeof(void *);
     find_place = place_by_debug_info;
     decode_location = julia_symbol(JULIA_RUNTIME, "jl_uncompress1_codeloc").address;
     return decode_location && learn_offset(&at.debug_info, source, "debuginfo") &&
@@ -174,13 +221,21 @@ void julia_interpreter_start(void) {
     const char *feature = "the lines of interpreted code";
     julia_value source = julia_global("jl_code_info_type");
     expression_type = julia_global("jl_expr_type");
+    line_node_type = julia_global("jl_linenumbernode_type");
     // The interpreter's state and arguments cannot be asked of the runtime.
     bool is_known = (julia.minor_version == 10 && learn_line_tables(source)) ||
                     (julia.minor_version == 12 && learn_debug_info(source));
-    if (!is_known || !learn_offset(&at.head, expression_type, "head")) {
+    if (!is_known || !learn_offset(&at.head, expression_type, "head") ||
+        !learn_offset(&at.parts, expression_type, "args") ||
+        !learn_offset(&at.node_file, line_node_type, "file") ||
+        !learn_offset(&at.node_line, line_node_type, "line")) {
         CHANNEL_NOTE(0, "not recorded in this Julia: ", feature);
         return;
     }
     julia_hook(JULIA_RUNTIME, "jl_toplevel_eval_flex", hook_evaluate, &evaluate, 0, feature);
+    julia_hook(JULIA_RUNTIME, "ijl_expand_with_loc_warn", hook_lower_value, &lower_value, 0,
+               feature);
+    julia_hook(JULIA_RUNTIME, "ijl_expand_stmt_with_loc", hook_lower_statement, &lower_statement, 0,
+               feature);
     julia_hook(JULIA_RUNTIME, "do_call", hook_call, &call, 0, feature);
 }

@@ -59,5 +59,12 @@ end
 for size in 70_006:70_006
     grab(size) # in a loop
 end
+module Inner
+if true
+    Main.grab(70_009) # in a module
+end
+end
+@timed grab(70_007) # under a macro that compiles
+@sync grab(70_008) # under a macro
 Test.DefaultTestSet("from a package image")
-println("listener: ", haskey(ENV, "ENABLE_GDBLISTENER"))
+println("listener: ", haskey(ENV, "ENABLE_GDBLISTENER")) # last
