@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(wick_cli STATIC ${sources})
-target_link_libraries(wick_cli PUBLIC wick_query $<TARGET_NAME_IF_EXISTS:wick_render>
+target_link_libraries(wick_cli PUBLIC wick_formats $<TARGET_NAME_IF_EXISTS:wick_render>
                                       $<TARGET_NAME_IF_EXISTS:wick_record>)
 wick_sanitize(wick_cli)
 

@@ -9,5 +9,6 @@ int flame_run(const struct command *command, int argc, char **argv);
 int top_run(const struct command *command, int argc, char **argv);
 int units_run(const struct command *command, int argc, char **argv);
 int hist_run(const struct command *command, int argc, char **argv);
+int export_run(const struct command *command, int argc, char **argv);
 int info_run(const struct command *command, int argc, char **argv);
 int doctor_run(const struct command *command, int argc, char **argv);

@@ -11,6 +11,7 @@ static const struct command commands[] = {
     {"top", "[FILE] [OPTIONS]", "List the costliest source lines", top_run, false},
     {"units", "[FILE] [OPTIONS]", "List processes and compilations by size", units_run, false},
     {"hist", "[FILE] [OPTIONS]", "Show a histogram of durations or sizes", hist_run, false},
+    {"export", "[FILE] --format FORMAT -o OUT [OPTIONS]", "Write a recording for another tool", export_run, false},
     {"info", "[FILE] [OPTIONS]", "Show what a recording holds and lacks", info_run, false},
     {"doctor", "", "Show what this machine can record, and how to get the rest", doctor_run, false},
     {"help", "[COMMAND]", "List the commands, or the options of one", help_run, false},

@@ -59,6 +59,13 @@ static void add_event(const struct trace_event *event, void *state) {
         add_values(tally, event_value(event, tally->field), event->count);
 }
 
+// Likewise for one that was cut by a task switch or by a compilation inside it.
+static void add_compilation(const struct trace_event *span, void *state) {
+    struct trace_event whole = *span;
+    whole.weight = quantity_add(span->weight, span->amount);
+    add_event(&whole, state);
+}
+
 static void add_gain(const struct replay_change *change, void *state) {
     const struct tally *tally = state;
     if (change->blocks > 0 && change->bytes >= 0 &&
@@ -97,8 +104,9 @@ static bool tally_events(struct tally *tally, const struct query *query, struct 
     if (!events_choose_field(trace, kind, weight, &tally->field, &tally->histogram->unit, error))
         return false;
     tally->sums_mix_buckets = tally->histogram->unit != QUANTITY_COUNT;
+    event_visitor *add = strcmp(kind, KIND_COMPILE) == 0 ? add_compilation : add_event;
     return events_visit(tally->selection, trace_find_kind(trace, kind),
-                        strcmp(kind, KIND_WALL) == 0 ? add_scope : add_event, tally, error);
+                        strcmp(kind, KIND_WALL) == 0 ? add_scope : add, tally, error);
 }
 
 static void sum_buckets(struct histogram *histogram) {

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "query/events.h"
 #include "query/unit_peaks.h"
+#include "query/user_code.h"
 
 #include <fnmatch.h>
 
@@ -19,6 +20,32 @@ static void add_cpu_time(const struct trace_event *event, void *units) {
 static void add_regions(const struct trace_event *event, void *units) {
     struct unit_row *row = row_of(units, event);
     row->regions = quantity_add(row->regions, event->count);
+}
+
+static const struct trace_frame *innermost_user_frame(const struct trace *trace, uint32_t stack) {
+    for (; stack; stack = trace->stacks.items[stack].parent) {
+        struct trace_frame_range range = trace->frames_of[trace->stacks.items[stack].location];
+        for (uint32_t row = range.first + range.count; row-- > range.first;)
+            if (frame_is_user_code(trace, &trace->frames.items[row]))
+                return &trace->frames.items[row];
+    }
+    return NULL;
+}
+
+// A compilation may be in many pieces, of which the last has the count.
+static void add_trigger(const struct trace_event *event, void *state) {
+    const struct units *units = state;
+    struct unit_row *row = row_of(units, event);
+    if (event->count && row->unit->kind == UNIT_COMPILATION)
+        row->trigger = innermost_user_frame(units->trace, event->stack);
+}
+
+static bool find_triggers(struct units *units, const struct selection *selection,
+                          struct error *error) {
+    struct selection later = *selection;
+    later.to = UINT64_MAX;
+    return events_visit(&later, trace_find_kind(units->trace, KIND_COMPILE), add_trigger, units,
+                        error);
 }
 
 struct resident_search {
@@ -112,13 +139,17 @@ static bool is_listed(const struct trace *trace, const struct trace_unit *unit,
     return !listing.glob || fnmatch(listing.glob, trace_text(trace, unit->name), 0) == 0;
 }
 
+bool unit_is_selected(const struct selection *selection, uint32_t number) {
+    const struct trace_unit *unit = &selection->trace->units.items[number];
+    return selection->units[number] && unit->start < selection->to && unit->end >= selection->from;
+}
+
 static void keep_selected(struct units *units, const struct selection *selection,
                           struct unit_listing listing) {
     size_t kept = 0;
     for (size_t number = 1; number < units->rows.count; number++) {
         const struct trace_unit *unit = units->rows.items[number].unit;
-        if (selection->units[number] && unit->start < selection->to &&
-            unit->end >= selection->from && is_listed(units->trace, unit, listing)) {
+        if (unit_is_selected(selection, unit->id) && is_listed(units->trace, unit, listing)) {
             units->rows.items[kept++] = units->rows.items[number];
             units->compilations += unit->kind != UNIT_PROCESS;
         }
@@ -176,7 +207,7 @@ bool units_make(struct units *units, const struct selection *selection, struct u
         units->rows.items[number].pid = trace->processes.items[unit->process].pid;
     }
     if (!unit_peaks_find(units->rows.items, selection, error) ||
-        !find_resident_peaks(units, selection, error) || !sum_events(units, selection, error))
+        !find_resident_peaks(units, selection, error) || !sum_events(units, selection, error) || !find_triggers(units, selection, error))
         return false;
     attach_tags(units);
     keep_selected(units, selection, listing);

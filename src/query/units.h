@@ -3,6 +3,9 @@
 
 #include "query/selection.h"
 
+#define TAG_PRECOMPILE "precompile"       // the statement that makes Julia compile the same
+#define TAG_NO_PRECOMPILE "no_precompile" // why there is none
+
 struct unit_peak {
     uint64_t bytes, time;
 };
@@ -14,6 +17,8 @@ struct unit_row {
     enum trace_account account;            // that the peaks are of
     struct unit_peak peaks[MEASURE_COUNT]; // a process's backing is zero if it was never sampled
     uint64_t cpu_time, regions;
+    // The innermost of the user's own frames in the call that made a runtime compile, or NULL.
+    const struct trace_frame *trigger;
 };
 
 enum unit_order {
@@ -40,6 +45,9 @@ struct units {
 // be cleared whether or not this fails.
 bool units_make(struct units *units, const struct selection *selection, struct unit_listing listing,
                 struct error *error);
+
+// Whether the unit passes the filter and overlaps the range.
+bool unit_is_selected(const struct selection *selection, uint32_t number);
 
 // A copy in another order.
 struct units units_reordered(const struct units *units, enum unit_order order);

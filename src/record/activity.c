@@ -43,22 +43,42 @@ static uint64_t advance(struct thread *thread, uint64_t time) {
     return thread->activities.time;
 }
 
-// Its weight leaves out the compilations inside it, so that weights add up to the time compiling.
-static void write_compilation(struct thread *thread, struct activity *activity,
-                              struct trace_event span) {
+static uint64_t recorded_start(const struct recording *recording, uint64_t start) {
+    return start > recording->options->delay ? start : recording->options->delay;
+}
+
+// A `compile` span is also cut by the compilations inside it, so that no time is counted twice.
+static void write_own_piece(struct thread *thread, struct activity *compilation, uint64_t time,
+                            bool is_last) {
     struct recording *recording = thread->process->recording;
-    span.stack = activity->stack;
-    span.label = activity->label;
-    span.weight = span.duration > activity->nested ? span.duration - activity->nested : 0;
-    activity->nested = 0;
+    uint64_t start = recorded_start(recording, compilation->own.start);
+    if (compilation->is_muted || compilation->own.has_nested || time < start)
+        return;
+    struct trace_event span = {.time = start,
+                               .duration = time - start,
+                               .context = compilation->context,
+                               .stack = compilation->stack,
+                               .weight = time - start,
+                               .count = is_last,
+                               .label = compilation->label,
+                               .amount = is_last ? compilation->own.earlier : 0};
+    compilation->own.earlier += span.duration;
     trace_writer_event(recording->writer,
                        recording_kind(recording, KIND_COMPILE, "nanoseconds", SHAPE_SPAN), &span);
-    while (activity-- != thread->activities.stack.items) {
-        if (activity->is_compilation) {
-            activity->nested += span.duration;
-            break;
-        }
-    }
+}
+
+// Tells the innermost compilation, if any, that another begins or has ended inside it.
+static void set_nested(struct thread *thread, bool has_nested, uint64_t time) {
+    activity_stack *stack = &thread->activities.stack;
+    size_t count = stack->count;
+    while (count && !stack->items[count - 1].is_compilation)
+        count--;
+    if (!count)
+        return;
+    struct activity *outer = &stack->items[count - 1];
+    write_own_piece(thread, outer, time, false);
+    outer->own.has_nested = has_nested;
+    outer->own.start = time;
 }
 
 // A task switch cuts a span into pieces. Only the last counts, and it knows how long the others
@@ -66,8 +86,7 @@ static void write_compilation(struct thread *thread, struct activity *activity,
 static void write_piece(struct thread *thread, struct activity *activity, uint64_t time,
                         bool is_last) {
     struct recording *recording = thread->process->recording;
-    uint64_t start =
-        activity->start > recording->options->delay ? activity->start : recording->options->delay;
+    uint64_t start = recorded_start(recording, activity->start);
     if (activity->is_muted || activity->is_interrupted || time < start)
         return;
     struct trace_event span = {.time = start,
@@ -79,7 +98,7 @@ static void write_piece(struct thread *thread, struct activity *activity, uint64
     if (recording->wall_kind)
         trace_writer_event(recording->writer, recording->wall_kind, &span);
     if (activity->is_compilation)
-        write_compilation(thread, activity, span);
+        write_own_piece(thread, activity, time, is_last);
     if (activity->type != ACTIVITY_COLLECTION)
         return;
     span.stack = activity->stack;
@@ -92,7 +111,7 @@ static void write_piece(struct thread *thread, struct activity *activity, uint64
 
 void activity_begin(struct thread *thread, struct activity activity, uint64_t time) {
     activity_stack *stack = &thread->activities.stack;
-    activity.start = advance(thread, time);
+    activity.start = activity.own.start = advance(thread, time);
     thread->process->has_had_scopes = true;
     activity.is_muted = thread->process->pauses;
     struct activity *outer = stack->count ? &stack->items[stack->count - 1] : NULL;
@@ -101,6 +120,8 @@ void activity_begin(struct thread *thread, struct activity activity, uint64_t ti
         write_piece(thread, outer, activity.start, false);
         outer->is_interrupted = true;
     }
+    if (activity.is_compilation)
+        set_nested(thread, true, activity.start);
     ARRAY_PUSH(*stack, activity);
     place(thread, stack->count - 1);
 }
@@ -115,6 +136,8 @@ static void pop(struct thread *thread, uint64_t time, bool is_finished) {
         activity[-1].start = time;
         thread->context = activity[-1].context;
     }
+    if (activity->is_compilation)
+        set_nested(thread, false, time);
     if (activity->type == ACTIVITY_UNIT && activity->unit)
         open_units_end(thread->process, activity->unit, time, is_finished);
     // Those of a unit that the thread has left will not come again.
@@ -185,7 +208,8 @@ static void switch_out(struct thread *thread, uint64_t time) {
 
 static void restart_from(struct thread *thread, size_t first, uint64_t time) {
     for (size_t index = first; index < thread->activities.stack.count; index++) {
-        thread->activities.stack.items[index].start = time;
+        struct activity *activity = &thread->activities.stack.items[index];
+        activity->start = activity->own.start = time;
         place(thread, index);
     }
 }

@@ -33,7 +33,10 @@ struct activity {
     trace_string label; // of a collection or compilation, with the stack that caused it
     uint32_t stack;
     uint64_t freed;
-    uint64_t nested; // time in the compilations inside this piece of a compilation
+    struct {
+        uint64_t start, earlier;
+        bool has_nested;
+    } own; // a compilation's time outside those that are nested in it
 };
 
 typedef ARRAY(struct activity) activity_stack;

@@ -20,8 +20,10 @@ char *units_tag_text(const struct units *units, const struct unit_row *row) {
     byte_array text = {0};
     for (size_t index = 0; index < row->tag_count; index++) {
         const struct trace_tag *tag = units->tags.items[row->first_tag + index];
+        if (strcmp(trace_text(units->trace, tag->key), TAG_PRECOMPILE) == 0)
+            continue; // it repeats the name, at length
         char *pair =
-            allocate_format("%s%s=%s", index ? " " : "", trace_text(units->trace, tag->key),
+            allocate_format("%s%s=%s", text.count ? " " : "", trace_text(units->trace, tag->key),
                             trace_text(units->trace, tag->value));
         bytes_append(&text, pair, strlen(pair));
         free(pair);
@@ -52,6 +54,8 @@ static void add_row(struct table *table, const struct units *units, const struct
     add_quantity(table, room >= WIDTH_FOR_CPU ? row->cpu_time : 0, QUANTITY_NANOSECONDS);
     add_quantity(table, row->regions, QUANTITY_COUNT);
     table_add(table, "%s", trace_text(units->trace, row->unit->name));
+    table_add_place(table, row->trigger ? trace_text(units->trace, row->trigger->file) : "",
+                    row->trigger ? row->trigger->line : 0);
     char *tags = units_tag_text(units, row);
     table_add(table, "%s", tags);
     free(tags);
@@ -66,6 +70,7 @@ static void print_table(const struct terminal *terminal, const struct units *uni
         {"peak at", true, STYLE_PLAIN, NULL},   {"start", true, STYLE_PLAIN, NULL},
         {"time", true, STYLE_PLAIN, NULL},      {"CPU", true, STYLE_PLAIN, NULL},
         {"regions", true, STYLE_PLAIN, NULL},   {"name", false, STYLE_PLAIN, shorten_command},
+        {"called from", false, STYLE_FAINT, shorten_path},
         {"tags", false, STYLE_FAINT, text_cut}, {"", false, STYLE_FAINT, NULL},
     };
     struct table table = {columns, COUNT_OF(columns), .indent = is_brief ? 4 : 0};
@@ -85,6 +90,19 @@ void units_print_brief(const struct terminal *terminal, const struct units *unit
     print_table(terminal, units, measure, limit, true);
 }
 
+static void trigger_json(struct json *json, const struct trace *trace,
+                         const struct trace_frame *trigger) {
+    if (!trigger) {
+        json_text(json, "trigger", NULL);
+        return;
+    }
+    json_open_object(json, "trigger");
+    json_text(json, "function", trace_text(trace, trigger->function));
+    json_text(json, "file", trace_text(trace, trigger->file));
+    json_number(json, "line", trigger->line);
+    json_close_object(json);
+}
+
 void unit_json(struct json *json, const char *key, const struct units *units,
                const struct unit_row *row, enum trace_measure measure) {
     const struct trace *trace = units->trace;
@@ -98,6 +116,7 @@ void unit_json(struct json *json, const char *key, const struct units *units,
         json_text(json, trace_text(trace, tag->key), trace_text(trace, tag->value));
     }
     json_close_object(json);
+    trigger_json(json, trace, row->trigger);
     json_number(json, "pid", row->pid);
     json_number(json, "parent", row->unit->parent);
     json_flag(json, "finished", row->unit->state == UNIT_FINISHED);

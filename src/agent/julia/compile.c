@@ -20,7 +20,7 @@
 #define FRAME __builtin_frame_address(0)
 
 enum {
-    NEEDED_STACK_PAGES = 4
+    NEEDED_STACK_PAGES = 8
 };
 
 typedef void *compiler_function(PARAMETERS);

@@ -3,6 +3,7 @@
 #include "agent/channel.h"
 #include "agent/julia/library.h"
 #include "agent/julia/print.h"
+#include "agent/julia/print_exact.h"
 #include "agent/runtime_spans.h"
 #include "agent/state.h"
 
@@ -12,7 +13,8 @@ enum {
 
 static julia_value code_type;
 static struct {
-    int instance_cache, code_definition, code_next, code_invoke, code_last_world, method_world;
+    int instance_cache, code_definition, code_next, code_invoke, code_last_world, method_world,
+        method_is_closure;
 } at;
 static bool knows_recompiles;
 
@@ -93,6 +95,16 @@ static void tag_method(julia_value method) {
                                 line_of(method)));
 }
 
+// An opaque closure cannot be found by its signature.
+static void tag_statement(julia_value instance, julia_value method) {
+    if (at.method_is_closure != JULIA_NO_FIELD && ((const char *)method)[at.method_is_closure])
+        return;
+    char statement[JULIA_STATEMENT_SIZE];
+    const char *failure =
+        julia_print_statement(statement, julia_field(instance, julia.at.instance_signature));
+    compilation_tag(failure ? "no_precompile" : "precompile", failure ? failure : statement);
+}
+
 void julia_compile_tags_write(julia_value instance) {
     julia_value method = julia_field(instance, julia.at.instance_definition);
     if (!julia_is(method, julia.types.method))
@@ -100,6 +112,7 @@ void julia_compile_tags_write(julia_value instance) {
     tag_method(method);
     if (knows_recompiles)
         tag_recompile(instance);
+    tag_statement(instance, method);
 }
 
 julia_value julia_compile_tags_instance(julia_value code) {
@@ -117,6 +130,7 @@ void julia_compile_tags_start(void) {
     at.code_invoke = julia_field_offset(code_type, "invoke");
     at.code_last_world = julia_field_offset(code_type, "max_world");
     at.method_world = julia_field_offset(julia.types.method, "primary_world");
+    at.method_is_closure = julia_field_offset(julia.types.method, "is_for_opaque_closure");
     knows_recompiles = at.instance_cache != JULIA_NO_FIELD && at.code_next != JULIA_NO_FIELD &&
                        at.code_invoke != JULIA_NO_FIELD && at.code_last_world != JULIA_NO_FIELD &&
                        at.method_world != JULIA_NO_FIELD;

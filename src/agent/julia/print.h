@@ -26,6 +26,7 @@ static inline struct julia_text *julia_text_clear(struct julia_text *text) {
 // Each appends, and returns the whole text.
 const char *julia_print_text(struct julia_text *text, const char *piece);
 const char *julia_print_number(struct julia_text *text, int64_t number);
+const char *julia_print_bytes(struct julia_text *text, const void *data, size_t size); // as 0x01ff
 const char *julia_print_type(struct julia_text *text, julia_value type);
 
 // `signature` is a tuple type that starts with the function's type.

@@ -1,0 +1,1 @@
+wick_layer(formats wick_query)

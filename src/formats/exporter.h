@@ -1,0 +1,18 @@
+// What every exporter looks like. Each is one file here and one row in src/cli/export.c.
+#pragma once
+
+#include "query/caveats.h"
+
+#include <stdio.h>
+
+struct export_job {
+    const struct selection *selection;
+    const struct query *query;
+    FILE *stream;           // the caller checks it for errors
+    struct caveats caveats; // what the output lacks; the exporter sets it, and the caller clears it
+    uint64_t count;         // of the things written
+};
+
+typedef bool exporter(struct export_job *job, struct error *error);
+
+exporter precompile_export;
