@@ -21,6 +21,12 @@ static void write_with_stack(struct thread *thread, enum record_type type, uint6
     thread_write_with_stack(thread, type, stamp, &field, 1);
 }
 
+void runtime_offers(enum wire_flag source) {
+    struct thread *thread = thread_for(source);
+    if (thread)
+        RING_WRITE(&thread->events, RECORD_SOURCE, 0, source);
+}
+
 void compilation_begin(const char *name, const void *frame) {
     struct thread *thread = thread_for(WIRE_COMPILE);
     if (!thread)

@@ -7,6 +7,10 @@
 
 #include <stddef.h>
 
+// Says that the runtime reports a source, so that having no events of it means that there were
+// none.
+void runtime_offers(enum wire_flag source);
+
 // A unit, and an event of kind `compile` under the stack. They may nest. Until the outermost ends,
 // the thread's stack is pinned: see thread.h.
 void compilation_begin(const char *name, const void *frame);

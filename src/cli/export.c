@@ -72,7 +72,7 @@ int export_run(const struct command *command, int argc, char **argv) {
     struct export_options chosen = {0};
     const struct option_group groups[] = {
         {"Options", options, &chosen}, {"Filters", reading_filter_options, &chosen}, {0}};
-    // What is missing is wrong usage, whatever the recording is like. Parsing may reorder `argv`.
+    // What is missing is wrong usage, whatever the recording is like.
     int status;
     if (!command_parse(command, groups, argc, argv, &status))
         return status;

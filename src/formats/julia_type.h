@@ -1,8 +1,9 @@
 // Tells a plain Julia type expression from any other code, so that text from a recording can be
 // handed to Julia without trusting whoever made it.
 //
-// Such an expression names globals, applies parameters to types and spells constants. Its only calls
-// are of typeof, Symbol and Core.bitcast. It has no macro, interpolation, comment or line break.
+// Such an expression names globals, applies parameters to types and spells constants. Its only
+// calls are of typeof, Symbol and Core.bitcast. It has no macro, interpolation, comment or line
+// break.
 #pragma once
 
 #include <stdbool.h>

@@ -41,6 +41,14 @@ static void gather(struct statements *statements, const struct selection *select
     }
 }
 
+// Julia numbers a script's closures as it meets them, so they may not exist when the file is run.
+static void write_statement(FILE *stream, const char *text) {
+    if (strstr(text, "Main.") && strstr(text, "var\"#"))
+        fprintf(stream, "try %s catch end\n", text);
+    else
+        fprintf(stream, "%s\n", text);
+}
+
 static void say_what_is_left_out(struct export_job *job, const struct statements *statements) {
     job->caveats = caveats_make(job->selection, kind_source(KIND_COMPILE));
     MAP_EACH (entry, statements->unwritten)
@@ -64,7 +72,7 @@ bool precompile_export(struct export_job *job, struct error *error) {
     if (statements.name_packages)
         fputs(naming_of_packages, job->stream);
     ARRAY_EACH (text, statements.accepted.texts)
-        fprintf(job->stream, "%s\n", *text);
+        write_statement(job->stream, *text);
     say_what_is_left_out(job, &statements);
     interner_clear(&statements.accepted);
     interner_clear(&statements.refused);

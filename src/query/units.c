@@ -207,7 +207,8 @@ bool units_make(struct units *units, const struct selection *selection, struct u
         units->rows.items[number].pid = trace->processes.items[unit->process].pid;
     }
     if (!unit_peaks_find(units->rows.items, selection, error) ||
-        !find_resident_peaks(units, selection, error) || !sum_events(units, selection, error) || !find_triggers(units, selection, error))
+        !find_resident_peaks(units, selection, error) || !sum_events(units, selection, error) ||
+        !find_triggers(units, selection, error))
         return false;
     attach_tags(units);
     keep_selected(units, selection, listing);

@@ -40,3 +40,11 @@ void compile_play_gc_kind(const struct played_record *record) {
     if (activity)
         activity->label = scope_name(record->ring, record->words[0])->text;
 }
+
+void compile_play_source(const struct played_record *record) {
+    struct recording *recording = record->process->recording;
+    uint64_t source = record->words[0] & recording->settings.flags;
+    if (source == SOURCE_GC || source == SOURCE_COMPILE || source == SOURCE_DISPATCH ||
+        source == SOURCE_OBJECTS || source == SOURCE_CALLS)
+        recording_use_source(recording, (enum record_source)source);
+}

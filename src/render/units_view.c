@@ -65,13 +65,19 @@ static void add_row(struct table *table, const struct units *units, const struct
 static void print_table(const struct terminal *terminal, const struct units *units,
                         enum trace_measure measure, size_t limit, bool is_brief) {
     static const struct table_column columns[] = {
-        {"unit", true, STYLE_STRONG, NULL},     {"requested", true, STYLE_PLAIN, NULL},
-        {"allocated", true, STYLE_PLAIN, NULL}, {"backing", true, STYLE_PLAIN, NULL},
-        {"peak at", true, STYLE_PLAIN, NULL},   {"start", true, STYLE_PLAIN, NULL},
-        {"time", true, STYLE_PLAIN, NULL},      {"CPU", true, STYLE_PLAIN, NULL},
-        {"regions", true, STYLE_PLAIN, NULL},   {"name", false, STYLE_PLAIN, shorten_command},
+        {"unit", true, STYLE_STRONG, NULL},
+        {"requested", true, STYLE_PLAIN, NULL},
+        {"allocated", true, STYLE_PLAIN, NULL},
+        {"backing", true, STYLE_PLAIN, NULL},
+        {"peak at", true, STYLE_PLAIN, NULL},
+        {"start", true, STYLE_PLAIN, NULL},
+        {"time", true, STYLE_PLAIN, NULL},
+        {"CPU", true, STYLE_PLAIN, NULL},
+        {"regions", true, STYLE_PLAIN, NULL},
+        {"name", false, STYLE_PLAIN, shorten_command},
         {"called from", false, STYLE_FAINT, shorten_path},
-        {"tags", false, STYLE_FAINT, text_cut}, {"", false, STYLE_FAINT, NULL},
+        {"tags", false, STYLE_FAINT, text_cut},
+        {"", false, STYLE_FAINT, NULL},
     };
     struct table table = {columns, COUNT_OF(columns), .indent = is_brief ? 4 : 0};
     size_t room = is_brief && terminal->width > WIDTH_FOR_CPU ? WIDTH_FOR_CPU : terminal->width;

@@ -8,6 +8,7 @@
 #define RECORD_PHASE_BEGIN (RECORD_FIRST_COMPILE + 1)   // name
 #define RECORD_PHASE_END (RECORD_FIRST_COMPILE + 2)     // zero
 #define RECORD_GC_KIND (RECORD_FIRST_COMPILE + 3)       // the kind that the open collection was
+#define RECORD_SOURCE (RECORD_FIRST_COMPILE + 4)        // the wire_flag of one that is on
 
 // The `small` of RECORD_TASK. The last two let a runtime report only those switches that interrupt
 // a compilation.

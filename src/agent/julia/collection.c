@@ -144,8 +144,10 @@ static void start(void) {
                    feature) &&
         julia_hook(JULIA_RUNTIME, "jl_safepoint_end_gc", hook_resume_world, &resume_world, WIRE_GC,
                    feature) &&
-        julia_hook(JULIA_RUNTIME, "_jl_gc_collect", hook_collect, &collect, WIRE_GC, feature))
+        julia_hook(JULIA_RUNTIME, "_jl_gc_collect", hook_collect, &collect, WIRE_GC, feature)) {
+        runtime_offers(WIRE_GC);
         learn_statistics();
+    }
 }
 
 const struct julia_part julia_collection_part = {.sources = WIRE_GC, .start = start};

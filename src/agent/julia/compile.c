@@ -139,6 +139,7 @@ static void start(void) {
         !julia_hook(JULIA_RUNTIME, "jl_compile_method_internal", hook_compile_method,
                     &compile_method, WIRE_COMPILE, "compilation"))
         return;
+    runtime_offers(WIRE_COMPILE);
     julia_compile_tags_start();
     hook_phases();
     julia_hook(JULIA_RUNTIME, "record_precompile_statement", hook_trace_statement, &trace_statement,

@@ -129,6 +129,8 @@ static void print_data_type(struct julia_text *text, julia_value type, size_t om
         julia_print_text(text, "}");
     } else if (!parameters.count && julia_type_name(type) == julia.names.tuple) {
         julia_print_text(text, "Tuple{}");
+    } else if (type == julia_field(julia.names.tuple, julia.at.name_wrapper)) {
+        julia_print_text(text, "Tuple");
     } else if (!print_named_tuple(text, type, depth)) {
         const char *word = alias_of(type, &parameters);
         bool is_plain = julia_word_is_plain(word, true);
