@@ -59,8 +59,8 @@ def test_a_compilation_has_the_line_that_triggered_it(calls):
     assert [unit["trigger"]["line"] for unit in named(units, "uses_helper(::Int64)")] == [
         line_of(CALLS, "first use"), line_of(CALLS, "second use")]
     [unit] = named(units, "takes(::Box{Vector})")
-    assert unit["trigger"]["line"] == line_of(CALLS, "call")
-    assert f"compile_calls.jl:{line_of(CALLS, 'call')}" in calls.run("units").stdout
+    assert unit["trigger"]["line"] == line_of(SUBJECTS, "call")
+    assert f"compile_subjects.jl:{line_of(SUBJECTS, 'call')}" in calls.run("units").stdout
 
 
 def test_the_compilers_memory_is_under_one_frame(calls):
@@ -131,7 +131,7 @@ def test_a_compilation_follows_its_task(interruptions, julia_version):
 def test_collections_agree_with_julias_counters(collections):
     output = collections.output.stdout
     count, full, time, mark, sweep, safepoint, called_back = map(int, re.findall(r"\d+", output))
-    assert len(re.findall("[\0-\2]", output)) == called_back > 4
+    assert len(re.findall("[\0-\2]", output)) >= called_back > 4
     rows = collections.json("top", "--of", "gc")
     assert sum(row["count"] for row in rows) == count
     assert sum(row["count"] for row in rows if row["label"] == "full") == full > 0

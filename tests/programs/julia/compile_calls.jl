@@ -4,8 +4,6 @@ include("compile_subjects.jl")
 isempty(ARGS) || include(ARGS[1])
 isempty(ARGS) || Core.println(Core.stderr, "CALLS")
 
-call(f, arguments...) = Base.invokelatest(f, arguments...) # call
-
 uses_helper(1) # first use
 uses_helper(2)
 helper(x::Int) = x + 2 # invalidation

@@ -11,6 +11,7 @@ end
 @enum Colour red green
 struct σ end
 
+call(f, arguments...) = Base.invokelatest(f, arguments...) # call
 helper(x) = x + 1
 uses_helper(x) = helper(x) * 2 # uses_helper
 @noinline takes(x) = rand() < 2
