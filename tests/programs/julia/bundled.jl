@@ -7,8 +7,7 @@ for name in ARGS
     scope = Core.eval(Main, :(module $(Symbol("Test_", name))
         using Test, Random
     end))
-    results = @testset "$name" begin
+    @testset "$name" begin
         Base.include(scope, joinpath(suite, name * ".jl"))
     end
-    println("passed: ", name)
 end
