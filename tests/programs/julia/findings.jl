@@ -21,6 +21,7 @@ function collect_during_a_foreign_call()
     sleeper = Threads.@spawn while state[] < 2
         state[] == 0 && (state[] = 1)
         ccall(:usleep, Cint, (Cuint,), 100_000)
+        GC.safepoint()
     end
     while state[] == 0
         yield()
