@@ -3,21 +3,41 @@
 #include "query/kinds.h"
 #include "query/user_code.h"
 
-// By stack: whether it has a frame of that type and name. The caller frees the array.
-static bool *stacks_through(const struct trace *trace, enum trace_frame_type type,
-                            const char *name) {
+static bool is_named(const struct trace *trace, const struct trace_frame *frame, const char *name) {
+    return strcmp(trace_text(trace, frame->function), name) == 0;
+}
+
+static bool is_collection(const struct trace *trace, const struct trace_frame *frame) {
+    return frame->type == FRAME_SCOPE && is_named(trace, frame, "GC");
+}
+
+static bool is_compiler(const struct trace *trace, const struct trace_frame *frame) {
+    return frame->type == FRAME_MARKER && is_named(trace, frame, MARKER_COMPILER);
+}
+
+// Julia's GC.gc, whose name has its signature if it was not inlined.
+static bool asks_to_collect(const struct trace *trace, const struct trace_frame *frame) {
+    const char *function = trace_text(trace, frame->function);
+    return (!strcmp(function, "gc") || !strncmp(function, "gc(", strlen("gc("))) &&
+           !strcmp(basename(trace_text(trace, frame->file)), "gcutils.jl");
+}
+
+// By stack: whether it has such a frame. The caller frees the array.
+static bool *stacks_through(const struct trace *trace,
+                            bool (*matches)(const struct trace *, const struct trace_frame *)) {
     bool *passes = allocate_zeroed(trace->stacks.count, sizeof *passes);
     for (size_t row = 1; row < trace->stacks.count; row++) {
         const struct trace_stack *stack = &trace->stacks.items[row];
         struct trace_frame_range range = trace->frames_of[stack->location];
         passes[row] = passes[stack->parent];
-        for (uint32_t at = range.first; at < range.first + range.count && !passes[row]; at++) {
-            const struct trace_frame *frame = &trace->frames.items[at];
-            passes[row] =
-                frame->type == type && strcmp(trace_text(trace, frame->function), name) == 0;
-        }
+        for (uint32_t at = range.first; at < range.first + range.count && !passes[row]; at++)
+            passes[row] = matches(trace, &trace->frames.items[at]);
     }
     return passes;
+}
+
+bool *own_work_forcing_stacks(const struct trace *trace) {
+    return stacks_through(trace, asks_to_collect);
 }
 
 void own_work_drop_compilations(struct selection *selection) {
@@ -30,7 +50,7 @@ void own_work_drop_compilations(struct selection *selection) {
 
 void own_work_drop_collections(struct selection *selection) {
     const struct trace *trace = selection->trace;
-    bool *collects = stacks_through(trace, FRAME_SCOPE, "GC");
+    bool *collects = stacks_through(trace, is_collection);
     for (size_t row = 0; row < trace->contexts.count; row++)
         if (collects[trace->contexts.items[row].scope])
             selection->contexts[row] = false;
@@ -39,7 +59,7 @@ void own_work_drop_collections(struct selection *selection) {
 }
 
 static void drop_compilers_entries(struct profile *profile) {
-    bool *compiles = stacks_through(profile->trace, FRAME_MARKER, MARKER_COMPILER);
+    bool *compiles = stacks_through(profile->trace, is_compiler);
     size_t kept = 0;
     profile->total = profile->count = 0;
     ARRAY_EACH (entry, profile->entries) {

@@ -8,6 +8,9 @@
 void own_work_drop_compilations(struct selection *selection);
 void own_work_drop_collections(struct selection *selection);
 
+// By stack: whether the program itself asks for a collection there. The caller frees the array.
+bool *own_work_forcing_stacks(const struct trace *trace);
+
 // The sites of a kind, less what lies under MARKER_COMPILER and what has no line of the user's.
 // Their totals still include the latter. A kind that was not recorded has none. They must be
 // cleared whether or not this fails.

@@ -22,6 +22,7 @@ static const struct {
     [COST_COMPILATION] = {"compilation", KIND_COMPILE, false},
     [COST_RECOMPILATION] = {"recompilation", KIND_COMPILE, false},
     [COST_SAFEPOINT] = {"safepoint", KIND_SAFEPOINT, false},
+    [COST_FORCED_COLLECTION] = {"collection", KIND_GC, false},
 };
 
 static double share_of(double part, uint64_t whole) {
@@ -55,10 +56,13 @@ static void price_line(const struct runtime_lines *lines, const struct runtime_l
     double scale = lines->all[COST_CPU].count && priced > sampled ? sampled / priced : 1;
 
     double sweeping =
-        (double)lines->pause_time - marking_time(lines, lines->own[COST_SURVIVAL].count);
+        (double)lines->pauses.value - marking_time(lines, lines->own[COST_SURVIVAL].count);
+    sweeping = sweeping > 0 ? sweeping : 0;
     uint64_t all_bytes = lines->all[COST_ALLOCATION].value;
     for (enum runtime_cost cost = 0; cost < COST_CPU; cost++)
         times[cost] = (double)sums[cost].value;
+    times[COST_FORCED_COLLECTION] =
+        excess(sums[COST_FORCED_COLLECTION].value, sums[COST_SAFEPOINT].value);
     times[COST_DISPATCH] = calling * scale;
     times[COST_CONVERSION] = converting * scale + sweeping * share_of(converted_bytes, all_bytes);
     times[COST_ALLOCATION] = allocating * scale + sweeping * share_of(bytes, all_bytes);

@@ -1,9 +1,9 @@
 // What a managed runtime cost the user's code, as findings that are ranked in one currency: time.
 //
-// Compilations and safepoints are timed. The rest is estimated. Dispatch, conversions and
-// allocation are priced per event, and together get no more than the CPU time sampled at their
-// line. The pauses of collections are shared out: marking by the objects that survived, up to a
-// price for each, and the rest by the bytes allocated.
+// Compilations, safepoints and forced collections are timed. The rest is estimated. Dispatch,
+// conversions and allocation are priced per event, and together get no more than the CPU time
+// sampled at their line. The pauses of collections are shared out: marking by the objects that
+// survived, up to a price for each, and the rest by the bytes allocated.
 #pragma once
 
 #include "query/runtime_lines.h"

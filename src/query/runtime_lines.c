@@ -130,23 +130,52 @@ static void add_event(const struct trace_event *event, void *total) {
     add_total(total, event->weight, event->count);
 }
 
-static void add_slow_safepoint(const struct trace_event *event, void *profile) {
-    if (event->weight >= SLOW_SAFEPOINT_NANOSECONDS)
-        profile_add(profile, (struct profile_entry){.context = event->context,
-                                                    .stack = event->stack,
-                                                    .value = event->weight,
-                                                    .count = event->count});
+struct pause_search {
+    struct profile profile; // of the events that are findings
+    const bool *is_forced;  // by stack
+    struct runtime_total unforced;
+};
+
+static void add_to_profile(struct profile *profile, const struct trace_event *event) {
+    profile_add(profile, (struct profile_entry){.context = event->context,
+                                                .stack = event->stack,
+                                                .value = event->weight,
+                                                .count = event->count});
 }
 
-static bool add_safepoints(struct runtime_lines *lines, const struct selection *selection,
-                           struct error *error) {
-    struct profile profile = {.trace = selection->trace, .kind = KIND_SAFEPOINT};
-    bool found = visit(selection, KIND_SAFEPOINT, add_slow_safepoint, &profile, error);
-    struct sites sites = own_work_sites_of(&profile);
-    add_sites(lines, COST_SAFEPOINT, &sites);
-    map_clear(&profile.places);
-    map_clear(&profile.entry_numbers);
-    profile_clear(&profile);
+static void add_safepoint(const struct trace_event *event, void *state) {
+    struct pause_search *search = state;
+    if (event->weight < SLOW_SAFEPOINT_NANOSECONDS)
+        return;
+    add_to_profile(&search->profile, event);
+    if (!search->is_forced[event->stack])
+        add_event(event, &search->unforced);
+}
+
+static void add_collection(const struct trace_event *event, void *state) {
+    struct pause_search *search = state;
+    if (search->is_forced[event->stack])
+        add_to_profile(&search->profile, event);
+    else
+        add_event(event, &search->unforced);
+}
+
+static bool add_pauses(struct runtime_lines *lines, enum runtime_cost cost,
+                       const struct selection *selection, struct runtime_total *unforced,
+                       struct error *error) {
+    const char *kind = cost == COST_SAFEPOINT ? KIND_SAFEPOINT : KIND_GC;
+    bool *is_forced = own_work_forcing_stacks(selection->trace);
+    struct pause_search search = {.profile = {.trace = selection->trace, .kind = kind},
+                                  .is_forced = is_forced};
+    bool found = visit(selection, kind, cost == COST_SAFEPOINT ? add_safepoint : add_collection,
+                       &search, error);
+    struct sites sites = own_work_sites_of(&search.profile);
+    add_sites(lines, cost, &sites);
+    *unforced = search.unforced;
+    map_clear(&search.profile.places);
+    map_clear(&search.profile.entry_numbers);
+    profile_clear(&search.profile);
+    free(is_forced);
     return found;
 }
 
@@ -166,14 +195,14 @@ static void add_marking(const struct trace_event *event, void *state) {
 
 static bool time_pauses(struct runtime_lines *lines, const struct selection *selection,
                         struct error *error) {
-    struct runtime_total pauses = {0};
+    struct runtime_total waits, *pauses = &lines->pauses;
     struct mark_search marking = {selection->trace, 0};
-    if (!visit(selection, KIND_GC, add_event, &pauses, error) ||
-        (pauses.count && !visit(selection, KIND_WALL, add_marking, &marking, error)))
+    if (!add_pauses(lines, COST_SAFEPOINT, selection, &waits, error) ||
+        !add_pauses(lines, COST_FORCED_COLLECTION, selection, pauses, error) ||
+        (lines->collections.count && !visit(selection, KIND_WALL, add_marking, &marking, error)))
         return false;
-    uint64_t waits = lines->all[COST_SAFEPOINT].value;
-    lines->pause_time = pauses.value > waits ? pauses.value - waits : 0;
-    lines->mark_time = marking.time < lines->pause_time ? marking.time : lines->pause_time;
+    pauses->value -= waits.value < pauses->value ? waits.value : pauses->value;
+    lines->mark_time = marking.time;
     return true;
 }
 
@@ -187,7 +216,7 @@ static bool add_all(struct runtime_lines *lines, struct selection *selection, st
         !add_kind(lines, COST_CONVERSION, KIND_CONVERT, selection, error) ||
         !add_kind(lines, COST_SURVIVAL, KIND_SURVIVED, selection, error) ||
         (selection->category && !add_kind(lines, COST_ALLOCATION, KIND_ALLOC, selection, error)) ||
-        !add_safepoints(lines, selection, error) || !time_pauses(lines, selection, error))
+        !time_pauses(lines, selection, error))
         return false;
     own_work_drop_collections(selection);
     return !lines->rows.count || add_kind(lines, COST_CPU, KIND_CPU, selection, error);

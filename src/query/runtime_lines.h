@@ -13,7 +13,8 @@ enum runtime_cost {
     COST_COMPILATION,
     COST_RECOMPILATION,
     COST_SAFEPOINT, // slow ones only
-    COST_CPU,       // outside compilations and collections
+    COST_FORCED_COLLECTION,
+    COST_CPU, // outside compilations and collections
     COST_COUNT
 };
 
@@ -39,9 +40,9 @@ struct runtime_lines {
     struct runtime_total own[COST_COUNT]; // over the rows
     struct runtime_total all[COST_COUNT]; // with what has no line of the user's
     struct runtime_total collections, compilations;
-    // Of the collections outside compilations: their pauses without the waits for slow safepoints,
-    // and the part of that spent marking.
-    uint64_t pause_time, mark_time;
+    // The collections that the program's allocations caused, without the waits for slow safepoints.
+    struct runtime_total pauses;
+    uint64_t mark_time; // of those and the forced ones
 
     struct interner files;
     struct map numbers;

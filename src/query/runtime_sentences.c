@@ -72,11 +72,11 @@ static char *dispatch_sentence(const struct runtime_line *line) {
 
 static char *allocation_sentence(const struct runtime_lines *lines, const struct line_sum *sum) {
     char *pressure =
-        lines->collections.count
+        lines->pauses.count
             ? allocate_format(
                   ": %s of the bytes behind %s",
                   quantity_format_share(sum->value, lines->all[COST_ALLOCATION].value).text,
-                  counted(lines->collections.count, "collection").text)
+                  counted(lines->pauses.count, "collection").text)
             : allocate_copy("");
     char *sentence =
         allocate_format("Allocates %s in %s, %s%s.", size(sum->value).text,
@@ -137,6 +137,8 @@ char *runtime_sentence(const struct runtime_findings *findings,
         return compilation_sentence("Compiles", sum, "");
     case COST_RECOMPILATION:
         return recompilation_sentence(findings->trace, sum);
+    case COST_FORCED_COLLECTION:
+        return allocate_format("Asks for %s.", counted(sum->count, "collection").text);
     default:
         return allocate_format("%s that began here waited a millisecond or more for another thread "
                                "to reach a safepoint.",

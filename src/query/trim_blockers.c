@@ -7,13 +7,19 @@ static bool is_top_level(const struct site *site) {
     return strcmp(site->function, "top-level scope") == 0;
 }
 
+// Julia knows the user's files by their absolute paths, and Base's by relative ones.
+static bool is_in_base(const struct site *site) {
+    const char *suffix = strrchr(site->file, '.');
+    return *site->file != '/' && suffix && strcmp(suffix, ".jl") == 0;
+}
+
 static bool add_kind(struct trim_blockers *blockers, const struct selection *selection,
                      const char *kind, struct error *error) {
     struct sites sites;
     bool found = own_work_sites(&sites, selection, kind, error),
          has_run = !strcmp(kind, KIND_DISPATCH);
     ARRAY_EACH (site, sites.rows)
-        if (!is_top_level(site))
+        if (!is_top_level(site) && !is_in_base(site))
             ARRAY_PUSH(blockers->rows, (struct trim_blocker){*site, has_run ? site->count : 0});
     sites_clear(&sites);
     return found;

@@ -64,8 +64,9 @@ def test_dispatch(record_julia):
     before, after = record_pair(record_julia, "dispatch")
     line = line_with("dispatch_before.jl", "total += kinetic")
     [finding] = findings(before, "dispatch")
-    assert (finding["line"], finding["count"], finding["types"]) == (line, 2_000_000, 1)
-    assert "kinetic(::Particle{Float64}): one type only" in finding["sentence"]
+    assert (finding["line"], finding["types"]) == (line, 1)
+    assert finding["sentence"].startswith(
+        "2,000,000 dynamic calls of kinetic(::Particle{Float64}): one type only")
     report = before.run("report").stdout
     assert f"dispatch at dispatch_before.jl:{line}  total += kinetic(particle)" in report
     assert len(report.splitlines()) <= 40

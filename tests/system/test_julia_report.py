@@ -20,8 +20,15 @@ def finding(wick, kind, mark):
 
 @pytest.mark.sanitized
 def test_survivors(recording):
-    found = finding(recording, "survival", "survives")
-    assert (found["label"], found["count"], found["estimated"]) == ("Node", 500_000, True)
+    assert [(found["label"], found["count"], found["estimated"])
+            for found in recording.json("report")["runtime"]["findings"]
+            if found["kind"] == "survival"] == [("Node", 500_000, True)]
+
+
+def test_a_forced_collection_is_not_blamed_on_allocation(recording):
+    assert finding(recording, "collection", "forces")["count"] == 1
+    assert not any("behind 4" in found["sentence"]
+                   for found in recording.json("report")["runtime"]["findings"])
 
 
 def test_recompilation_names_its_cause(recording):

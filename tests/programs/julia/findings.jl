@@ -6,9 +6,9 @@ end
 function chain(length)
     head = nothing
     for _ in 1:length
-        head = Node(head) # survives
+        head = Node(head)
     end
-    GC.gc()
+    GC.gc() # forces
     return head
 end
 
