@@ -1,11 +1,8 @@
 #include "query/trim_blockers.h"
 
+#include "query/frame_roles.h"
 #include "query/kinds.h"
 #include "query/own_work.h"
-
-static bool is_top_level(const struct site *site) {
-    return strcmp(site->function, "top-level scope") == 0;
-}
 
 // Julia knows the user's files by their absolute paths, and Base's by relative ones.
 static bool is_in_base(const struct site *site) {
@@ -15,11 +12,13 @@ static bool is_in_base(const struct site *site) {
 
 static bool add_kind(struct trim_blockers *blockers, const struct selection *selection,
                      const char *kind, struct error *error) {
+    const struct trace *trace = selection->trace;
     struct sites sites;
     bool found = own_work_sites(&sites, selection, kind, error),
          has_run = !strcmp(kind, KIND_DISPATCH);
     ARRAY_EACH (site, sites.rows)
-        if (!is_top_level(site) && !is_in_base(site))
+        if (!julia_frame_is_top_level(trace, &trace->frames.items[site->frame]) &&
+            !is_in_base(site))
             ARRAY_PUSH(blockers->rows, (struct trim_blocker){*site, has_run ? site->count : 0});
     sites_clear(&sites);
     return found;
