@@ -62,6 +62,9 @@ static void raise_backing(struct unit_row *row, struct unit_peak level) {
 static void add_resident(const struct trace_event *event, void *state) {
     struct resident_search *search = state;
     struct unit_row *row = row_of(search->units, event);
+    // It is the whole process's, whatever compilation was going on.
+    while (row->unit->kind != UNIT_PROCESS && row->unit->parent)
+        row = &search->units->rows.items[row->unit->parent];
     struct unit_peak *at_start = &search->at_start[row->unit->id];
     if (event->time >= search->from)
         raise_backing(row, (struct unit_peak){event->weight, event->time});

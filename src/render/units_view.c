@@ -9,6 +9,7 @@ enum {
     // Below these, columns of lesser interest give way to the name.
     WIDTH_FOR_ALL = 110,
     WIDTH_FOR_CPU = 90,
+    WIDTH_OF_SIGNATURES = 50, // what a runtime's compilations need more, with their triggers
 };
 
 // An empty cell for nothing lets a column that the recording has no data for drop out.
@@ -62,6 +63,13 @@ static void add_row(struct table *table, const struct units *units, const struct
     table_add(table, "%s", remark_on(units, row->unit));
 }
 
+static bool has_triggers(const struct units *units) {
+    ARRAY_EACH (row, units->rows)
+        if (row->trigger)
+            return true;
+    return false;
+}
+
 static void print_table(const struct terminal *terminal, const struct units *units,
                         enum trace_measure measure, size_t limit, bool is_brief) {
     static const struct table_column columns[] = {
@@ -81,6 +89,8 @@ static void print_table(const struct terminal *terminal, const struct units *uni
     };
     struct table table = {columns, COUNT_OF(columns), .indent = is_brief ? 4 : 0};
     size_t room = is_brief && terminal->width > WIDTH_FOR_CPU ? WIDTH_FOR_CPU : terminal->width;
+    if (has_triggers(units))
+        room -= room > WIDTH_OF_SIGNATURES ? WIDTH_OF_SIGNATURES : room;
     for (size_t index = 0; index < units->rows.count && index < limit; index++)
         add_row(&table, units, &units->rows.items[index], measure, room);
     table_finish(&table, terminal);

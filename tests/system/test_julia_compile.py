@@ -47,7 +47,7 @@ def test_a_compilation_has_its_method_trigger_phases_and_memory(calls):
     assert "recompile" not in first["tags"] and second["tags"]["recompile"] == "true"
     assert re.fullmatch(f"helper at .*compile_calls.jl:{line_of(CALLS, 'invalidation')}",
                         second["tags"]["invalidated_by"])
-    assert first["peak_requested"] > 100_000
+    assert first["peak_requested"] > 100_000 and first["peak_backing"] == 0
     phases = {tuple(stack[1:]) for stack, _ in calls.stacks("--of", "wall", "--unit", first["id"])}
     assert {phase for phase in phases if phase and phase[0] != "GC"} == {
         ("inference",), ("codegen",), ("LLVM",)}
@@ -60,7 +60,8 @@ def test_a_compilation_has_the_line_that_triggered_it(calls):
         line_of(CALLS, "first use"), line_of(CALLS, "second use")]
     [unit] = named(units, "takes(::Box{Vector})")
     assert unit["trigger"]["line"] == line_of(SUBJECTS, "call")
-    assert f"compile_subjects.jl:{line_of(SUBJECTS, 'call')}" in calls.run("units").stdout
+    assert f"compile_subjects.jl:{line_of(SUBJECTS, 'call')}" in calls.run(
+        "units", "--name", "takes(::Box{Vector})").stdout
 
 
 def test_the_compilers_memory_is_under_one_frame(calls):
@@ -98,7 +99,9 @@ def test_every_traced_signature_is_found_and_julia_runs_the_export(calls, run_ju
     assert again.returncode == 0, again.stderr
     compared, *missing = again.stdout.splitlines()
     assert int(compared) > 70
-    assert len(missing) == 3 and all("Main.takes" in line for line in missing), missing
+    # Three have no statement, and Julia's own misspell a Char and an Int32.
+    assert [line for line in missing
+            if not re.search(r"UnitRange|\$name|xxxx|Char\(0x|Box\{7\}", line)] == []
     during_calls = again.stderr.split("CALLS\n")[1]
     assert during_calls.count("Main.takes") == 3
     assert "Main.with_keywords" not in during_calls

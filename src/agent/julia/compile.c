@@ -36,7 +36,7 @@ __attribute__((noinline)) static void probe_stack(void) {
         (void)frame[-page * SYSTEM_PAGE_SIZE];
 }
 
-static void begin_unit(struct julia_compiler_call *call, julia_value instance) {
+static void begin_unit(struct julia_compiler_call *call, julia_value instance, bool is_done) {
     struct julia_text name;
     julia_text_clear(&name);
     compilation_begin(instance ? julia_print_instance(&name, instance) : "generated wrapper",
@@ -44,7 +44,7 @@ static void begin_unit(struct julia_compiler_call *call, julia_value instance) {
     call->has_unit = true;
     call->waiting = NULL;
     if (instance)
-        julia_compile_tags_write(instance);
+        julia_compile_tags_write(instance, is_done);
 }
 
 __attribute__((noinline)) static void begin_request(const void *frame, julia_value instance) {
@@ -53,7 +53,7 @@ __attribute__((noinline)) static void begin_request(const void *frame, julia_val
         call->waiting = instance;
 }
 
-// `name` is NULL for work that has no phase. `instance` may be NULL.
+// `name` is NULL for work that had no phase, and is done. `instance` may be NULL.
 __attribute__((noinline)) static void begin_work(const void *frame, const char *name,
                                                  julia_value instance) {
     probe_stack();
@@ -62,9 +62,9 @@ __attribute__((noinline)) static void begin_work(const void *frame, const char *
         return;
     struct julia_compiler_call *caller = julia_tasks_caller(call);
     if (!caller)
-        begin_unit(call, instance);
+        begin_unit(call, instance, !name);
     else if (caller->waiting)
-        begin_unit(caller, caller->waiting);
+        begin_unit(caller, caller->waiting, !name);
     if (name)
         phase_begin(WIRE_COMPILE, name, agent_stamp());
     call->has_phase = name;

@@ -105,12 +105,12 @@ static void tag_statement(julia_value instance, julia_value method) {
     compilation_tag(failure ? "no_precompile" : "precompile", failure ? failure : statement);
 }
 
-void julia_compile_tags_write(julia_value instance) {
+void julia_compile_tags_write(julia_value instance, bool has_new_code) {
     julia_value method = julia_field(instance, julia.at.instance_definition);
     if (!julia_is(method, julia.types.method))
         return;
     tag_method(method);
-    if (knows_recompiles)
+    if (knows_recompiles && !has_new_code)
         tag_recompile(instance);
     tag_statement(instance, method);
 }

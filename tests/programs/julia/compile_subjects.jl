@@ -49,4 +49,4 @@ const SHOWN = Any[
 # Those that only a statement spells in full, and those that no statement can.
 const EXACT = Any[Box{green}, Box{1.5}, Box{Int32(7)}]
 const LONG = Box{Symbol("x"^5000)}
-const UNWRITABLE = Any[Box{1:2}, Box{Symbol("\$(exit())")}, LONG]
+const UNWRITABLE = Any[Box{1:2}, Box{Symbol("\$name")}, LONG]
