@@ -79,8 +79,8 @@ def test_precompiled_code_has_its_specialization(sampled):
 
 def test_package_images_have_specializations_and_files(recorded):
     frames = {frame for stack, _ in recorded.stacks("--of", "alloc", "--lines") for frame in stack}
-    assert any(re.match(r"#DefaultTestSet#\d+\(::Bool, .*::Type{DefaultTestSet}.*\(Test\.jl:", frame)
-               for frame in frames)
+    expected = re.compile(r"#DefaultTestSet#\d+\(::Bool, .*::Type{DefaultTestSet}.*\(Test\.jl:")
+    assert any(map(expected.match, frames))
     assert not [unit for unit in recorded.json("units") if "#DefaultTestSet#" in unit["name"]]
 
 
