@@ -11,18 +11,22 @@ void ledger_create(struct ledger *ledger, struct trace_writer *writer) {
 }
 
 static bool holds_anything(const struct ledger_class *class) {
-    return class->blocks || class->bytes[MEASURE_REQUESTED] || class->bytes[MEASURE_ALLOCATED] ||
-           class->bytes[MEASURE_BACKING];
+    return memcmp(&class->held, &(struct trace_amount){0}, sizeof class->held) != 0;
 }
 
 // Unsigned arithmetic, because the sizes are the target's word.
+static struct trace_amount amount_of_blocks(const struct ledger_class *class, int64_t count) {
+    uint64_t requested = class->account == ACCOUNT_REGIONS ? 0 : class->key.requested;
+    return (struct trace_amount){count,
+                                 {(int64_t)((uint64_t)count * requested),
+                                  (int64_t)((uint64_t)count * class->key.allocated)}};
+}
+
 static struct trace_amount held_by(const struct ledger_class *class, int sign) {
-    uint64_t sizes[MEASURE_COUNT] = {class->account == ACCOUNT_REGIONS ? 0 : class->key.requested,
-                                     class->key.allocated};
-    struct trace_amount amount = {.blocks = (int64_t)((uint64_t)sign * (uint64_t) class->blocks)};
-    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
-        amount.bytes[measure] = (int64_t)((uint64_t)sign * (uint64_t) class->bytes[measure] +
-                                          (uint64_t)amount.blocks * sizes[measure]);
+    struct trace_amount amount = {0}, of_blocks = amount_of_blocks(class, class->held.blocks);
+    of_blocks.blocks = 0;
+    trace_amount_add(&amount, &class->held, sign);
+    trace_amount_add(&amount, &of_blocks, sign);
     return amount;
 }
 
@@ -111,10 +115,8 @@ void ledger_change_blocks(struct ledger *ledger, ledger_index index, int64_t cou
     } else if (count == -1) {
         ledger_lose(ledger, index);
     } else {
-        class->blocks += count;
-        struct trace_amount amount = {count,
-                                      {(int64_t)((uint64_t)count * class->key.requested),
-                                       (int64_t)((uint64_t)count * class->key.allocated)}};
+        class->held.blocks += count;
+        struct trace_amount amount = amount_of_blocks(class, count);
         change_writer_amount(ledger->changes, CHANGE_AMOUNT, class->account, class->number,
                              &amount);
     }
@@ -123,10 +125,7 @@ void ledger_change_blocks(struct ledger *ledger, ledger_index index, int64_t cou
 static struct ledger_class *hold(struct ledger *ledger, ledger_index index,
                                  const struct trace_amount *amount) {
     struct ledger_class *class = &ledger->classes.items[index];
-    class->blocks = (int64_t)((uint64_t) class->blocks + (uint64_t)amount->blocks);
-    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
-        class->bytes[measure] =
-            (int64_t)((uint64_t) class->bytes[measure] + (uint64_t)amount->bytes[measure]);
+    trace_amount_add(&class->held, amount, 1);
     return class;
 }
 

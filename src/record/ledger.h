@@ -14,9 +14,8 @@ struct ledger_class {
     struct trace_class key;
     uint32_t number; // in the file; zero if this entry is unused
     uint8_t account;
-    uint16_t pins; // while it has any, its index stays valid too
-    int64_t blocks;
-    int64_t bytes[MEASURE_COUNT]; // beyond the blocks of the key's size
+    uint16_t pins;            // while it has any, its index stays valid too
+    struct trace_amount held; // its bytes are those beyond the blocks of the key's size
 };
 
 struct ledger {
@@ -39,14 +38,14 @@ ledger_index ledger_find(struct ledger *ledger, const struct trace_class *key,
 
 static inline void ledger_gain(struct ledger *ledger, ledger_index index) {
     struct ledger_class *class = &ledger->classes.items[index];
-    class->blocks++;
+    class->held.blocks++;
     change_writer_gain(ledger->changes, class->account, class->number, class->key.requested,
                        class->key.allocated);
 }
 
 static inline void ledger_lose(struct ledger *ledger, ledger_index index) {
     struct ledger_class *class = &ledger->classes.items[index];
-    class->blocks--;
+    class->held.blocks--;
     change_writer_lose(ledger->changes, class->account, class->number, class->key.requested,
                        class->key.allocated);
 }

@@ -72,7 +72,7 @@ static size_t find_places(const struct link_ring *ring,
             return index;
         ledger_index class = patterns[word % WIRE_PATTERN_COUNT];
         __builtin_prefetch(place, 1);
-        __builtin_prefetch(&classes[class].blocks, 1);
+        __builtin_prefetch(&classes[class].held, 1);
         found[index] = (struct found_record){place, class, (uint16_t)word == RECORD_QUICK_FREE};
     }
     return count;
@@ -94,7 +94,7 @@ static size_t play_ordinary(struct thread *thread, const struct found_record *fo
             (!record.is_free & (class->key.context != context)))
             break;
         *record.place = gained;
-        class->blocks += 1 - 2 * record.is_free;
+        class->held.blocks += 1 - 2 * record.is_free;
         frees += record.is_free;
         change_run_add(&run, class->number, record.is_free, class->key.requested,
                        class->key.allocated);
