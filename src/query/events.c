@@ -1,5 +1,6 @@
 #include "query/events.h"
 
+#include "query/conversions.h"
 #include "query/kinds.h"
 
 static bool is_in_range(const struct selection *selection, const struct trace_event *event) {
@@ -11,8 +12,9 @@ static bool is_in_category(const struct selection *selection, const struct trace
     return strcmp(trace_text(selection->trace, event->label), selection->category) == 0;
 }
 
-bool events_visit(const struct selection *selection, uint32_t kind, event_visitor *visit,
-                  void *state, struct error *error) {
+// `is_left_out` is by stack, or NULL.
+static bool visit_blocks(const struct selection *selection, uint32_t kind, const bool *is_left_out,
+                         event_visitor *visit, void *state, struct error *error) {
     const struct trace *trace = selection->trace;
     bool checks_category = selection->category && kind == trace_find_kind(trace, KIND_REGIONS);
     for (size_t index = 0; kind && index < trace->blocks.count; index++) {
@@ -26,11 +28,21 @@ bool events_visit(const struct selection *selection, uint32_t kind, event_visito
             return false;
         for (const struct trace_event *event = events; event < events + header->rows; event++)
             if (selection->contexts[event->context] && is_in_range(selection, event) &&
-                (!checks_category || is_in_category(selection, event)))
+                (!checks_category || is_in_category(selection, event)) &&
+                !(is_left_out && is_left_out[event->stack]))
                 visit(event, state);
         free(events);
     }
     return true;
+}
+
+bool events_visit(const struct selection *selection, uint32_t kind, event_visitor *visit,
+                  void *state, struct error *error) {
+    bool is_convert = kind && kind == trace_find_kind(selection->trace, KIND_CONVERT);
+    bool *is_nested = is_convert ? conversions_find_nested(selection->trace) : NULL;
+    bool is_read = visit_blocks(selection, kind, is_nested, visit, state, error);
+    free(is_nested);
+    return is_read;
 }
 
 uint64_t events_prorate(const struct selection *selection, const struct trace_event *event,

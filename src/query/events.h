@@ -8,6 +8,7 @@ typedef void event_visitor(const struct trace_event *event, void *state);
 
 // `kind` is a row of the trace's kinds; zero has no events. A span is visited if any of it is in
 // the range. Regions, whose label is their category, are the only events that a category filters.
+// A conversion inside another is left out.
 bool events_visit(const struct selection *selection, uint32_t kind, event_visitor *visit,
                   void *state, struct error *error);
 

@@ -16,7 +16,7 @@ static uint32_t number_of(struct map *map, uint64_t key) {
 void profile_add(struct profile *profile, struct profile_entry entry) {
     if (profile->weighs_count)
         entry.value = entry.count;
-    if (!entry.value && !entry.count)
+    if (!entry.value && !entry.count && !entry.amount)
         return;
     if (profile->has_scope_frames)
         entry.stack = profile->trace->contexts.items[entry.context].scope;

@@ -3,6 +3,7 @@
 #include "agent/channel.h"
 #include "agent/julia/calls.h"
 #include "agent/julia/convert.h"
+#include "agent/julia/convert_bytes.h"
 #include "agent/julia/dynamic_sites.h"
 #include "agent/julia/library.h"
 #include "agent/state.h"
@@ -100,6 +101,7 @@ static void instrument(llvm_module module) {
 HOOK static void *hook_compile_module(void *result, void *compiler, llvm_module module) {
     if (is_on)
         instrument(module);
+    convert_bytes_skip_compiler();
     return compile_module(result, compiler, module);
 }
 

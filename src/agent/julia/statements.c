@@ -40,7 +40,7 @@ bool statements_learn(void) {
 }
 
 struct julia_list statements_list(julia_value vector) {
-    if (!julia_is(vector, types.vector))
+    if (!vector || julia_field(julia_type_of(vector), julia.at.type_name) != julia.names.array)
         return (struct julia_list){0};
     const size_t *words = (const size_t *)vector;
     return (struct julia_list){(const julia_value *)words[0],
@@ -80,6 +80,10 @@ static julia_value pick(struct julia_list list, julia_value variable) {
     return index < list.count ? list.items[index] : NULL;
 }
 
+julia_value statements_definition(const struct julia_code *code, julia_value operand) {
+    return julia_is(operand, types.ssa_value) ? pick(code->statements, operand) : NULL;
+}
+
 static struct julia_list argument_types(julia_value instance) {
     const char *method = (const char *)(instance ? statements_method(instance) : NULL);
     if (!method)
@@ -103,9 +107,8 @@ julia_value statements_type(const struct julia_code *code, julia_value operand) 
 
 const char *statements_name(const struct julia_code *code, julia_value operand,
                             julia_value *module) {
-    if (julia_is(operand, types.ssa_value) &&
-        julia_is(pick(code->statements, operand), types.global))
-        operand = pick(code->statements, operand);
+    if (julia_is(statements_definition(code, operand), types.global))
+        operand = statements_definition(code, operand);
     if (julia_is(operand, types.global)) {
         if (module)
             *module = julia_field(operand, at.global_module);

@@ -17,7 +17,7 @@ struct julia_code {
 // False if the runtime lacks any of the types or fields.
 bool statements_learn(void);
 
-// The items of a Vector{Any}; none for any other value.
+// The items of a vector of pointers; none for a value that is no array.
 struct julia_list statements_list(julia_value vector);
 
 struct julia_code statements_of(julia_value info, julia_value instance);
@@ -32,7 +32,10 @@ bool statements_is_expression(julia_value statement);
 // Whether an operand is computed when the code runs.
 bool statements_is_variable(julia_value operand);
 
-// The type that was inferred for such an operand, or NULL.
+// The statement that computes an SSA value; NULL for any other operand.
+julia_value statements_definition(const struct julia_code *code, julia_value operand);
+
+// The type that was inferred for a variable, or NULL.
 julia_value statements_type(const struct julia_code *code, julia_value operand);
 
 // The name of the global or function that an operand stands for, or "". `module` may be NULL, and
