@@ -76,6 +76,7 @@ void call_counts_clear(struct call_counts *counts) {
         free(block);
     }
     map_clear(&counts->blocks);
+    map_clear(&counts->paths);
     free(counts->sites.items);
     *counts = (struct call_counts){0};
 }

@@ -18,6 +18,7 @@ struct counted_site {
 struct call_counts {
     ARRAY(struct counted_site) sites; // by counter
     struct map blocks;                // by their place in the shared memory
+    struct map paths;                 // where each source file that the runtime names was found
 };
 
 // From now on the block counts for this thread. Ignores one that the process does not have.

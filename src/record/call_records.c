@@ -1,5 +1,7 @@
 #include "record/call_records.h"
 
+#include "symbols/julia_sources.h"
+
 static const struct {
     const char *kind;
     enum record_source source;
@@ -21,6 +23,18 @@ static trace_string next_text(struct texts *texts) {
     return trace_writer_string(texts->writer, text);
 }
 
+static trace_string whole_path(struct process *process, trace_string file) {
+    struct trace_writer *writer = process->recording->writer;
+    if (!process->code.sources || !file)
+        return file;
+    if (!map_get(&process->calls.paths, file)) {
+        char *path = julia_source_path(process->code.sources, trace_writer_text(writer, file));
+        map_put(&process->calls.paths, file, trace_writer_string(writer, path));
+        free(path);
+    }
+    return (trace_string)map_get(&process->calls.paths, file);
+}
+
 static struct counted_site read_site(const struct played_record *record) {
     struct recording *recording = record->process->recording;
     size_t size = (record->rest_count - record->small) * sizeof *record->rest;
@@ -33,7 +47,7 @@ static struct counted_site read_site(const struct played_record *record) {
         struct trace_frame frame = {.function = next_text(&texts),
                                     .line = (uint32_t)record->rest[index],
                                     .type = index ? FRAME_INLINED : FRAME_JIT};
-        frame.file = next_text(&texts);
+        frame.file = whole_path(record->process, next_text(&texts));
         site.stack =
             trace_writer_stack(recording->writer, site.stack, recording_location(recording, frame));
     }
