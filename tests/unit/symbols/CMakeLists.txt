@@ -34,6 +34,7 @@ fixture(dwz_strings program.c gcc ${library} -gdwarf-4 THEN "${share}")
 fixture(symbols symbols.c gcc ${library})
 fixture(symbols_ibt symbols.c gcc ${library} -fcf-protection -Wl,-z,ibtplt)
 fixture(symbols_stripped symbols.c gcc ${library} -s)
+fixture(object program.c clang -c -g -O2 -mcmodel=large)
 fixture(static program.c gcc -static -O2 -Wl,--no-eh-frame-hdr,-e,main)
 
 # binutils has zstd from 2.40 on.

@@ -1,12 +1,16 @@
 #include "support.h"
 
+#include "symbols/object.h"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    ROUNDS = 400
+    ROUNDS = 400,
+    OBJECT_ADDRESS = 0x1000,
+    MAX_SECTIONS = 64,
 };
 
 static struct image *open_bytes(const void *data, size_t size) {
@@ -82,6 +86,52 @@ static void damaged_files_still_give_frames(void **state) {
     assert_true(opened > ROUNDS);
 }
 
+static struct image *open_object(const byte_array *bytes, size_t section_count) {
+    uint64_t addresses[MAX_SECTIONS];
+    for (size_t index = 0; index < MAX_SECTIONS; index++)
+        addresses[index] = OBJECT_ADDRESS;
+    return object_open(bytes->items, bytes->count, addresses, section_count, "[jit]");
+}
+
+static void check_code(struct object_visitor *visitor, uint64_t start, uint64_t end) {
+    (void)visitor, (void)end;
+    assert_int_not_equal(start, 0);
+}
+
+static void check_function(struct object_visitor *visitor, const char *symbol, uint64_t start) {
+    (void)visitor, (void)start;
+    assert_in_range(strlen(symbol), 0, 1 << 16);
+}
+
+static void an_object_is_linked_where_it_was_loaded_even_if_damaged(void **state) {
+    (void)state;
+    byte_array bytes = read_file(FIXTURES "object");
+    size_t section_count = ((Elf64_Ehdr *)bytes.items)->e_shnum, opened = 0;
+    assert_null(open_object(&bytes, section_count + 1));
+    struct subject subject = {open_object(&bytes, section_count), namer_create(false)};
+    struct named_frame frame = subject_name(&subject, OBJECT_ADDRESS);
+    assert_string_equal(frame.function, "main");
+    assert_string_equal(basename(frame.file), "program.c");
+    assert_int_equal(frame.type, FRAME_JIT);
+    assert_int_equal(image_function_start(subject.image, OBJECT_ADDRESS + 1), OBJECT_ADDRESS);
+    subject_close(&subject);
+    free(bytes.items);
+
+    for (unsigned round = 0; round < 5 * ROUNDS; round++) {
+        bytes = read_file(FIXTURES "object");
+        damage(&bytes, &(unsigned){round});
+        struct image *image = open_object(&bytes, section_count);
+        if (image) {
+            object_visit(image, &(struct object_visitor){check_code, check_function});
+            name_all_code(image);
+            opened++;
+        }
+        image_close(image);
+        free(bytes.items);
+    }
+    assert_true(opened > ROUNDS);
+}
+
 static void a_small_file_survives_being_overwritten(void **state) {
     (void)state;
     copy_file(FIXTURES "gcc_5", "library");
@@ -111,6 +161,7 @@ int main(void) {
         cmocka_unit_test(foreign_files_are_refused),
         cmocka_unit_test(without_section_headers_the_unwind_table_remains),
         cmocka_unit_test(damaged_files_still_give_frames),
+        cmocka_unit_test(an_object_is_linked_where_it_was_loaded_even_if_damaged),
         SCRATCH_TEST(a_small_file_survives_being_overwritten),
         SCRATCH_TEST(a_large_file_that_is_lost_gives_no_false_names),
     };
