@@ -4,12 +4,6 @@
 #include "query/kinds.h"
 #include "query/own_work.h"
 
-// Julia knows the user's files by their absolute paths, and Base's by relative ones.
-static bool is_in_base(const struct site *site) {
-    const char *suffix = strrchr(site->file, '.');
-    return *site->file != '/' && suffix && strcmp(suffix, ".jl") == 0;
-}
-
 static bool add_kind(struct trim_blockers *blockers, const struct selection *selection,
                      const char *kind, struct error *error) {
     const struct trace *trace = selection->trace;
@@ -17,8 +11,7 @@ static bool add_kind(struct trim_blockers *blockers, const struct selection *sel
     bool found = own_work_sites(&sites, selection, kind, error),
          has_run = !strcmp(kind, KIND_DISPATCH);
     ARRAY_EACH (site, sites.rows)
-        if (!julia_frame_is_top_level(trace, &trace->frames.items[site->frame]) &&
-            !is_in_base(site))
+        if (!julia_frame_is_top_level(trace, &trace->frames.items[site->frame]))
             ARRAY_PUSH(blockers->rows, (struct trim_blocker){*site, has_run ? site->count : 0});
     sites_clear(&sites);
     return found;

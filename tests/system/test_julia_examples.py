@@ -31,12 +31,14 @@ def large(found):
     return [finding for finding in found if finding["value"] > 4 * MEBIBYTE]
 
 
-def test_implicit_conversion(record_julia):
+def test_implicit_conversion(record_julia, julia_version):
     before, after = record_pair(record_julia, "conversion")
     [finding] = findings(before, "conversion")
     assert finding["line"] == line_with("conversion_before.jl", "window.samples =")
     assert finding["count"] == 300_000 and finding["value"] >= 300_000 * 256 * 8
-    assert "implicit conversions" in finding["sentence"] and "SubArray" in finding["label"]
+    assert "implicit conversions" in finding["sentence"]
+    # 1.10 does not keep the types of a call that it has inlined.
+    assert "SubArray" in finding["label"] or julia_version == "1.10"
     assert large(findings(before, "allocation")) == []
     assert large(findings(after, "conversion", "allocation")) == []
 
