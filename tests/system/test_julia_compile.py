@@ -112,6 +112,10 @@ def test_compilations_end_when_an_exception_leaves_them(interruptions):
     assert all(unit["finished"] for unit in units)
     assert misuse(interruptions) == []
     ids = {unit["id"] for unit in units}
+    rows = interruptions.json("top", "--of", "gc")
+    for mark, count in (("after an exception", 2), ("after an overflow", 4)):
+        line = line_of("julia/compile_interruptions.jl", mark)
+        assert sum(row["count"] for row in rows if row["line"] == line) == count
     for case in ("generator", "overflow", "switch", "interrupt"):
         [unit] = named(units, f"after(::Val{{:{case}}})")
         assert unit["parent"] not in ids

@@ -76,7 +76,7 @@ static const char *alias_of(julia_value type, struct julia_list *parameters) {
                                             {"BitArray", "BitVector", "BitMatrix"}};
     const char *word = julia_type_word(type);
     julia_value last = parameters->count ? parameters->items[parameters->count - 1] : NULL;
-    int64_t dimensions = julia_is(last, julia.types.int64) ? *(const int64_t *)last : 0;
+    int64_t dimensions = last && julia_is(last, julia.types.int64) ? *(const int64_t *)last : 0;
     for (size_t row = 0; row < sizeof arrays / sizeof *arrays; row++) {
         if ((dimensions == 1 || dimensions == 2) && strcmp(word, arrays[row][0]) == 0) {
             parameters->count--;
@@ -326,8 +326,8 @@ static void print_value(struct julia_text *text, julia_value value, int depth) {
         julia_value parts[] = {julia_field(value, julia.at.vararg_type),
                                julia_field(value, julia.at.vararg_count)};
         julia_print_text(text, "Vararg");
-        print_list(text, (struct julia_list){parts, (parts[0] != NULL) + (parts[1] != NULL)},
-                   depth);
+        if (parts[0])
+            print_list(text, (struct julia_list){parts, parts[1] ? 2 : 1}, depth);
     } else {
         print_parameter(text, value, depth);
     }

@@ -3,13 +3,25 @@
 @noinline after(x) = rand() < 2
 
 @generated throws(x) = error("thrown by the generator")
-try
-    throws(1)
-catch
+
+# Julia gives up on this one in the middle of its compilation, and throws from there.
+lacks_source(x) = x + 1
+only(methods(lacks_source)).source = nothing
+
+function try_call(f)
+    try
+        Base.invokelatest(f, 1)
+    catch
+        GC.gc(false) # after an exception
+    end
+end
+redirect_stderr(devnull) do
+    try_call(throws)
+    try_call(lacks_source)
 end
 after(Val(:generator))
 
-# Compiles at every depth near the end of a small stack, so that some compilation overflows.
+# Compiles at several depths near the end of a small stack, so that some compilation overflows.
 @noinline deep(x) = rand() < 2
 @noinline function descend(depth, case)
     depth == 0 && return Base.invokelatest(deep, case)
@@ -24,6 +36,7 @@ function overflow()
     end
     for step in 1:4
         fits(depth - 400step, Val(step))
+        GC.gc(false) # after an overflow
     end
     Base.invokelatest(after, Val(:overflow))
 end
