@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-enum {
-    FIRST_SPLATTED = 3
-};
-
 static const struct dynamic_function {
     const char *name, *detail;
     size_t callee; // which of the statement's operands is called
@@ -25,17 +21,6 @@ static const struct dynamic_function {
     {NULL, NULL, 0},
 };
 
-// Each list ends in NULL.
-static const char *const collecting_builtins[] = {"tuple", "svec", "apply_type", NULL};
-static const char *const builtin_collections[] = {"Tuple",         "NamedTuple",   "Array",
-                                                  "GenericMemory", "SimpleVector", NULL};
-
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcmp(name, *names) != 0)
-        names++;
-    return *names;
-}
-
 static llvm_use latest_use(const struct emission *emission, const char *name) {
     llvm_value function = llvm.GetNamedFunction(emission->writer.module, name);
     return function ? llvm.GetFirstUse(function) : NULL;
@@ -46,29 +31,12 @@ struct dynamic_calls dynamic_sites_latest(const struct emission *emission) {
                                   latest_use(emission, "julia.call2")};
 }
 
-// The runtime does such a splat without calling any method.
-static bool is_builtin_splat(const struct julia_code *code, const char *callee,
-                             struct julia_list operands) {
-    for (size_t index = FIRST_SPLATTED; index < operands.count; index++) {
-        julia_value operand = operands.items[index];
-        julia_value type = statements_type(code, operand);
-        while (julia_is(type, julia.types.union_all))
-            type = julia_field(type, julia.at.all_body);
-        if (statements_is_variable(operand) &&
-            !is_among(statements_type_name(type), builtin_collections))
-            return false;
-    }
-    return is_among(callee, collecting_builtins);
-}
-
 static void report(struct emission *emission, const struct dynamic_function *function,
                    struct julia_list operands, llvm_metadata location) {
     const struct julia_code *code = &emission->code;
     struct code_site site = {.type = SITE_DYNAMIC_CALL, .label = "", .detail = function->detail};
     if (function->callee < operands.count)
         site.label = statements_name(code, operands.items[function->callee], NULL);
-    if (strcmp(site.detail, "splat") == 0 && is_builtin_splat(code, site.label, operands))
-        return;
     llvm_locate_site(&site, location, emission_signature(emission));
     code_sites_report(&site);
 }

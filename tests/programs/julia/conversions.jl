@@ -8,8 +8,8 @@ mutable struct Record
     rows::Vector{Vector{Float64}}
 end
 
-struct Holder # constructor
-    vector::Vector{Float64}
+struct Holder
+    vector::Vector{Float64} # constructor
 end
 
 mutable struct Shared
@@ -113,3 +113,12 @@ branches(zeros(300), collect(1:300))
     end
 end
 foreach(wait, [Threads.@spawn on_threads(Record(0, [], [])) for _ in 1:8])
+
+struct Doubled
+    value::Int
+end
+Base.convert(::Type{Doubled}, x::Integer) = Doubled(2x)
+@noinline doubled(x)::Doubled = x # forgotten
+precompile(convert, (Type{Doubled}, Int32))
+doubled(rand(Int8))
+doubled(rand(Int16))
