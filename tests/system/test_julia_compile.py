@@ -138,13 +138,15 @@ def test_a_compilation_follows_its_task(interruptions, julia_version):
 def test_collections_agree_with_julias_counters(collections):
     output = collections.output.stdout
     count, full, time, mark, sweep, safepoint, called_back = map(int, re.findall(r"\d+", output))
-    assert len(re.findall("[\0-\2]", output)) >= called_back > 4
+    callbacks = len(re.findall("[\0-\2]", output))
+    assert callbacks >= called_back > 4
     rows = collections.json("top", "--of", "gc")
     assert sum(row["count"] for row in rows) == count
     assert sum(row["count"] for row in rows if row["label"] == "full") == full > 0
     assert {row["label"] for row in rows} == {"full", "incremental"}
-    for kind in ("gc", "safepoint"):
-        assert sum(row["count"] for row in collections.json("hist", "--of", kind)) == count
+    # The world may stop, and the callback run, for a collection that is then called off.
+    for kind, expected in (("gc", count), ("safepoint", count + callbacks - called_back)):
+        assert sum(row["count"] for row in collections.json("hist", "--of", kind)) == expected
     assert total(collections, "--of", "safepoint") == safepoint
     # wick's spans enclose Julia's, by as much as a busy machine likes.
     phases = {stack[2]: weight for stack, weight in collections.stacks("--of", "wall")

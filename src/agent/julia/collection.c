@@ -46,6 +46,11 @@ HOOK static int hook_stop_world(julia_value task) {
     return stop_world(task);
 }
 
+__attribute__((noinline)) static void report_safepoint(const void *frame) {
+    if (layout)
+        collection_safepoint(read_statistics().words[layout->time_to_safepoint], frame);
+}
+
 // Written once the world has stopped, so that the walk of the stack is no part of the latency.
 static void open_collection(const void *frame) {
     collection.is_open = true;
@@ -53,8 +58,7 @@ static void open_collection(const void *frame) {
     collection.freed = 0;
     collection_begin(collection.requested, frame);
     phase_begin(WIRE_GC, "stopping the world", collection.requested);
-    if (layout)
-        collection_safepoint(read_statistics().words[layout->time_to_safepoint], frame);
+    report_safepoint(frame);
 }
 
 struct pass {
@@ -116,9 +120,12 @@ __attribute__((noinline)) static void close_collection(void) {
     collection_end(layout ? kind : NULL, collection.freed > 0 ? (uint64_t)collection.freed : 0);
 }
 
+// The world may have stopped in vain, if a thread turned the collector off before it arrived.
 HOOK static void hook_resume_world(void) {
     if (collection.is_open)
         close_collection();
+    else
+        report_safepoint(__builtin_frame_address(0));
     resume_world();
 }
 
