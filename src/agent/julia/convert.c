@@ -117,11 +117,14 @@ bool convert_mark_statement(struct emission *emission, size_t index, llvm_metada
     return true;
 }
 
+static struct conversion *conversion_of(llvm_value instruction, uint64_t owner) {
+    llvm_metadata location = llvm.InstructionGetDebugLoc(instruction);
+    return location ? numbered(llvm.DILocationGetColumn(location), owner) : NULL;
+}
+
 // The conversion in which this is a call that may allocate, or NULL. Throwing does not count.
 static struct conversion *conversion_of_call(llvm_value instruction, uint64_t owner) {
-    llvm_metadata location = llvm.InstructionGetDebugLoc(instruction);
-    struct conversion *conversion =
-        location ? numbered(llvm.DILocationGetColumn(location), owner) : NULL;
+    struct conversion *conversion = conversion_of(instruction, owner);
     const char *callee = conversion ? llvm_callee_name(instruction) : NULL;
     if (!callee || starts_with(callee, "llvm.") || strcmp(callee, "ijl_gc_queue_root") == 0 ||
         (starts_with(callee, "julia.") && !starts_with(callee, "julia.call") &&
@@ -254,12 +257,38 @@ static void replace_probe(const struct llvm_writer *writer, llvm_value probe,
     }
 }
 
+static bool has_probe(llvm_block block, const struct conversion *conversion) {
+    llvm_value next = llvm.GetFirstInstruction(block);
+    while (next && conversion_of_probe(next, conversion->owner) != conversion)
+        next = llvm.GetNextInstruction(next);
+    return next;
+}
+
+// LLVM 15 drops probes from a loop that it vectorises, and keeps one side effect for each vector.
+static void count_vectors(const struct llvm_writer *writer, llvm_value function, uint64_t owner,
+                          const char *signature) {
+    for (llvm_value next = NULL; (next = llvm_next_instruction(function, next));) {
+        const char *callee = llvm_callee_name(next);
+        struct conversion *conversion =
+            callee && strcmp(callee, SIDE_EFFECT) == 0 ? conversion_of(next, owner) : NULL;
+        llvm_block block = llvm.GetInstructionParent(next);
+        if (!conversion || !conversion->site || conversion->has_calls ||
+            has_probe(block, conversion))
+            continue;
+        llvm_metadata location = site_location(next);
+        write_before(writer, next, location);
+        llvm_write_count(writer, counter_of(conversion, location, signature), llvm_lanes(block));
+    }
+}
+
 void convert_instrument(const struct llvm_writer *writer, llvm_value function) {
     const char *signature = llvm_attribute_text(function, MARKED_ATTRIBUTE);
     if (!signature)
         return;
     uint64_t owner = owner_of(function);
     find_calls(function, owner);
+    if (agent_settings.flags & WIRE_CALLS)
+        count_vectors(writer, function, owner, signature);
     for (llvm_value next = llvm_next_instruction(function, NULL), instruction;
          (instruction = next);) {
         struct conversion *started = conversion_of_probe(instruction, owner);

@@ -7,6 +7,7 @@
 enum {
     THREAD_SEGMENT = 257, // LLVM's address space for offsets from %fs
     MAX_ARGUMENTS = 4,
+    VECTOR_KIND = 13,
 };
 
 struct llvm_functions llvm;
@@ -68,6 +69,17 @@ llvm_value llvm_next_instruction(llvm_value function, llvm_value instruction) {
     while (block && !llvm.GetFirstInstruction(block))
         block = llvm.GetNextBasicBlock(block);
     return block ? llvm.GetFirstInstruction(block) : NULL;
+}
+
+unsigned llvm_lanes(llvm_block block) {
+    unsigned fewest = 0;
+    for (llvm_value next = llvm.GetFirstInstruction(block); next;
+         next = llvm.GetNextInstruction(next)) {
+        llvm_type type = llvm.TypeOf(next);
+        if (llvm.GetTypeKind(type) == VECTOR_KIND && (!fewest || llvm.GetVectorSize(type) < fewest))
+            fewest = llvm.GetVectorSize(type);
+    }
+    return fewest ? fewest : 1;
 }
 
 const char *llvm_callee_name(llvm_value instruction) {

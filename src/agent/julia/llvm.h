@@ -43,6 +43,9 @@ enum {
     ROW(const char *, GetValueName, llvm_value) \
     ROW(llvm_use, GetFirstUse, llvm_value) \
     ROW(llvm_value, GetUser, llvm_use) \
+    ROW(llvm_type, TypeOf, llvm_value) \
+    ROW(int, GetTypeKind, llvm_type) \
+    ROW(unsigned, GetVectorSize, llvm_type) \
     ROW(llvm_type, GlobalGetValueType, llvm_value) \
     ROW(llvm_type, IntTypeInContext, llvm_context, unsigned) \
     ROW(llvm_type, PointerType, llvm_type, unsigned) \
@@ -110,6 +113,9 @@ void llvm_write_count(const struct llvm_writer *writer, uint32_t counter, uint64
 
 // The function's instructions in turn, from NULL until NULL.
 llvm_value llvm_next_instruction(llvm_value function, llvm_value instruction);
+
+// The length of the shortest vector that the block computes, or one.
+unsigned llvm_lanes(llvm_block block);
 
 // NULL if the instruction is not a call.
 const char *llvm_callee_name(llvm_value instruction);
