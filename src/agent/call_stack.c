@@ -5,6 +5,10 @@
 
 _Alignas(64) _Atomic uint64_t call_stack_epoch;
 
+enum {
+    INNERMOST_FRAMES = 64
+};
+
 // The outer frames that a walk kept from the previous stack, and how many it added in `walked`.
 struct stack_change {
     uint32_t kept, added;
@@ -52,7 +56,18 @@ static uint64_t remember(struct call_stack *stack, struct stack_change change) {
     return hash;
 }
 
-static bool step(struct call_frame *frame, uint64_t stack_top) {
+static inline bool step(struct call_frame *frame, uint64_t stack_top) {
+    // In code with frame pointers this branch is predicted, and the next load need not wait for the
+    // rule.
+    if (frame->rule == RULE_FRAME_POINTER) {
+        const uint64_t *saved = (const uint64_t *)frame->rbp;
+        if (frame->rbp < frame->stack_pointer || frame->rbp > stack_top - 2 * sizeof *saved)
+            return false;
+        frame->stack_pointer = (uint64_t)(saved + 2);
+        frame->return_address = saved[1];
+        frame->rbp = saved[0];
+        return true;
+    }
     uint64_t base = rule_kind(frame->rule) == RULE_FROM_RBP ? frame->rbp : frame->stack_pointer;
     uint64_t cfa = base + rule_cfa_offset(frame->rule);
     uint64_t rbp_offset = rule_rbp_offset(frame->rule);
@@ -121,14 +136,36 @@ take_generally(struct call_stack *stack, struct stack_bounds *bounds, uint64_t r
         frames[index - own] = frames[index];
     call_stack_forget(stack);
     stack->general_count = count - own;
+    if (count >= WIRE_MAX_FRAMES - 1)
+        stack->too_deep = registers.values[CFI_RSP] + (stack->top - registers.values[CFI_RSP]) / 16;
+}
+
+// A recursion that is deeper than any stack may be would cost a walk of all its frames, and as much
+// of the ring, for each call. This keeps only the innermost.
+__attribute__((noinline)) static uint64_t take_innermost(struct call_stack *stack,
+                                                         struct call_frame frame) {
+    uint64_t *frames = stack->unwinder.frames, hash = stack->generation;
+    size_t count = 0;
+    do {
+        frames[count++] = function_stubs_original(frame.return_address) - 1;
+        hash = call_stack_mix(hash, frame.return_address);
+        frame.rule = rules_find(&stack->rules, frame.return_address);
+    } while (count < INNERMOST_FRAMES && rule_kind(frame.rule) != RULE_GENERAL &&
+             rule_kind(frame.rule) != RULE_ROOT && step(&frame, stack->top));
+    frames[count++] = WIRE_FRAME_TRUNCATED;
+    call_stack_forget(stack);
+    stack->general_count = count;
+    return hash;
 }
 
 __attribute__((noinline)) static void
 find_stack(struct call_stack *stack, struct stack_bounds *bounds, uint64_t stack_pointer) {
     struct stack_bounds found = stack_bounds_around(bounds, stack_pointer);
     // Another task's stack may be gone, so its frames cannot be checked.
-    if (found.high != stack->top)
+    if (found.high != stack->top) {
         call_stack_forget(stack);
+        stack->too_deep = 0;
+    }
     stack->low = found.low;
     stack->top = found.high;
 }
@@ -150,6 +187,11 @@ uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
     if (!is_same_epoch || frame.stack_pointer - stack->low >= stack->top - stack->low) {
         stack->epoch = epoch;
         find_stack(stack, bounds, frame.stack_pointer);
+    }
+    if (__builtin_expect(stack->too_deep != 0, 0)) {
+        if (stack->top && frame.stack_pointer < stack->too_deep)
+            return take_innermost(stack, frame);
+        stack->too_deep = 0;
     }
     struct stack_change change;
     if (!stack->top || !walk(stack, frame, is_same_epoch, &change)) {

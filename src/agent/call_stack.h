@@ -36,6 +36,7 @@ struct call_stack {
     uint32_t generation;
     uint64_t epoch;
     uint64_t low, top; // of the stack that the remembered frames are on
+    uint64_t too_deep; // if not zero, the frames below this have been too many
     struct recent_rules rules;
     struct remembered_frame frames[WIRE_MAX_FRAMES]; // of the previous stack, outermost first
     struct call_frame walked[WIRE_MAX_FRAMES];       // innermost first

@@ -44,7 +44,7 @@ uint64_t rules_find_shared(uint64_t return_address) {
     enum row_search search = unwinder_find_row(function_stubs_original(return_address) - 1, &row);
     // Not remembered: a library may yet be loaded at this address.
     if (search == ROW_OUTSIDE_MODULES)
-        return UINT64_MAX << RULE_BITS | pack(RULE_FROM_RBP, 16, 16);
+        return UINT64_MAX << RULE_BITS | RULE_FRAME_POINTER;
     if (tag >> (64 - RULE_BITS))
         return RULE_GENERAL;
     uint64_t entry = tag << RULE_BITS | (search == ROW_FOUND ? pack_row(&row) : RULE_GENERAL);

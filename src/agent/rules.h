@@ -16,6 +16,10 @@ enum rule_kind {
 // and words from the base register up to the CFA (18).
 typedef uint32_t packed_rule;
 
+enum {
+    RULE_FRAME_POINTER = RULE_FROM_RBP | 2 << 2 | 2 << 11
+};
+
 static inline enum rule_kind rule_kind(packed_rule rule) {
     return rule & 3;
 }
