@@ -44,6 +44,7 @@ static const char *const runtime_plumbing[] = {"jl_apply",
                                                "true_main",
                                                "jl_repl_entrypoint",
                                                "jl_load_repl",
+"maybe_record_alloc_to_profile",
                                                NULL};
 
 // The ways in which Base gets from its start to a script. Each is a file and a function.

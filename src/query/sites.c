@@ -81,6 +81,22 @@ static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
     return leaf ? range.first + range.count - 1 : 0;
 }
 
+// An object's constructor is where its type is defined, which says nothing of who wanted it.
+static uint32_t outside_constructor(const struct trace *trace, uint32_t site, trace_string type) {
+    const struct trace_frame *frames = trace->frames.items;
+    if (!type || frames[site].type != FRAME_INLINED)
+        return site;
+    const char *name = trace_text(trace, type);
+    size_t length = strcspn(name, "{");
+    for (uint32_t row = site + 1; row-- > trace->frames_of[frames[site].location].first;) {
+        const char *function = trace_text(trace, frames[row].function);
+        if ((strncmp(function, name, length) != 0 || function[length]) &&
+            frame_is_user_code(trace, &frames[row]))
+            return row;
+    }
+    return site;
+}
+
 static struct site describe(const struct profile *profile, uint32_t number,
                             const struct profile_entry *entry) {
     const struct trace *trace = profile->trace;
@@ -116,7 +132,7 @@ static void sum_by_frame(struct sites *sites, const struct profile *profile) {
     struct map numbers = {0};
     for (size_t index = 0; index < profile->entries.count; index++) {
         const struct profile_entry *entry = &profile->entries.items[index];
-        uint32_t frame = site_of_stack(&finder, entry->stack);
+        uint32_t frame = outside_constructor(trace, site_of_stack(&finder, entry->stack), entry->label);
         uint64_t number = map_get(&numbers, map_pair(frame, entry->label));
         // The few that differ only in their detail get a row each, which sorting then merges.
         if (!number || sites->rows.items[number - 1].detail != trace_text(trace, entry->detail)) {

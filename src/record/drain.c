@@ -152,6 +152,9 @@ static uint64_t next_sleep(const struct drain *drain, uint64_t elapsed, double f
         uint64_t for_age = SHORTEST_IDLE_SLEEP + (process->unit.end - process->unit.start) / 8;
         sleep = for_age < sleep ? for_age : sleep;
     }
+    // One empty round does not mean that a burst is over.
+    if (2 * elapsed + MILLISECOND < sleep)
+        sleep = 2 * elapsed + MILLISECOND;
     if (fullness > 0.7)
         return 0;
     return (double)elapsed < (double)sleep * fullness * 3

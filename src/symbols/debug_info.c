@@ -82,6 +82,11 @@ static const char *path_of(struct debug_info *info, Dwarf_Die *unit, const char 
     return path;
 }
 
+// Julia gives -1 to code that it made up.
+static uint32_t line_number(uint32_t line) {
+    return line == UINT32_MAX ? 0 : line;
+}
+
 static struct named_frame place_of_address(struct debug_info *info, Dwarf_Die *unit,
                                            uint64_t address) {
     Dwarf_Line *row = dwarf_getsrc_die(unit, address);
@@ -89,7 +94,7 @@ static struct named_frame place_of_address(struct debug_info *info, Dwarf_Die *u
     if (!row || dwarf_lineno(row, &line))
         return (struct named_frame){.file = ""};
     return (struct named_frame){.file = path_of(info, unit, dwarf_linesrc(row, NULL, NULL)),
-                                .line = (uint32_t)line};
+                                .line = line_number((uint32_t)line)};
 }
 
 static struct named_frame place_of_call(struct debug_info *info, Dwarf_Die *unit, Dwarf_Die *call) {
@@ -101,7 +106,7 @@ static struct named_frame place_of_call(struct debug_info *info, Dwarf_Die *unit
         return (struct named_frame){.file = ""};
     dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line);
     return (struct named_frame){.file = path_of(info, unit, dwarf_filesrc(files, file, NULL, NULL)),
-                                .line = (uint32_t)line};
+                                .line = line_number((uint32_t)line)};
 }
 
 static void reverse(frame_array *frames) {

@@ -71,7 +71,7 @@ def outline_of_traced(signature):
     """The callee and the outermost name of each argument's type, as wick prints them."""
     signature = re.sub(r'\b(\w+\.)+|var"|"| where \w+|:', "", signature[len("Tuple{"):-1])
     callee, *arguments = without_parameters(re.sub(r"^Type\{(\w+)", r"\1{", signature)).split(", ")
-    callee = re.sub(r"^typeof\(+(.+?)\)+$|^#(.+)", r"\1\2", callee)
+    callee = re.sub(r"^typeof\(+(.+?)\)+$", r"\1", re.sub("^#.+", r"(\g<0>)", callee))
     return f"{callee}({', '.join(arguments)})"
 
 
@@ -80,6 +80,6 @@ def test_every_signature_of_trace_dispatch_is_found(julia_version, run_julia, ro
         pytest.skip("--trace-dispatch is new in 1.12")
     run = run_julia("dispatch.jl", julia_flags=("-t", "4", "--trace-dispatch=stderr"))
     traced = set(map(outline_of_traced, re.findall(r"precompile\((Tuple.*)\)$", run.stderr, re.M)))
-    found = {without_parameters(row["target"]).replace(":", "") for row in rows}
+    found = {re.sub('var"|"|:', "", without_parameters(row["target"])) for row in rows}
     assert "area(Line)" in traced and len(traced) > 20
     assert traced - found == set()
