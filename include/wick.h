@@ -69,6 +69,11 @@ static inline void wick_counter(const char *name, uint64_t value);
 static inline void wick_pause(void);
 static inline void wick_resume(void);
 
+/* A compilation at run time: a unit that `--of compile` also charges to the stack that needed it.
+ * What it allocates and calls goes to that stack too, under [compiler]. */
+static inline void wick_compile_begin(const char *name);
+static inline void wick_compile_end(void);
+
 /* Runtime events. A collection is a scope too, and the scopes inside it are its phases. */
 static inline void wick_gc_begin(const char *kind);
 static inline void wick_gc_end(size_t freed_bytes);
@@ -76,6 +81,8 @@ static inline void wick_gc_end(size_t freed_bytes);
 static inline void wick_safepoint(uint64_t nanoseconds);
 /* `count` dynamic calls from here, with these concrete types, went to `target`. */
 static inline void wick_dispatch(const char *signature, const char *target, uint64_t count);
+/* The function here, with these concrete types, was called `count` more times. */
+static inline void wick_calls(const char *signature, uint64_t count);
 /* `count` conversions here allocated `bytes` between them. */
 static inline void wick_convert(const char *signature, int is_implicit, size_t bytes,
                                 uint64_t count);
@@ -93,6 +100,9 @@ static inline void wick_object_sweep(wick_fate (*fate_of)(uintptr_t address), in
 static inline void wick_code_load(const void *start, size_t size, const char *name,
                                   const char *file, unsigned line);
 static inline void wick_code_unload(const void *start, size_t size);
+/* Generated code as an ELF object whose section headers have its addresses, as for GDB's JIT
+ * interface. Its DWARF names it and its .eh_frame unwinds it. It must never move or be unloaded. */
+static inline void wick_code_load_object(const void *object, size_t size);
 
 /* All that follows is private. */
 
@@ -134,6 +144,10 @@ struct wick_agent_ {
     void (*code_load)(const void *, size_t, const char *, const char *, unsigned);
     void (*object_track)(uintptr_t, const char *, size_t, size_t);
     void (*object_sweep)(wick_fate (*)(uintptr_t), int);
+    void (*compile_begin)(const char *);
+    void (*compile_end)(void);
+    void (*calls)(const char *, uint64_t);
+    void (*code_load_object)(const void *, size_t);
 };
 
 /* Keeps casts and null pointers clear of the warnings that C++ projects turn on. */
@@ -261,6 +275,12 @@ WICK_INLINE_ void wick_region_free_block(wick_region region, uintptr_t address) 
 WICK_INLINE_ void wick_counter(const char *name, uint64_t value) { WICK_CALL_(counter(name, value)) }
 WICK_INLINE_ void wick_pause(void) { WICK_CALL_(pause(1)) }
 WICK_INLINE_ void wick_resume(void) { WICK_CALL_(pause(0)) }
+WICK_INLINE_ void wick_compile_begin(const char *name) { WICK_CALL_(compile_begin(name)) }
+WICK_INLINE_ void wick_compile_end(void) { WICK_CALL_(compile_end()) }
+WICK_INLINE_ void wick_calls(const char *signature, uint64_t count) { WICK_CALL_(calls(signature, count)) }
+WICK_INLINE_ void wick_code_load_object(const void *object, size_t size) {
+    WICK_CALL_(code_load_object(object, size))
+}
 WICK_INLINE_ void wick_gc_begin(const char *kind) { WICK_CALL_(gc_begin(kind)) }
 WICK_INLINE_ void wick_gc_end(size_t freed_bytes) { WICK_CALL_(gc_end(freed_bytes)) }
 WICK_INLINE_ void wick_safepoint(uint64_t nanoseconds) { WICK_CALL_(safepoint(nanoseconds)) }

@@ -3,7 +3,9 @@
 // killed program leaves nothing unsent.
 #include "agent/api.h"
 
+#include "agent/code_objects.h"
 #include "agent/names.h"
+#include "agent/runtime_spans.h"
 #include "agent/start.h"
 #include "agent/tracked.h"
 
@@ -14,10 +16,6 @@ static _Atomic uint64_t last_handle;
 
 uint64_t api_last_handle(void) {
     return last_handle;
-}
-
-static inline struct thread *thread_for(enum wire_flag sources) {
-    return agent_settings.flags & sources && agent_ensure_started() ? thread_current() : NULL;
 }
 
 // For a cost, as against what the recorder needs to know even while none is recorded.
@@ -226,6 +224,17 @@ static void dispatch(const char *signature, const char *target, uint64_t count) 
     WRITE_AT(thread, RECORD_DISPATCH, first, count, names_number(thread, target, first));
 }
 
+static void calls(const char *signature, uint64_t count) {
+    struct thread *thread = thread_for_cost(WIRE_CALLS);
+    if (thread)
+        WRITE_AT(thread, RECORD_CALLS, name(thread, signature), count);
+}
+
+static void compile_begin(const char *text) {
+    compilation_begin(text, CALLER);
+    __asm__ volatile(""); // no tail call: the frame must outlast the walk
+}
+
 static void convert(const char *signature, int is_implicit, size_t bytes, uint64_t count) {
     struct thread *thread = thread_for_cost(WIRE_DISPATCH);
     if (thread)
@@ -268,6 +277,10 @@ static void code_load(const void *start, size_t size, const char *text, const ch
     unwinder_generation++;
 }
 
+static void code_load_object(const void *object, size_t size) {
+    code_object_load(object, size, NULL, NULL);
+}
+
 __attribute__((visibility("default"))) const struct wick_agent_ wick_agent_1 = {
     .site_begin = site_begin,
     .scope_begin = api_scope_begin,
@@ -300,4 +313,8 @@ __attribute__((visibility("default"))) const struct wick_agent_ wick_agent_1 = {
     .code_load = code_load,
     .object_track = object_track,
     .object_sweep = object_sweep,
+    .compile_begin = compile_begin,
+    .compile_end = compilation_end,
+    .calls = calls,
+    .code_load_object = code_load_object,
 };

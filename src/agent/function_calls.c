@@ -67,7 +67,7 @@ static struct thread *start_work(void) {
         return NULL;
     function_calls_are_ignored = true;
     atomic_signal_fence(memory_order_seq_cst);
-    struct thread *thread = agent_ensure_started() ? thread_current() : NULL;
+    struct thread *thread = thread_for(WIRE_ANY);
     function_calls_are_ignored = thread != NULL;
     return thread;
 }

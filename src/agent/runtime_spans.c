@@ -7,10 +7,6 @@
 static _Atomic uint64_t last_number; // of pins and suspensions
 static _Thread_local size_t compilation_depth;
 
-static struct thread *thread_for(enum wire_flag source) {
-    return agent_settings.flags & source && agent_ensure_started() ? thread_current() : NULL;
-}
-
 static uint64_t name_of(struct thread *thread, const char *text) {
     return names_number(thread, text, WIRE_NO_NAME);
 }

@@ -5,6 +5,7 @@
 #include "agent/call_stack.h"
 #include "agent/repeats.h"
 #include "agent/sampler.h"
+#include "agent/start.h"
 
 enum thread_use {
     THREAD_RUNNING,
@@ -64,6 +65,11 @@ struct thread *thread_adopt(void);
 // Only while the agent is recording.
 static inline struct thread *thread_current(void) {
     return __builtin_expect(thread_own != NULL, 1) ? thread_own : thread_adopt();
+}
+
+// The calling thread's state if any of the sources is being recorded, or else NULL.
+static inline struct thread *thread_for(unsigned sources) {
+    return agent_settings.flags & sources && agent_ensure_started() ? thread_current() : NULL;
 }
 
 void thread_report_name(struct thread *thread);

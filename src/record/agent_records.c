@@ -151,6 +151,7 @@ static const struct player players[RECORD_TYPE_COUNT] = {
     [RECORD_GC_END] = {runtime_play_gc_end, 1, NEEDS_THREAD},
     [RECORD_SAFEPOINT] = {runtime_play_safepoint, 1, NEEDS_THREAD},
     [RECORD_DISPATCH] = {runtime_play_dispatch, 3, NEEDS_THREAD},
+    [RECORD_CALLS] = {runtime_play_calls, 2, NEEDS_THREAD},
     [RECORD_CONVERT] = {runtime_play_convert, 4, NEEDS_THREAD},
     [RECORD_OBJECT_ALLOCATE] = {runtime_play_object_allocate, 4, NEEDS_THREAD},
     [RECORD_OBJECT_FREE] = {runtime_play_object_free, 1, NEEDS_THREAD},

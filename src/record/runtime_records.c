@@ -87,6 +87,10 @@ void runtime_play_dispatch(const struct played_record *record) {
     runtime_count(record->thread, SOURCE_DISPATCH, KIND_DISPATCH, event);
 }
 
+void runtime_play_calls(const struct played_record *record) {
+    runtime_count(record->thread, SOURCE_CALLS, KIND_CALLS, counted_event(record));
+}
+
 void runtime_play_convert(const struct played_record *record) {
     struct trace_event event = counted_event(record);
     event.detail =

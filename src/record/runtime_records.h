@@ -5,7 +5,7 @@
 
 record_player runtime_play_counter, runtime_play_code;
 record_player runtime_play_gc_begin, runtime_play_gc_end, runtime_play_safepoint;
-record_player runtime_play_dispatch, runtime_play_convert;
+record_player runtime_play_dispatch, runtime_play_calls, runtime_play_convert;
 record_player runtime_play_object_allocate, runtime_play_object_free;
 
 // Adds an event whose weight is its count to the recording's sums, in the thread's context.

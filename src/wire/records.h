@@ -63,6 +63,7 @@ enum record_type {
     RECORD_GC_END,                          // bytes freed
     RECORD_SAFEPOINT,                       // nanoseconds; stack
     RECORD_DISPATCH,                        // signature, count, target; stack
+    RECORD_CALLS,                           // signature, count; stack
     RECORD_CONVERT,                         // signature, count, whether implicit, bytes; stack
     RECORD_OBJECT_ALLOCATE,                 // address, requested, allocated, type; stack
     RECORD_OBJECT_FREE,                     // address

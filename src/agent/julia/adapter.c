@@ -32,7 +32,7 @@ static void start_parts(void) {
 
 // Julia calls this once its system image is loaded, and before it runs any Julia code.
 HOOK static void hook_start_threads(void) {
-    struct thread *thread = agent_ensure_started() ? thread_current() : NULL;
+    struct thread *thread = thread_for(WIRE_ANY);
     if (thread) {
         start_parts();
         modules_patch(&thread->events);

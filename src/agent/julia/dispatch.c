@@ -4,6 +4,7 @@
 #include "agent/julia/parts.h"
 #include "agent/julia/print.h"
 #include "agent/names.h"
+#include "agent/runtime_spans.h"
 
 enum {
     MAX_LOOKED_UP = 128
@@ -94,9 +95,9 @@ static void start(void) {
     current_world = julia_require(JULIA_RUNTIME, "ijl_get_tls_world_age", WIRE_DISPATCH, feature);
     look_up_method = julia_require(JULIA_RUNTIME, "ijl_method_lookup jl_method_lookup",
                                    WIRE_DISPATCH, "the targets of dynamic calls");
-    if (current_world)
-        julia_hook(JULIA_RUNTIME, "ijl_apply_generic", hook_apply_generic, &apply_generic,
-                   WIRE_DISPATCH, feature);
+    if (current_world && julia_hook(JULIA_RUNTIME, "ijl_apply_generic", hook_apply_generic,
+                                    &apply_generic, WIRE_DISPATCH, feature))
+        runtime_offers(WIRE_DISPATCH);
 }
 
 const struct julia_part julia_dispatch_part = {WIRE_DISPATCH, NULL, start};

@@ -10,5 +10,5 @@
 // makes it strike before the agent has changed anything.
 INSIDE_HOOK struct thread *julia_hook_thread(void) {
     __asm__ volatile("cmpb $0, -1024(%%rsp)" : : : "cc", "memory");
-    return agent_ensure_started() ? thread_current() : NULL;
+    return thread_for(WIRE_ANY);
 }

@@ -5,6 +5,7 @@
 #include "agent/julia/hooks.h"
 #include "agent/julia/parts.h"
 #include "agent/julia/print.h"
+#include "agent/runtime_spans.h"
 #include "agent/tracked.h"
 
 enum {
@@ -39,7 +40,8 @@ static size_t cell_size(size_t size, uintptr_t tag, const uintptr_t *hook_frame)
         return size;
     size += HEADER_SIZE;
     // Before 1.11 a string is reported without its length and its final zero, and is not aligned.
-    if (julia.minor_version < 11 && tag != julia_buffer_tag && julia_type_of_tag(tag) == string_type)
+    if (julia.minor_version < 11 && tag != julia_buffer_tag &&
+        julia_type_of_tag(tag) == string_type)
         size += sizeof(size_t) + 1;
     else if (size > HEADER_SIZE)
         size = (size + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
@@ -163,6 +165,7 @@ static void start(void) {
                WIRE_OBJECTS, "allocations after the program has used Profile.Allocs");
     julia_blocks_start();
     *is_profile_enabled = true;
+    runtime_offers(WIRE_OBJECTS);
 }
 
 static void load(enum julia_library library) {
