@@ -8,6 +8,7 @@ from harness import line_of
 
 COUNTS, CONVERSIONS = "call_counts.jl", "conversions.jl"
 RUNS = 2000
+COUNTING = ("--only", "calls,dispatch")
 TO_FLOATS = "convert(::Type{Vector{Float64}}, ::Vector{Int64})"
 FROM_SINGLES = "convert(::Type{Vector{Float64}}, ::Vector{Float32})"
 TO_FLOAT = "convert(::Type{Float64}, ::Int64)"
@@ -52,7 +53,8 @@ def conversions_on(rows, mark):
 
 @pytest.fixture
 def killed(record_julia):
-    return record_julia(COUNTS, flags=("--with", "calls"), julia_flags=("-t4",), status=128 + 9)
+    return record_julia(COUNTS, flags=("--only", "calls,dispatch,cpu"), julia_flags=("-t4",),
+                        status=128 + 9)
 
 
 def test_calls_are_exact_across_threads_exceptions_a_fork_and_sigkill(killed):
@@ -91,7 +93,7 @@ def test_dynamic_sites_are_listed_though_they_never_ran(killed):
         (stack[1:], count) for stack, count in killed.stacks("--of", "dynamic-sites", "--lines")]
 
 
-@pytest.mark.parametrize("flags", [(), ("--with", "calls")], ids=["default", "calls"])
+@pytest.mark.parametrize("flags", [(), COUNTING], ids=["default", "calls"])
 def test_conversions_have_their_types_counts_and_julias_own_bytes(record_julia, flags):
     wick = record_julia(CONVERSIONS, flags=flags, julia_flags=("-t4",))
     allocated = dict(map(str.split, wick.output.stdout.splitlines()))
@@ -110,7 +112,7 @@ def test_conversions_have_their_types_counts_and_julias_own_bytes(record_julia, 
 
 
 def test_a_type_that_julia_forgets_is_not_guessed(record_julia, julia_version):
-    wick = record_julia(CONVERSIONS, flags=("--with", "calls"), julia_flags=("-t4",))
+    wick = record_julia(CONVERSIONS, flags=COUNTING, julia_flags=("-t4",))
     labels = conversions_on(wick.json("top", "--of", "convert"), "forgotten")
     forgets = julia_version == "1.10"
     sources = ["?"] if forgets else ["Int8", "Int16"]
@@ -120,7 +122,7 @@ def test_a_type_that_julia_forgets_is_not_guessed(record_julia, julia_version):
 
 
 def test_a_package_image_is_made_without_counters(record_julia, run_julia):
-    wick = record_julia("precompiled_counts.jl", flags=("--only", "calls,dispatch"))
+    wick = record_julia("precompiled_counts.jl", flags=COUNTING)
     assert wick.output.stdout == "[1.0, 2.0]\n"
     assert any("writes an image" in note for note in wick.json("info")["notes"])
     assert run_julia("precompiled_counts.jl", wick.folder).stdout == "[1.0, 2.0]\n"

@@ -100,7 +100,7 @@ bool convert_lines_is_implicit(const struct julia_code *code,
 // The inlined specialization is one of the method's, so it has any type on which they all agree.
 static julia_value common_parameter(julia_value method, size_t position) {
     julia_value all = method ? julia_field(method, at_specializations) : NULL, common = NULL;
-    struct julia_list instances = {&all, 1};
+    struct julia_list instances = {&all, all != NULL};
     if (all && !statements_method(all))
         instances = (struct julia_list){julia_vector_items(all), julia_vector_length(all)};
     for (size_t index = 0; index < instances.count; index++) {

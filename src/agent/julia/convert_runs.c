@@ -61,7 +61,7 @@ __attribute__((noinline)) static void report(const struct conversion_site *site,
     if (!thread)
         return;
     struct julia_text text;
-    const char *label = site->is_dynamic ? print_dynamic(&text, arguments) : site->label;
+    const char *label = arguments ? print_dynamic(&text, arguments) : site->label;
     convert_site_explain(site);
     uint64_t fields[] = {names_number(thread, label, WIRE_NO_NAME), count, site->is_implicit,
                          bytes};

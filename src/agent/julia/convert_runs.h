@@ -20,7 +20,7 @@ void convert_site_explain(const struct conversion_site *site);
 // At the start of each run, unless the conversion is dynamic.
 void convert_run_begin(const struct conversion_site *site);
 
-// Around each call inside it. `arguments` are those of a dynamic call.
+// Around each call inside it. `arguments` are those of a dynamic call, else NULL.
 uint64_t convert_run_before_call(void);
 void convert_run_after_call(const struct conversion_site *site, uint64_t state,
                             const julia_value *arguments);
