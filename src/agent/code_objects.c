@@ -4,7 +4,6 @@
 #include "agent/code_text.h"
 #include "agent/state.h"
 #include "agent/thread.h"
-#include "wire/code_records.h"
 
 #include <elf.h>
 #include <string.h>

@@ -3,7 +3,6 @@
 #include "agent/channel.h"
 #include "agent/state.h"
 #include "agent/thread.h"
-#include "wire/code_records.h"
 
 #include <string.h>
 

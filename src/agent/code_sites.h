@@ -1,7 +1,7 @@
-// What a JIT knows about places in the code that it generates: see wire/call_records.h.
+// What a JIT knows about places in the code that it generates: see wire/code_sites.h.
 #pragma once
 
-#include "wire/call_records.h"
+#include "wire/code_sites.h"
 
 struct site_frame {
     const char *function, *file;

@@ -3,7 +3,6 @@
 #include "agent/call_stack.h"
 #include "agent/channel.h"
 #include "agent/code_text.h"
-#include "wire/code_records.h"
 
 #include <string.h>
 

@@ -2,7 +2,6 @@
 
 #include "agent/names.h"
 #include "agent/start.h"
-#include "wire/compile_records.h"
 
 static _Atomic uint64_t last_number; // of pins and suspensions
 static _Thread_local size_t compilation_depth;

@@ -34,15 +34,6 @@ int reading_run(const struct command *command, const struct option_group *groups
     return succeeded ? EXIT_SUCCESS : command_failed(&error);
 }
 
-static bool lacks_code(const struct selection *selection, const struct profile *profile) {
-    bool is_of_regions = profile->is_memory ? selection->account == ACCOUNT_REGIONS
-                                            : strcmp(profile->kind, KIND_REGIONS) == 0;
-    ARRAY_EACH (entry, profile->entries)
-        if (entry->stack)
-            return false;
-    return is_of_regions && !profile->has_scope_frames && profile->entries.count;
-}
-
 bool reading_profile(const struct reading *reading, struct profile *profile,
                      struct caveats *caveats, struct error *error) {
     *caveats = (struct caveats){0};
@@ -50,12 +41,7 @@ bool reading_profile(const struct reading *reading, struct profile *profile,
         return false;
     if (!kind_check_category(query_kind(&reading->query), reading->selection.category, error))
         return false;
-    *caveats = caveats_make(&reading->selection, profile->source);
-    if (!profile->entries.count)
-        caveats_add(caveats, "the selection has no %s of the kind %s", profile->counted,
-                    query_kind(&reading->query));
-    if (lacks_code(&reading->selection, profile))
-        caveats_add(caveats, "regions have stacks of code only if the source heap is recorded too");
+    *caveats = caveats_of_profile(&reading->selection, profile);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "query/caveats.h"
 
 #include "base/quantity.h"
+#include "query/frame_roles.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -106,4 +107,34 @@ struct caveats caveats_make(const struct selection *selection, const char *sourc
 
 void caveats_clear(struct caveats *caveats) {
     interner_clear(&caveats->lines);
+}
+
+static bool lacks_code(const struct selection *selection, const struct profile *profile) {
+    bool is_of_regions = profile->is_memory ? selection->account == ACCOUNT_REGIONS
+                                            : strcmp(profile->kind, KIND_REGIONS) == 0;
+    ARRAY_EACH (entry, profile->entries)
+        if (entry->stack)
+            return false;
+    return is_of_regions && !profile->has_scope_frames && profile->entries.count;
+}
+
+static bool is_from_jit_alone(const struct profile *profile) {
+    return (strcmp(profile->kind, KIND_CALLS) == 0 || strcmp(profile->kind, KIND_CONVERT) == 0 ||
+            strcmp(profile->kind, KIND_DYNAMIC_SITES) == 0) &&
+           julia_was_recorded(profile->trace);
+}
+
+struct caveats caveats_of_profile(const struct selection *selection,
+                                  const struct profile *profile) {
+    struct caveats caveats = caveats_make(selection, profile->source);
+    if (!profile->entries.count)
+        caveats_add(&caveats, "the selection has no %s of the kind %s", profile->counted,
+                    profile->kind);
+    if (lacks_code(selection, profile))
+        caveats_add(&caveats,
+                    "regions have stacks of code only if the source heap is recorded too");
+    if (is_from_jit_alone(profile))
+        caveats_add(&caveats, "this covers code that Julia compiled during the run, and not its "
+                              "system image, package images or interpreter");
+    return caveats;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/interner.h"
-#include "query/selection.h"
+#include "query/profile.h"
 
 // Distinct sentences without full stops, in `lines.texts`. They may quote the recording.
 struct caveats {
@@ -11,6 +11,8 @@ struct caveats {
 
 // Those that touch the selection's processes and `source`, or any source if that is NULL.
 struct caveats caveats_make(const struct selection *selection, const char *source);
+// The same for a profile's source, with what is particular to its kind.
+struct caveats caveats_of_profile(const struct selection *selection, const struct profile *profile);
 void caveats_clear(struct caveats *caveats);
 
 __attribute__((format(printf, 2, 3))) void caveats_add(struct caveats *caveats, const char *format,

@@ -44,7 +44,7 @@ static const char *const runtime_plumbing[] = {"jl_apply",
                                                "true_main",
                                                "jl_repl_entrypoint",
                                                "jl_load_repl",
-"maybe_record_alloc_to_profile",
+                                               "maybe_record_alloc_to_profile",
                                                NULL};
 
 // The ways in which Base gets from its start to a script. Each is a file and a function.
@@ -70,6 +70,13 @@ static bool matches_any(const char *text, const char *const *globs) {
     while (*globs && fnmatch(*globs, text, 0) != 0)
         globs++;
     return *globs;
+}
+
+bool julia_was_recorded(const struct trace *trace) {
+    ARRAY_EACH (module, trace->modules)
+        if (matches_any(basename(trace_text(trace, module->path)), runtime_modules))
+            return true;
+    return false;
 }
 
 static bool is_base_plumbing(const char *file, const char *function) {

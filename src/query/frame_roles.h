@@ -10,6 +10,8 @@ enum julia_role {
     JULIA_LAUNCHER, // plumbing, and so are all its callers
 };
 
+bool julia_was_recorded(const struct trace *trace);
+
 enum julia_role julia_frame_role(const struct trace *trace, const struct trace_frame *frame);
 
 bool julia_frame_is_top_level(const struct trace *trace, const struct trace_frame *frame);

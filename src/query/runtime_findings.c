@@ -1,5 +1,6 @@
 #include "query/runtime_findings.h"
 
+#include "query/frame_roles.h"
 #include "query/kinds.h"
 #include "query/runtime_sentences.h"
 
@@ -105,10 +106,7 @@ static bool is_of_julia(const struct runtime_findings *findings) {
     if (!lines->rows.count && !lines->compilations.count && !lines->collections.count &&
         !lines->all[COST_DISPATCH].count && !lines->all[COST_ALLOCATION].count)
         return false;
-    ARRAY_EACH (module, trace->modules)
-        if (strstr(basename(trace_text(trace, module->path)), "libjulia"))
-            return true;
-    return false;
+    return julia_was_recorded(trace);
 }
 
 bool runtime_findings_make(struct runtime_findings *findings, const struct trace *trace,

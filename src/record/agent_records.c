@@ -105,6 +105,19 @@ static void play_exit(const struct played_record *record) {
     (void)record;
 }
 
+enum requirement {
+    NEEDS_NOTHING,
+    NEEDS_PROCESS,
+    NEEDS_THREAD,
+    NEEDS_HEAP,
+};
+
+struct player {
+    record_player *play;
+    uint8_t field_count;
+    enum requirement needs;
+};
+
 static const struct player players[RECORD_TYPE_COUNT] = {
     [RECORD_PROCESS] = {play_process, 5, NEEDS_NOTHING},
     [RECORD_EXIT] = {play_exit, 0, NEEDS_PROCESS},
@@ -162,7 +175,22 @@ static const struct player players[RECORD_TYPE_COUNT] = {
     [RECORD_SWEEP_BEGIN] = {sweep_play_begin, 0, NEEDS_THREAD},
     [RECORD_SWEEP] = {sweep_play, 3, NEEDS_THREAD},
     [RECORD_SWEEP_END] = {sweep_play_end, 0, NEEDS_THREAD},
-    CODE_PLAYERS COMPILE_PLAYERS CALL_PLAYERS};
+    [RECORD_CODE_SOURCES] = {code_play_sources, 0, NEEDS_PROCESS},
+    [RECORD_CODE_SYMBOL] = {code_play_symbol, 0, NEEDS_PROCESS},
+    [RECORD_CODE_BYTES] = {code_play_bytes, 1, NEEDS_THREAD},
+    [RECORD_CODE_OBJECT] = {code_play_object, 1, NEEDS_THREAD},
+    [RECORD_CODE_NAMEABLE] = {code_play_nameable, 1, NEEDS_PROCESS},
+    [RECORD_CODE_ANSWER] = {code_play_answer, 1, NEEDS_PROCESS},
+    [RECORD_CODE_LAST_CALL] = {code_play_last_call, 0, NEEDS_PROCESS},
+    [RECORD_CODE_FRAME] = {code_play_frame, 3, NEEDS_PROCESS},
+    [RECORD_COMPILE_BEGIN] = {compile_play_begin, 1, NEEDS_THREAD},
+    [RECORD_PHASE_BEGIN] = {compile_play_phase_begin, 1, NEEDS_THREAD},
+    [RECORD_PHASE_END] = {compile_play_phase_end, 1, NEEDS_THREAD},
+    [RECORD_SOURCE] = {compile_play_source, 1, NEEDS_THREAD},
+    [RECORD_GC_KIND] = {compile_play_gc_kind, 1, NEEDS_THREAD},
+    [RECORD_SITE] = {call_play_site, 2, NEEDS_THREAD},
+    [RECORD_SITE_COUNTERS] = {call_play_counters, 2, NEEDS_THREAD},
+};
 
 bool agent_records_play(struct link_ring *ring, const struct wire_record *header,
                         const uint64_t *words) {

@@ -17,19 +17,6 @@ struct played_record {
 
 typedef void record_player(const struct played_record *record);
 
-enum requirement {
-    NEEDS_NOTHING,
-    NEEDS_PROCESS,
-    NEEDS_THREAD,
-    NEEDS_HEAP,
-};
-
-struct player {
-    record_player *play;
-    uint8_t field_count;
-    enum requirement needs;
-};
-
 // Every record with a stack must pass through here once, since the next stack builds on it.
 uint32_t agent_records_stack(const struct played_record *record);
 

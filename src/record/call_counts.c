@@ -1,7 +1,7 @@
 #include "record/call_counts.h"
 
 #include "record/link.h"
-#include "wire/call_records.h"
+#include "wire/code_sites.h"
 
 #include <sys/mman.h>
 

@@ -1,7 +1,5 @@
 #include "record/scope_records.h"
 
-#include "wire/compile_records.h"
-
 struct ring_name *scope_name(struct link_ring *ring, uint64_t number) {
     ARRAY_EXTEND(ring->names, WIRE_NO_NAME + 1);
     struct ring_name *name = &ring->names.items[number < WIRE_NO_NAME ? number : WIRE_NO_NAME];

@@ -77,12 +77,30 @@ enum record_type {
     RECORD_SWEEP,     // first object, where it moves to, how many; bits of the living. small: slot
     RECORD_SWEEP_END, // no fields
 
-    // These have their fields in code_records.h, compile_records.h and call_records.h.
-    RECORD_FIRST_CODE,
-    RECORD_FIRST_COMPILE = RECORD_FIRST_CODE + 8,
-    RECORD_FIRST_CALL = RECORD_FIRST_COMPILE + 8,
+    // What describes a runtime's code.
+    RECORD_CODE_SOURCES,   // the folder of the runtime's own sources
+    RECORD_CODE_SYMBOL,    // a symbol of a coming object, NUL, its name
+    RECORD_CODE_BYTES,     // offset in the object; its next bytes
+    RECORD_CODE_OBJECT,    // size; the address of each section
+    RECORD_CODE_NAMEABLE,  // an address in a module to ask about
+    RECORD_CODE_ANSWER,    // the function asked about; its name, if any
+    RECORD_CODE_LAST_CALL, // no fields: see wire_questions
+    RECORD_CODE_FRAME,     // address, line, last; function, NUL, file
 
-    RECORD_TYPE_COUNT = RECORD_FIRST_CALL + 8,
+    // A compilation is a unit: RECORD_UNIT_TAG and RECORD_UNIT_END apply to it.
+    RECORD_COMPILE_BEGIN, // name; stack
+    RECORD_PHASE_BEGIN,   // name
+    RECORD_PHASE_END,     // zero
+    RECORD_GC_KIND,       // the kind that the open collection was
+    RECORD_SOURCE,        // the wire_flag of one that is on
+
+    // See code_sites.h.
+    // site_type, counter. small: the number of frames. Then each frame's line, outermost first, and
+    // texts that end in NULs: the label, the detail, and each frame's function and file.
+    RECORD_SITE,
+    RECORD_SITE_COUNTERS, // slot, block: where this thread's counters are
+
+    RECORD_TYPE_COUNT,
 
     // This is one word, with the number of a pattern above the type, and has no stamp.
     RECORD_REPEAT = 0x7ffb,
@@ -124,6 +142,20 @@ enum {
 struct wire_quick_record {
     uint64_t type_and_address; // the type in the low 16 bits
     uint64_t stamp;
+};
+
+enum {
+    WIRE_CODE_PIECE = 32 * 1024, // the most bytes in one RECORD_CODE_BYTES
+    WIRE_MAX_CODE_OBJECT = 1 << 30,
+    WIRE_MAX_CODE_SECTIONS = 8192,
+};
+
+// The `small` of RECORD_TASK. The last two let a runtime report only those switches that interrupt
+// a compilation.
+enum wire_task_change {
+    WIRE_TASK_SWITCH,
+    WIRE_TASK_SUSPEND, // the thread's open compilations belong to the task, which stops running
+    WIRE_TASK_RESUME,  // they go on, inside whatever this thread has open
 };
 
 enum mapping_use {

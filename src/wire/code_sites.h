@@ -7,13 +7,6 @@
 #include "wire/records.h"
 #include "wire/wire.h"
 
-enum {
-    // site_type, counter. small: the number of frames. Then each frame's line, outermost first, and
-    // texts that end in NULs: the label, the detail, and each frame's function and file.
-    RECORD_SITE = RECORD_FIRST_CALL,
-    RECORD_SITE_COUNTERS, // slot, block: where this thread's counters are
-};
-
 enum site_type {
     SITE_DYNAMIC_CALL, // is reported once, and has no counter
     SITE_FUNCTION,
