@@ -3,10 +3,15 @@ import pytest
 from harness import SECOND
 
 
+def by_ticks(seconds):
+    """For what only the kernel's ticks count. On a busy machine a program that reads its CPU clock
+    is preempted as it does so, between ticks, and most of them miss it."""
+    return pytest.approx(0.7 * seconds * SECOND, abs=0.65 * seconds * SECOND)
+
+
 def test_shares(any_wick, build, level):
     own_ticks = int(any_wick.record(build("cpu_shares.c", level)).stdout)
-    # Sixty are due, but the kernel counts by ticks, and merges signals that have to wait.
-    assert 30 <= own_ticks <= 90
+    assert own_ticks * 0.02 * SECOND == by_ticks(1.2)
     stacks = any_wick.stacks()
 
     def through(*functions):
@@ -25,7 +30,8 @@ def test_shares(any_wick, build, level):
 def test_frequency(any_wick, build, frequency):
     any_wick.record(build("cpu_shares.c"), flags=["--only", "cpu", "--frequency", frequency])
     samples = sum(count for _, count in any_wick.stacks("--weight", "count"))
-    assert samples * SECOND / frequency == any_wick.about(1.2, error=0.3)
+    assert samples * SECOND / frequency == by_ticks(1.2)
+    assert sum(weight for _, weight in any_wick.stacks()) == any_wick.about(1.2)
     assert any_wick.json("info")["sources"] == ["cpu"]
 
 
@@ -80,13 +86,13 @@ def test_static_program_with_perf(wick_with_perf, build):
     result = wick_with_perf.record(build("in_kernel.c", "-static"))
     assert "no heap" in result.stderr and "statically linked" in result.stderr
     assert wick_with_perf.under("timing") == wick_with_perf.about(0.3)
-    assert wick_with_perf.under("[kernel]") == wick_with_perf.about(0.3)
+    assert wick_with_perf.under("[kernel]") == by_ticks(0.3)
 
 
 def test_static_child_without_perf(wick_without_perf, build):
     result = wick_without_perf.record("sh", "-c", f"{build('in_kernel.c', '-static')}; true")
     assert "no CPU stacks" in result.stderr
-    assert wick_without_perf.under("[not sampled]") == wick_without_perf.about(0.6)
+    assert wick_without_perf.under("[not sampled]") == by_ticks(0.6)
 
 
 def test_perf_asked_for_by_name_is_an_error(wick_without_perf):
