@@ -132,7 +132,8 @@ static void sum_by_frame(struct sites *sites, const struct profile *profile) {
     struct map numbers = {0};
     for (size_t index = 0; index < profile->entries.count; index++) {
         const struct profile_entry *entry = &profile->entries.items[index];
-        uint32_t frame = outside_constructor(trace, site_of_stack(&finder, entry->stack), entry->label);
+        uint32_t frame =
+            outside_constructor(trace, site_of_stack(&finder, entry->stack), entry->label);
         uint64_t number = map_get(&numbers, map_pair(frame, entry->label));
         // The few that differ only in their detail get a row each, which sorting then merges.
         if (!number || sites->rows.items[number - 1].detail != trace_text(trace, entry->detail)) {

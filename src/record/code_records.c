@@ -134,6 +134,8 @@ void code_play_frame(const struct played_record *record) {
     frame.location = trace_writer_row(recording->writer, TABLE_LOCATIONS,
                                       &(struct trace_location){.address = record->words[2]});
     trace_writer_row(recording->writer, TABLE_FRAMES, &frame);
+    naming_request_source(recording->modules.naming,
+                          trace_writer_text(recording->writer, frame.file));
     map_put(&space->named_frames, record->words[0], frame.location);
     free(file);
     free(texts.first);

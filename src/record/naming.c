@@ -1,18 +1,15 @@
 #include "record/naming.h"
 
 #include "base/interner.h"
+#include "base/source_file.h"
 #include "symbols/julia_sources.h"
 #include "symbols/namer.h"
 
-#include <fcntl.h>
 #include <pthread.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 enum {
-    MAX_SOURCE_SIZE = 64 << 20,
-    BATCH_SIZE = 32,
+    BATCH_SIZE = 32
 };
 
 typedef ARRAY(struct naming_request) request_array;
@@ -57,23 +54,6 @@ struct naming {
     struct map found_sources; // by a hash of the folder and the file
 };
 
-static bool hash_source(const char *path, uint64_t *hash) {
-    struct stat status;
-    if (*path != '/' || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size > MAX_SOURCE_SIZE)
-        return false;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return false;
-    char *content = allocate_resized(NULL, (size_t)status.st_size, 1);
-    bool is_read = read(file, content, (size_t)status.st_size) == status.st_size;
-    if (is_read)
-        *hash = XXH3_64bits(content, (size_t)status.st_size);
-    free(content);
-    close(file);
-    return is_read;
-}
-
 static const char *keep(struct naming *naming, const char *text) {
     return arena_copy(&naming->answers.text, text, strlen(text));
 }
@@ -81,8 +61,11 @@ static const char *keep(struct naming *naming, const char *text) {
 static void describe_source(struct naming *naming, const char *path) {
     size_t known = naming->hashed_sources.texts.count;
     uint64_t hash;
-    if (interner_add(&naming->hashed_sources, path) <= known || !hash_source(path, &hash))
+    char *content =
+        interner_add(&naming->hashed_sources, path) > known ? source_file_read(path, &hash) : NULL;
+    if (!content)
         return;
+    free(content);
     pthread_mutex_lock(&naming->lock);
     ARRAY_PUSH(naming->answers.sources, {keep(naming, path), hash});
     pthread_mutex_unlock(&naming->lock);
@@ -147,8 +130,12 @@ static void answer_requests(struct naming *naming) {
     naming->requests = (request_array){0};
     naming->is_working = true;
     pthread_mutex_unlock(&naming->lock);
-    ARRAY_EACH (request, requests)
-        answer(naming, request);
+    ARRAY_EACH (request, requests) {
+        if (request->module)
+            answer(naming, request);
+        else
+            describe_source(naming, request->sources);
+    }
     free(requests.items);
     pthread_mutex_lock(&naming->lock);
     naming->is_working = false;
@@ -223,6 +210,10 @@ void naming_request(struct naming *naming, struct naming_request request) {
     pthread_mutex_lock(&naming->lock);
     hand_over(naming);
     pthread_mutex_unlock(&naming->lock);
+}
+
+void naming_request_source(struct naming *naming, const char *path) {
+    ARRAY_PUSH(naming->gathered, {.sources = path});
 }
 
 size_t naming_backlog(const struct naming *naming) {

@@ -21,6 +21,9 @@ struct naming_request {
 
 void naming_request(struct naming *naming, struct naming_request request);
 
+// Has the file hashed, for a frame that was not named here. `path` must outlive the naming.
+void naming_request_source(struct naming *naming, const char *path);
+
 // Hands over the requests so far and writes the names that are ready; with `wait`, all of them.
 void naming_exchange(struct naming *naming, struct trace_writer *writer, bool wait);
 
