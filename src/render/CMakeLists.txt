@@ -8,7 +8,8 @@ wick_layer(render wick_query PkgConfig::YAJL PkgConfig::ZLIB)
 set(flame_folder ${PROJECT_SOURCE_DIR}/viewer/flame-svg)
 set(flame_script ${CMAKE_CURRENT_BINARY_DIR}/main.js)
 set(flame_style ${CMAKE_CURRENT_BINARY_DIR}/style.css)
-file(GLOB flame_sources CONFIGURE_DEPENDS ${flame_folder}/*.ts ${flame_folder}/*.css)
+file(GLOB flame_sources CONFIGURE_DEPENDS ${flame_folder}/*.ts ${flame_folder}/../shared/*.ts
+     ${flame_folder}/*.css)
 add_custom_command(
   OUTPUT ${flame_script} ${flame_style}
   COMMAND ${ESBUILD} ${flame_folder}/main.ts ${flame_folder}/style.css --bundle --minify

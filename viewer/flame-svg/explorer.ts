@@ -2,7 +2,7 @@
 import { visibleArea } from "./dom";
 import type { Graph } from "./graph";
 import { type Box, layOut, type Range, rangeOf } from "./layout";
-import { formatCount, formatQuantity, formatShare } from "./quantity";
+import { formatCount, formatQuantity, formatShare } from "../shared/quantity";
 import { matchedWeight, type Matches, search } from "./search";
 import type { Settings } from "./settings";
 import type { Toolbar } from "./toolbar";

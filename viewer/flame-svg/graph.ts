@@ -1,8 +1,9 @@
 // Draws a layout in place of the static picture, and resizes the picture to hold it.
-import { byId, setAttributes, svg } from "./dom";
+import { setAttributes, svg } from "../shared/elements";
+import { byId } from "./dom";
 import { fitLabel } from "./label";
 import type { Box, Layout } from "./layout";
-import { formatCount } from "./quantity";
+import { formatCount } from "../shared/quantity";
 import { containsMatch, type Matches } from "./search";
 import type { Settings } from "./settings";
 import { frameOf, type Tree } from "./tree";

@@ -1,5 +1,6 @@
 // The search box and the buttons. They stay in the window while a tall graph scrolls.
-import { byId, html, svg, visibleArea } from "./dom";
+import { html, svg } from "../shared/elements";
+import { byId, visibleArea } from "./dom";
 import type { Settings } from "./settings";
 
 export class Toolbar {

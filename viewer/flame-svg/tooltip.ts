@@ -1,7 +1,8 @@
 // The card that describes the box under the pointer.
-import { byId, html, setAttributes, svg, visibleArea } from "./dom";
+import { html, setAttributes, svg } from "../shared/elements";
+import { byId, visibleArea } from "./dom";
 import type { Box } from "./layout";
-import { formatCount, formatQuantity, formatShare } from "./quantity";
+import { formatCount, formatQuantity, formatShare } from "../shared/quantity";
 import type { Settings } from "./settings";
 import { frameOf, type Tree } from "./tree";
 

@@ -1,0 +1,47 @@
+// What the overview uses of `wick report --json`.
+import type { Site, UnitRow } from "./answers";
+
+export interface Ranking {
+  value: number;
+  count: number;
+  sites: Site[];
+  time_ns?: number;
+}
+
+export interface Finding extends Site {
+  kind: string;
+  of: string;
+  cost_ns: number;
+  estimated: boolean;
+  sentence: string;
+}
+
+export interface Phase {
+  name: string;
+  depth: number;
+  count: number;
+  time_ns: number;
+  share: number | null;
+}
+
+export interface Report {
+  account: "regions" | "process";
+  cpu: Ranking | null;
+  peak: Ranking | null;
+  live: Ranking | null;
+  series: { values: number[]; peak: number } | null;
+  units: UnitRow[];
+  slowest_units: UnitRow[];
+  phases: Phase[];
+  too_many_regions: { unit: number; regions: number; median: number; scope: string } | null;
+  runtime: {
+    name: string | null;
+    dispatch: { value: number; count: number };
+    collections: { value: number; count: number };
+    compilations: { value: number; count: number };
+    findings: Finding[];
+  } | null;
+  unnamed: { module: string; debug_package: string; kind: string; share: number }[];
+  unsampled_cpu_ns: number;
+  notes: string[];
+}
