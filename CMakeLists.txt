@@ -16,6 +16,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 
 include(GNUInstallDirs)
+include(cmake/Bundle.cmake)
 include(cmake/Layers.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -25,7 +26,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
                     $<$<BOOL:${WICK_WERROR}>:-Werror>)
 include_directories(src include)
 
-foreach(layer base wire unwind trace symbols record query formats render cli agent)
+foreach(layer base wire unwind trace symbols record query formats render serve cli agent)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

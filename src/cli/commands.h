@@ -5,6 +5,7 @@
 
 int record_command_run(const struct command *command, int argc, char **argv);
 int report_run(const struct command *command, int argc, char **argv);
+int view_run(const struct command *command, int argc, char **argv);
 int flame_run(const struct command *command, int argc, char **argv);
 int top_run(const struct command *command, int argc, char **argv);
 int units_run(const struct command *command, int argc, char **argv);

@@ -64,7 +64,7 @@ static bool show(struct reading *reading, struct error *error) {
         return false;
     if (reading->json) {
         struct json *json = json_begin(stdout);
-        histogram_json(json, &histogram);
+        histogram_json(json, NULL, &histogram);
         json_end(json);
     } else {
         struct terminal terminal = terminal_open(stdout);

@@ -32,9 +32,6 @@ extern const struct command_option reading_kind_options[], reading_filter_option
 
 option_parser option_optional_number; // struct optional_number
 
-// The position of `text` in `names`, which ends in NULL, or -1.
-int reading_choice(const char *text, const char *const *names);
-
 // `reading` is the first member of a command's own options, if it has any.
 typedef bool reading_view(struct reading *reading, struct error *error);
 

@@ -1,14 +1,9 @@
 // The options that make up a query.
 #include "cli/reading.h"
 
-#define IN_QUERY(field) offsetof(struct reading, query.field)
+#include "query/query_words.h"
 
-int reading_choice(const char *text, const char *const *names) {
-    for (int position = 0; names[position]; position++)
-        if (strcmp(text, names[position]) == 0)
-            return position;
-    return -1;
-}
+#define IN_QUERY(field) offsetof(struct reading, query.field)
 
 const char *option_optional_number(const char *text, void *value) {
     struct optional_number *number = value;
@@ -22,32 +17,10 @@ static const char *option_end(const char *text, void *value) {
     return option_duration(text, &end->value);
 }
 
-static const char *option_measure(const char *text, void *value) {
-    for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++) {
-        if (strcmp(text, query_measure_name(measure)) == 0) {
-            *(enum trace_measure *)value = measure;
-            return NULL;
-        }
-    }
-    return "requested, allocated or backing";
-}
-
-static const char *option_weight(const char *text, void *value) {
-    int choice = reading_choice(text, (const char *[]){"count", "bytes", "time", NULL});
-    *(enum query_weight *)value = WEIGHT_COUNT + choice;
-    return choice < 0 ? "count, bytes or time" : NULL;
-}
-
-static const char *option_frames(const char *text, void *value) {
-    int choice = reading_choice(text, (const char *[]){"code", "scopes", NULL});
-    *(enum query_frames *)value = FRAMES_CODE + choice;
-    return choice < 0 ? "code or scopes" : NULL;
-}
-
 const struct command_option reading_kind_options[] = {
     {"of", 0, "KIND", "cpu (default), wall, alloc, peak, live, regions, or see 'wick info'",
      option_text, IN_QUERY(kind)},
-    {"weight", 0, "WEIGHT", "count, bytes or time (default: the kind's own)", option_weight,
+    {"weight", 0, "WEIGHT", "count, bytes or time (default: the kind's own)", query_parse_weight,
      IN_QUERY(weight)},
     {0},
 };
@@ -63,13 +36,13 @@ const struct command_option reading_filter_options[] = {
      IN_QUERY(filter.unit)},
     {"category", 0, "NAME", "one category of memory, such as heap, or one of regions", option_text,
      IN_QUERY(filter.category)},
-    {"measure", 0, "MEASURE", "bytes as requested (default), allocated or backing", option_measure,
-     IN_QUERY(measure)},
+    {"measure", 0, "MEASURE", "bytes as requested (default), allocated or backing",
+     query_parse_measure, IN_QUERY(measure)},
     {0},
 };
 
 const struct command_option reading_shape_options[] = {
-    {"frames", 0, "FRAMES", "stacks of code or of scopes", option_frames, IN_QUERY(frames)},
+    {"frames", 0, "FRAMES", "stacks of code or of scopes", query_parse_frames, IN_QUERY(frames)},
     {"lines", 0, NULL, "in a graph, a frame for each source line", option_flag,
      IN_QUERY(shape.lines)},
     {"reverse", 0, NULL, "in a graph, start from the innermost frames", option_flag,

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
+#include "query/query_words.h"
 #include "render/units_view.h"
 
 struct units_options {
@@ -8,14 +9,14 @@ struct units_options {
 };
 
 static const char *option_order(const char *text, void *value) {
-    int choice = reading_choice(text, (const char *[]){"memory", "time", NULL});
+    int choice = query_word_position(text, (const char *[]){"memory", "time", NULL});
     *(enum unit_order *)value = choice == 1 ? UNITS_BY_TIME : UNITS_BY_MEMORY;
     return choice < 0 ? "memory or time" : NULL;
 }
 
 static const char *option_kind(const char *text, void *value) {
     struct unit_listing *listing = value;
-    int choice = reading_choice(text, (const char *[]){"process", "compilation", NULL});
+    int choice = query_word_position(text, (const char *[]){"process", "compilation", NULL});
     listing->omits_compilations = choice == 0;
     listing->omits_processes = choice == 1;
     return choice < 0 ? "process or compilation" : NULL;

@@ -45,8 +45,8 @@ void histogram_print(const struct terminal *terminal, const struct histogram *hi
     table_finish(&table, terminal);
 }
 
-void histogram_json(struct json *json, const struct histogram *histogram) {
-    json_open_array(json, NULL);
+void histogram_json(struct json *json, const char *key, const struct histogram *histogram) {
+    json_open_array(json, key);
     for (unsigned number = histogram->first; number < histogram->end; number++) {
         json_open_object(json, NULL);
         json_number(json, "low", histogram_low(number));

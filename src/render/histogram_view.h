@@ -6,4 +6,4 @@
 #include "render/terminal.h"
 
 void histogram_print(const struct terminal *terminal, const struct histogram *histogram);
-void histogram_json(struct json *json, const struct histogram *histogram);
+void histogram_json(struct json *json, const char *key, const struct histogram *histogram);

@@ -32,13 +32,6 @@ static void run_json(struct json *json, const struct trace *trace) {
     json_number(json, "threads", trace->threads.count - 1);
 }
 
-static void texts_json(struct json *json, const char *key, const char *const *texts, size_t count) {
-    json_open_array(json, key);
-    for (size_t index = 0; index < count; index++)
-        json_text(json, NULL, texts[index]);
-    json_close_array(json);
-}
-
 static void content_json(struct json *json, const struct inventory *inventory) {
     const struct trace *trace = inventory->trace;
     struct interner names = {0};
@@ -52,9 +45,9 @@ static void content_json(struct json *json, const struct inventory *inventory) {
         json_close_object(json);
     }
     json_close_array(json);
-    texts_json(json, "sources", names.texts.items, names.texts.count);
+    json_texts(json, "sources", names.texts.items, names.texts.count);
     interner_clear(&names);
-    texts_json(json, "kinds", inventory->kinds.items, inventory->kinds.count);
+    json_texts(json, "kinds", inventory->kinds.items, inventory->kinds.count);
     json_open_array(json, "categories");
     for (size_t row = 1; row < trace->categories.count; row++)
         json_text(json, NULL, trace_text(trace, trace->categories.items[row].name));
@@ -108,6 +101,6 @@ void info_json(struct json *json, const struct inventory *inventory) {
     parts_json(json, inventory);
     modules_json(json, inventory);
     const struct interner *notes = &inventory->caveats.lines;
-    texts_json(json, "notes", notes->texts.items, notes->texts.count);
+    json_texts(json, "notes", notes->texts.items, notes->texts.count);
     json_close_object(json);
 }

@@ -15,10 +15,15 @@ static void print(void *stream, const char *text, size_t length) {
     fwrite_unlocked(text, 1, length, stream);
 }
 
-struct json *json_begin(FILE *stream) {
+struct json *json_begin_compact(FILE *stream) {
     struct json *json = allocate_zeroed(1, sizeof *json);
     json->generator = yajl_gen_alloc(NULL);
     yajl_gen_config(json->generator, yajl_gen_print_callback, print, stream);
+    return json;
+}
+
+struct json *json_begin(FILE *stream) {
+    struct json *json = json_begin_compact(stream);
     yajl_gen_config(json->generator, yajl_gen_beautify, 1);
     yajl_gen_config(json->generator, yajl_gen_indent_string, "  ");
     return json;
@@ -63,6 +68,13 @@ void json_text(struct json *json, const char *key, const char *text) {
         write_string(json, text);
     else
         yajl_gen_null(generator);
+}
+
+void json_texts(struct json *json, const char *key, const char *const *texts, size_t count) {
+    json_open_array(json, key);
+    for (size_t index = 0; index < count; index++)
+        json_text(json, NULL, texts[index]);
+    json_close_array(json);
 }
 
 // YAJL's own integers are signed.

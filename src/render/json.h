@@ -11,6 +11,7 @@
 struct json;
 
 struct json *json_begin(FILE *stream);
+struct json *json_begin_compact(FILE *stream); // without spaces or line breaks
 void json_end(struct json *json);
 
 void json_open_object(struct json *json, const char *key);
@@ -20,6 +21,7 @@ void json_close_array(struct json *json);
 
 void json_text(struct json *json, const char *key, const char *text); // NULL is null
 void json_number(struct json *json, const char *key, uint64_t number);
+void json_texts(struct json *json, const char *key, const char *const *texts, size_t count);
 void json_flag(struct json *json, const char *key, bool flag);
 
 // A number between 0 and 1, or null if `whole` is zero.

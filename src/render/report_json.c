@@ -100,9 +100,6 @@ void report_json(struct json *json, const struct findings *findings,
     runtime_json(json, "runtime", &findings->runtime);
     unnamed_json(json, findings);
     json_number(json, "unsampled_cpu_ns", findings->unsampled_cpu_time);
-    json_open_array(json, "notes");
-    for (size_t index = 0; index < caveats->lines.texts.count; index++)
-        json_text(json, NULL, caveats->lines.texts.items[index]);
-    json_close_array(json);
+    json_texts(json, "notes", caveats->lines.texts.items, caveats->lines.texts.count);
     json_close_object(json);
 }

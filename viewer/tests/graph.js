@@ -4,30 +4,15 @@ import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
-import { after } from "node:test";
-import { fileURLToPath, pathToFileURL, URL } from "node:url";
-import { chromium } from "playwright-core";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { BUILD, newPage } from "./browser.js";
 
 // The graph's width between the margins of a picture of the default size.
 export const GRAPH_WIDTH = 1160;
 export const MILLISECOND = 1e6;
 
-// npm runs scripts in viewer/, but a relative build folder is meant from the project's root.
-const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
-export const FIXTURE = resolve(
-  PROJECT,
-  process.env.WICK_BUILD ?? "build",
-  "tests/unit/svg/svg_fixture",
-);
-
-function findChromium() {
-  const folders = process.env.PATH.split(delimiter);
-  const found = ["chromium", "chromium-browser", "google-chrome"]
-    .flatMap((name) => folders.map((folder) => join(folder, name)))
-    .find(existsSync);
-  return process.env.WICK_CHROMIUM ?? found ?? assert.fail("install Chromium or set WICK_CHROMIUM");
-}
+export const FIXTURE = join(BUILD, "tests/unit/svg/svg_fixture");
 
 // A row is [depth, name, self weight, other fields], in preorder; the root's children have depth 1.
 function encodeRow([depth, name, self = 0, fields = {}]) {
@@ -46,22 +31,13 @@ export function draw(rows, options = {}) {
   });
 }
 
-// The tests of a file share one browser, and each has a context of its own.
-let launched;
-after(async () => (await launched)?.close());
-
 // Runs `action` on a page that shows the picture, and fails on any script error or request.
 export async function withGraph(picture, action, { script = true } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "wick-svg-"));
   const url = pathToFileURL(join(folder, "graph.svg"));
   writeFileSync(url, picture);
-  launched ??= chromium.launch({
-    executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
   const viewport = { width: 1280, height: 800 };
-  const page = await (await launched).newPage({ viewport, javaScriptEnabled: script });
-  page.setDefaultTimeout(120_000);
+  const page = await newPage({ viewport, javaScriptEnabled: script });
   try {
     const problems = [];
     page.on("pageerror", (error) => problems.push(error.message));

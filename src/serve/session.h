@@ -1,0 +1,47 @@
+// One open recording, with what is kept from one request to the next. A view asks for the tree, the
+// sites and the callers of one query, and again for the tree at each zoom, so the latest profile
+// and its trees are kept.
+#pragma once
+
+#include "query/call_tree.h"
+#include "query/caveats.h"
+#include "query/units.h"
+#include "render/json.h"
+
+struct weighed {
+    struct profile profile;
+    struct caveats caveats;
+};
+
+struct shaped_tree {
+    struct tree_shape shape;
+    struct call_tree tree;
+};
+
+// The caller sets the first group of fields and keeps what they point to. The rest starts zeroed.
+struct session {
+    const struct trace *trace;
+
+    char *weighed_key; // stands for the query of `weighed`; NULL if there is none
+    char *weighed_kind;
+    struct weighed weighed;
+    struct shaped_tree trees[2]; // of `weighed`, the latest first
+    struct units units[2];       // by enum unit_order
+};
+
+void session_clear(struct session *session);
+
+// Each returns NULL on failure. What it returns is valid until the next query is weighed.
+const struct weighed *session_weigh(struct session *session, const struct selection *selection,
+                                    const struct query *query, struct error *error);
+// Of the query that was weighed last.
+const struct call_tree *session_tree(struct session *session, struct tree_shape shape,
+                                     struct error *error);
+
+// Those of the whole recording, or NULL on failure.
+const struct units *session_units(struct session *session, enum unit_order order,
+                                  struct error *error);
+
+// Writes the fields that all answers to a query have.
+void weighed_json(struct json *json, const struct weighed *weighed);
+void caveats_json(struct json *json, const struct caveats *caveats);
