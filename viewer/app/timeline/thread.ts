@@ -1,0 +1,133 @@
+// The track of one thread: its CPU activity, over its spans.
+import { html } from "../../shared/elements";
+import { formatCount, formatShare } from "../../shared/quantity";
+import type { ThreadTrack, Tracks } from "../answers";
+import { Canvas } from "../shell/canvas";
+import { button } from "../shell/controls";
+import { Graph, paintGrid, translucent, type Pen } from "./drawing";
+import type { Tip } from "./pointer";
+import * as spans from "./spans";
+import { momentText } from "./ticks";
+import { trackRow, type Stage } from "./track";
+
+const CPU_HEIGHT = 21;
+const SPANS_TOP = CPU_HEIGHT + 2;
+const FOLDED_LEVELS = 4;
+const MOST_LEVELS = 200; // browsers limit the size of a canvas
+
+// The share of each column that was spent on a CPU. A sample stands for the time before it, which
+// may be many columns, so what does not fit in its own column goes to the earlier ones.
+function loadsOf(cpu: number[], step: number): number[] {
+  const loads = cpu.map(() => 0);
+  for (let column = cpu.length - 1, rest = 0; column >= 0; column--) {
+    rest += cpu[column];
+    loads[column] = Math.min(1, rest / step);
+    rest = Math.max(0, rest - step);
+  }
+  return loads;
+}
+
+export class ThreadRow {
+  readonly element: HTMLElement;
+  private loads: number[] = [];
+  private spans: spans.Span[] = [];
+  private isUnfolded = false;
+  private readonly canvas: Canvas;
+  private readonly name = button("", "", () => {
+    this.stage.store.set({ thread: this.isChosen ? undefined : String(this.thread.tid) });
+  });
+  private readonly fold = button("", "", () => {
+    this.isUnfolded = !this.isUnfolded;
+    this.show(this.tracks, this.thread);
+  });
+
+  constructor(
+    private readonly stage: Stage,
+    private tracks: Tracks,
+    private thread: ThreadTrack,
+  ) {
+    this.canvas = new Canvas(`Activity of thread ${thread.tid}`, this.paint);
+    const plot = html("div", { class: "plot" }, this.canvas.element);
+    this.name.className = "name";
+    this.fold.className = "fold muted";
+    this.element = trackRow("thread", [this.name, this.fold], plot);
+    stage.pointer.attach(plot, { describe: this.describe, choose: this.choose });
+    stage.axis.watch(this.refresh);
+  }
+
+  show(tracks: Tracks, thread: ThreadTrack): void {
+    const levels = Math.min(thread.depth_count, this.isUnfolded ? MOST_LEVELS : FOLDED_LEVELS);
+    this.tracks = tracks;
+    this.thread = thread;
+    this.loads = loadsOf(thread.cpu, tracks.step);
+    this.spans = spans.spansOf(thread, tracks.texts).filter(({ depth }) => depth < levels);
+    this.canvas.element.style.height = `${SPANS_TOP + levels * spans.LEVEL_HEIGHT}px`;
+    this.label(levels);
+    this.refresh();
+  }
+
+  private label(levels: number): void {
+    const { tid, pid, name, process, depth_count } = this.thread;
+    const title = `Thread ${tid} (${name}) of process ${pid} (${process}): click to filter by it`;
+    // Replacing what is under a pressed button would swallow the click.
+    if (this.name.title !== title)
+      this.name.replaceChildren(
+        html("span", { class: "clipped" }, name || process || "thread"),
+        html("span", { class: "muted" }, ` ${tid}`),
+      );
+    this.name.title = title;
+    this.fold.hidden = depth_count <= FOLDED_LEVELS;
+    this.fold.setAttribute("aria-expanded", String(this.isUnfolded));
+    this.fold.textContent = `${levels} of ${formatCount(depth_count)} levels`;
+  }
+
+  private get isChosen(): boolean {
+    const { thread } = this.stage.store.state;
+    return thread === String(this.thread.tid) || thread === this.thread.name;
+  }
+
+  private readonly refresh = (): void => {
+    const { thread, pid = this.thread.pid } = this.stage.store.state;
+    const isLeftOut = (thread !== undefined && !this.isChosen) || pid !== this.thread.pid;
+    this.element.classList.toggle("dimmed", isLeftOut);
+    this.name.setAttribute("aria-pressed", String(this.isChosen));
+    this.canvas.redraw();
+  };
+
+  private readonly paint = (pen: Pen, _: number, height: number): void => {
+    const { axis } = this.stage;
+    const graph = new Graph(pen, axis, this.tracks, (load) => CPU_HEIGHT - load * (CPU_HEIGHT - 5));
+    paintGrid(pen, axis, height);
+    graph.fill(this.loads, translucent("series-2", 0.6));
+    spans.paintSpans(pen, axis, this.spans, SPANS_TOP);
+  };
+
+  private spanAt(x: number, y: number): spans.Span | undefined {
+    const depth = Math.floor((y - SPANS_TOP) / spans.LEVEL_HEIGHT);
+    return spans.spanAt(this.stage.axis, this.spans, x, depth);
+  }
+
+  private readonly describe = (x: number, y: number): Tip => {
+    const { axis } = this.stage;
+    const span = this.spanAt(x, y);
+    if (span) return spans.describeSpan(axis, span);
+    const { name, tid, pid, process } = this.thread;
+    const load = this.loads[axis.column(this.tracks, x)] ?? 0;
+    return {
+      title: `${name} ${tid} at ${momentText(axis, axis.time(x))}`,
+      rows: [
+        ["on a CPU", load ? `${formatShare(load, 1)}, by its samples` : "no sample here"],
+        ["process", `${process} ${pid}`],
+      ],
+    };
+  };
+
+  private readonly choose = (x: number, y: number) => {
+    const span = this.spanAt(x, y);
+    if (!span) return undefined;
+    const { state } = this.stage.store;
+    const change = spans.choosingSpan(span, this.spans, state);
+    // The filter of another thread would leave nothing of it.
+    return this.isChosen ? change : { ...change, thread: undefined };
+  };
+}
