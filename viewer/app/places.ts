@@ -21,6 +21,7 @@ export function unitState(unit: UnitRow, of: string | undefined): Partial<State>
     page: "timeline",
     unit: unit.id,
     of,
+    measure: of === "peak" ? rankedMeasure(unit) : "requested",
     start: Math.max(0, unit.start_ns - margin),
     end: unit.start_ns + unit.time_ns + margin,
   };

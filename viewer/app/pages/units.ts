@@ -19,7 +19,7 @@ const HEADINGS = ["Name", "Tags", "Start", "Time", "CPU", "Requested", "Allocate
 function describeTags({ tags, trigger }: UnitRow): string {
   const shown = Object.entries(tags).filter(([key]) => !key.endsWith("precompile"));
   const texts = shown.map(([key, value]) => `${key}=${value.replace(/^\/.*\//, "")}`);
-  return [...(trigger ? [`from ${placeText(trigger)}`] : []), ...texts].join("  ");
+  return [...(trigger ? [`from ${placeText(trigger)}`] : []), ...texts].join(" · ");
 }
 
 function unitRow(unit: UnitRow, sort: State["sort"], of: string | undefined): HTMLElement {
