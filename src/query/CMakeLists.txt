@@ -1,1 +1,1 @@
-wick_layer(query wick_trace)
+wick_layer(query wick_trace Threads::Threads)

@@ -3,11 +3,6 @@
 #include "query/conversions.h"
 #include "query/kinds.h"
 
-static bool is_in_range(const struct selection *selection, const struct trace_event *event) {
-    return event->time < selection->to &&
-           (event->time >= selection->from || event->duration > selection->from - event->time);
-}
-
 static bool is_in_category(const struct selection *selection, const struct trace_event *event) {
     return strcmp(trace_text(selection->trace, event->label), selection->category) == 0;
 }
@@ -27,7 +22,7 @@ static bool visit_blocks(const struct selection *selection, uint32_t kind, const
         if (!events)
             return false;
         for (const struct trace_event *event = events; event < events + header->rows; event++)
-            if (selection->contexts[event->context] && is_in_range(selection, event) &&
+            if (event_is_selected(selection, event) &&
                 (!checks_category || is_in_category(selection, event)) &&
                 !(is_left_out && is_left_out[event->stack]))
                 visit(event, state);
@@ -43,6 +38,14 @@ bool events_visit(const struct selection *selection, uint32_t kind, event_visito
     bool is_read = visit_blocks(selection, kind, is_nested, visit, state, error);
     free(is_nested);
     return is_read;
+}
+
+bool events_visit_always(const struct selection *selection, uint32_t kind, event_visitor *visit,
+                         void *state, struct error *error) {
+    struct selection always = *selection;
+    always.from = 0;
+    always.to = UINT64_MAX;
+    return events_visit(&always, kind, visit, state, error);
 }
 
 uint64_t events_prorate(const struct selection *selection, const struct trace_event *event,

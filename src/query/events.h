@@ -12,6 +12,17 @@ typedef void event_visitor(const struct trace_event *event, void *state);
 bool events_visit(const struct selection *selection, uint32_t kind, event_visitor *visit,
                   void *state, struct error *error);
 
+// The same, whatever the selection's range.
+bool events_visit_always(const struct selection *selection, uint32_t kind, event_visitor *visit,
+                         void *state, struct error *error);
+
+// By its context and time.
+static inline bool event_is_selected(const struct selection *selection,
+                                     const struct trace_event *event) {
+    return selection->contexts[event->context] && event->time < selection->to &&
+           (event->time >= selection->from || event->duration > selection->from - event->time);
+}
+
 // The part of `amount` that is in the range, if it is spread evenly over the event's duration.
 uint64_t events_prorate(const struct selection *selection, const struct trace_event *event,
                         uint64_t amount);

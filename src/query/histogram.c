@@ -2,7 +2,9 @@
 
 #include "query/events.h"
 #include "query/kinds.h"
-#include "query/replay.h"
+#include "query/span_summaries.h"
+#include "query/summaries.h"
+#include "query/tape_player.h"
 
 #include <fnmatch.h>
 
@@ -18,7 +20,8 @@ struct tally {
     const char *glob;
     uint8_t *verdicts; // by string, since millions of spans share few names
     enum event_field field;
-    bool sums_mix_buckets;
+    bool sums_mix_buckets, takes_summaries;
+    const struct tape *tape;
 };
 
 static bool matches(const struct tally *tally, trace_string name) {
@@ -33,24 +36,42 @@ static bool matches(const struct tally *tally, trace_string name) {
 
 // `count` values that add up to `total`.
 static void add_values(const struct tally *tally, uint64_t total, uint64_t count) {
-    uint64_t mean = count > 1 ? total / count : total;
-    unsigned number = mean ? HISTOGRAM_BUCKETS - 1 - (unsigned)__builtin_clzll(mean) : 0;
-    struct histogram_bucket *bucket = &tally->histogram->buckets[number];
+    struct histogram_bucket *bucket = &tally->histogram->buckets[histogram_bucket_of(total, count)];
     bucket->count = quantity_add(bucket->count, count);
     bucket->total = quantity_add(bucket->total, total);
     tally->histogram->is_approximate |= count > 1 && tally->sums_mix_buckets;
 }
 
+static void add_scopes(const struct tally *tally, struct span_sum sum) {
+    const struct trace *trace = tally->selection->trace;
+    if (context_is_scope(trace, sum.context) &&
+        matches(tally, context_scope_name(trace, sum.context)))
+        add_values(tally, sum.duration, sum.count);
+}
+
 // The last piece of a span that task switches cut has the count, and the time of the others.
 static void add_scope(const struct trace_event *span, void *state) {
     const struct tally *tally = state;
-    const struct trace *trace = tally->selection->trace;
-    if (!span->count || span->time < tally->selection->from ||
-        !context_is_scope(trace, span->context))
-        return;
-    uint32_t location = trace->stacks.items[trace->contexts.items[span->context].scope].location;
-    if (matches(tally, trace->frames.items[trace->frames_of[location].first].function))
-        add_values(tally, quantity_add(span->duration, span->amount), span->count);
+    if (span->count && span->time >= tally->selection->from)
+        add_scopes(tally, (struct span_sum){span->context, span->count,
+                                            quantity_add(span->duration, span->amount)});
+}
+
+static bool take_summary(const struct span_summary *summary, void *state) {
+    const struct tally *tally = state;
+    if (!tally->takes_summaries || !span_summary_is_inside(summary, tally->selection))
+        return false;
+    ARRAY_EACH (sum, summary->by_bucket)
+        if (tally->selection->contexts[sum->context])
+            add_scopes(tally, *sum);
+    return true;
+}
+
+static bool tally_scopes(struct tally *tally, struct error *error) {
+    const struct peers *peers = summaries_peers(tally->selection->trace);
+    tally->takes_summaries = peers && peers_agree(tally->selection, peers->of_scope);
+    tally->sums_mix_buckets = false;
+    return span_summaries_visit(tally->selection, take_summary, add_scope, tally, error);
 }
 
 static void add_event(const struct trace_event *event, void *state) {
@@ -73,6 +94,30 @@ static void add_gain(const struct replay_change *change, void *state) {
         add_values(tally, (uint64_t)change->bytes, (uint64_t)change->blocks);
 }
 
+// The single blocks of a family are all of one size, however many they are.
+static void add_gains(uint32_t family, struct replay_sum sum, bool is_amount, void *state) {
+    const struct tally *tally = state;
+    const struct trace_class *row = &tally->tape->families.items[family];
+    bool was_approximate = tally->histogram->is_approximate;
+    if (sum.blocks && matches(tally, row->label))
+        add_values(tally, sum.bytes, sum.blocks);
+    if (!is_amount)
+        tally->histogram->is_approximate = was_approximate;
+}
+
+static bool tally_tape(struct tally *tally, enum trace_measure measure, struct error *error) {
+    const struct selection *selection = tally->selection;
+    struct tape_player player;
+    bool played = tape_player_make(&player, selection, error);
+    tally->tape = player.tape;
+    if (played)
+        tape_player_visit(&player, tape_position(player.track, selection->from),
+                          tape_position(player.track, selection->to), REPLAY_GAINS, measure,
+                          add_gains, tally);
+    tape_player_clear(&player);
+    return played;
+}
+
 static bool tally_sizes(struct tally *tally, const struct query *query, struct error *error) {
     const struct selection *selection = tally->selection;
     if (strcmp(query->kind, KIND_ALLOC) != 0)
@@ -87,6 +132,8 @@ static bool tally_sizes(struct tally *tally, const struct query *query, struct e
         tally->histogram->source = kind_source(KIND_REGIONS);
     // The blocks of one sum asked for sizes of one bucket, but rounding may have moved some.
     tally->sums_mix_buckets = query->measure != MEASURE_REQUESTED;
+    if (summaries_tape(selection->trace))
+        return tally_tape(tally, query->measure, error);
     struct replay replay = replay_make(selection, REPLAY_GAINS, query->measure);
     bool played = !replay.index.blocks.count ||
                   (replay_go_to(&replay, selection->from, error) &&
@@ -104,9 +151,10 @@ static bool tally_events(struct tally *tally, const struct query *query, struct 
     if (!events_choose_field(trace, kind, weight, &tally->field, &tally->histogram->unit, error))
         return false;
     tally->sums_mix_buckets = tally->histogram->unit != QUANTITY_COUNT;
+    if (strcmp(kind, KIND_WALL) == 0)
+        return tally_scopes(tally, error);
     event_visitor *add = strcmp(kind, KIND_COMPILE) == 0 ? add_compilation : add_event;
-    return events_visit(tally->selection, trace_find_kind(trace, kind),
-                        strcmp(kind, KIND_WALL) == 0 ? add_scope : add, tally, error);
+    return events_visit(tally->selection, trace_find_kind(trace, kind), add, tally, error);
 }
 
 static void sum_buckets(struct histogram *histogram) {

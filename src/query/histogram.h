@@ -26,6 +26,12 @@ struct histogram {
 bool histogram_make(struct histogram *histogram, const struct selection *selection,
                     const struct query *query, const char *glob, struct error *error);
 
+// Where `count` values that add up to `total` belong.
+static inline unsigned histogram_bucket_of(uint64_t total, uint64_t count) {
+    uint64_t mean = count > 1 ? total / count : total;
+    return mean ? HISTOGRAM_BUCKETS - 1 - (unsigned)__builtin_clzll(mean) : 0;
+}
+
 // A bucket holds the values from its low up to but not including its high.
 static inline uint64_t histogram_high(unsigned bucket) {
     return bucket < HISTOGRAM_BUCKETS - 1 ? UINT64_C(1) << bucket : UINT64_MAX;

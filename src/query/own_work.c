@@ -36,6 +36,10 @@ static bool *stacks_through(const struct trace *trace,
     return passes;
 }
 
+bool *own_work_collecting_stacks(const struct trace *trace) {
+    return stacks_through(trace, is_collection);
+}
+
 bool *own_work_forcing_stacks(const struct trace *trace) {
     return stacks_through(trace, asks_to_collect);
 }
@@ -50,7 +54,7 @@ void own_work_drop_compilations(struct selection *selection) {
 
 void own_work_drop_collections(struct selection *selection) {
     const struct trace *trace = selection->trace;
-    bool *collects = stacks_through(trace, is_collection);
+    bool *collects = own_work_collecting_stacks(trace);
     for (size_t row = 0; row < trace->contexts.count; row++)
         if (collects[trace->contexts.items[row].scope])
             selection->contexts[row] = false;

@@ -8,6 +8,9 @@
 void own_work_drop_compilations(struct selection *selection);
 void own_work_drop_collections(struct selection *selection);
 
+// By stack of scopes: whether it is inside a collection. The caller frees the array.
+bool *own_work_collecting_stacks(const struct trace *trace);
+
 // By stack: whether the program itself asks for a collection there. The caller frees the array.
 bool *own_work_forcing_stacks(const struct trace *trace);
 

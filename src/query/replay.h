@@ -23,6 +23,10 @@ struct replay_sum {
     uint64_t bytes, blocks;
 };
 
+static inline uint64_t positive_part(uint64_t sum) {
+    return (int64_t)sum > 0 ? sum : 0;
+}
+
 // The place just after one change.
 struct replay_point {
     int64_t total;

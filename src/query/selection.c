@@ -2,6 +2,8 @@
 
 #include "base/name_list.h"
 #include "base/quantity.h"
+#include "query/summaries.h"
+#include "query/tape.h"
 
 #include <inttypes.h>
 
@@ -119,7 +121,13 @@ static bool select_categories(struct selection *selection, const char *name, str
         return select_named_category(selection, name, error);
     memset(selection->categories, true, trace->categories.count);
     bool is_recorded[ACCOUNT_COUNT] = {0}, has_regions = false;
-    for (uint32_t class = 1; class < trace->classes.count && !has_regions; class ++) {
+    const struct tape *tape = summaries_ready_tape(trace);
+    for (size_t family = 1; tape && family < tape->families.count; family++)
+        is_recorded[trace->categories.items[tape->families.items[family].category].account] = true;
+    struct class_range classes = tape_classes_of(tape, selection);
+    if (tape && !is_recorded[ACCOUNT_REGIONS])
+        return true;
+    for (uint32_t class = classes.first; class < classes.end && !has_regions; class ++) {
         enum trace_account account = class_account(trace, class);
         is_recorded[account] = true;
         has_regions = account == ACCOUNT_REGIONS && selection_passes_class(selection, class);

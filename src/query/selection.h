@@ -36,6 +36,12 @@ static inline bool context_is_scope(const struct trace *trace, uint32_t context)
     return row->scope != trace->contexts.items[row->parent].scope;
 }
 
+// Of its innermost scope.
+static inline trace_string context_scope_name(const struct trace *trace, uint32_t context) {
+    uint32_t location = trace->stacks.items[trace->contexts.items[context].scope].location;
+    return trace->frames.items[trace->frames_of[location].first].function;
+}
+
 static inline enum trace_account class_account(const struct trace *trace, uint32_t class) {
     return trace->categories.items[trace->classes.items[class].category].account;
 }

@@ -1,5 +1,6 @@
 // Profiles of memory changes: each kind brings a replay to the state that it is about.
-#include "query/replay.h"
+#include "query/summaries.h"
+#include "query/tape_player.h"
 #include "query/weighing.h"
 
 static bool sum_gains(struct replay *replay, const struct selection *selection,
@@ -62,21 +63,18 @@ static bool go_to_peak(struct replay *replay, const struct selection *selection,
     return replay_seek_point(replay, peak, error);
 }
 
-static uint64_t positive_part(uint64_t sum) {
-    return (int64_t)sum > 0 ? sum : 0;
+static void add_held(struct profile *profile, const struct trace_class *row,
+                     struct replay_sum held) {
+    profile_add(profile, (struct profile_entry){row->context, row->stack, row->label,
+                                                .value = positive_part(held.bytes),
+                                                .count = positive_part(held.blocks)});
 }
 
 static void add_classes(struct profile *profile, const struct replay *replay) {
     const struct trace *trace = profile->trace;
-    for (uint32_t class = 1; class < trace->classes.count; class ++) {
-        const struct trace_class *row = &trace->classes.items[class];
-        if (!replay->is_selected[class])
-            continue;
-        struct replay_sum held = replay_held(replay, class);
-        profile_add(profile, (struct profile_entry){row->context, row->stack, row->label,
-                                                    .value = positive_part(held.bytes),
-                                                    .count = positive_part(held.blocks)});
-    }
+    for (uint32_t class = 1; class < trace->classes.count; class ++)
+        if (replay->is_selected[class])
+            add_held(profile, &trace->classes.items[class], replay_held(replay, class));
 }
 
 static bool play_kind(struct replay *replay, struct profile *profile,
@@ -88,6 +86,40 @@ static bool play_kind(struct replay *replay, struct profile *profile,
     if (strcmp(kind, KIND_PEAK) == 0)
         return go_to_peak(replay, selection, &profile->peak_time, error);
     return replay_go_to(replay, selection->to, error);
+}
+
+static void add_to_family(uint32_t family, struct replay_sum sum, bool is_amount, void *state) {
+    (void)is_amount;
+    struct replay_sum *held = (struct replay_sum *)state + family;
+    held->bytes += sum.bytes;
+    held->blocks += sum.blocks;
+}
+
+static void add_families(struct profile *profile, const struct tape_player *player,
+                         enum replay_mode mode, enum trace_measure measure) {
+    const struct selection *selection = player->selection;
+    size_t first = mode == REPLAY_GAINS ? tape_position(player->track, selection->from) : 0;
+    size_t end = tape_position(player->track, selection->to);
+    if (strcmp(profile->kind, KIND_PEAK) == 0) {
+        struct tape_peak peak = tape_player_peak(player, measure);
+        profile->peak_time = peak.time;
+        end = peak.position;
+    }
+    struct replay_sum *held = allocate_zeroed(player->tape->families.count, sizeof *held);
+    tape_player_visit(player, first, end, mode, measure, add_to_family, held);
+    for (size_t family = 1; family < player->tape->families.count; family++)
+        add_held(profile, &player->tape->families.items[family], held[family]);
+    free(held);
+}
+
+static bool weigh_tape(struct profile *profile, const struct selection *selection,
+                       enum replay_mode mode, enum trace_measure measure, struct error *error) {
+    struct tape_player player;
+    bool played = tape_player_make(&player, selection, error);
+    if (played)
+        add_families(profile, &player, mode, measure);
+    tape_player_clear(&player);
+    return played;
 }
 
 bool weigh_memory(struct profile *profile, const struct selection *selection,
@@ -103,6 +135,8 @@ bool weigh_memory(struct profile *profile, const struct selection *selection,
     enum replay_mode mode = strcmp(kind, KIND_ALLOC) == 0 ? REPLAY_GAINS : REPLAY_LIVE;
     if (strcmp(kind, KIND_LIVE) == 0 && selection->reaches_end)
         mode = REPLAY_NEVER_FREED;
+    if (summaries_tape(selection->trace))
+        return weigh_tape(profile, selection, mode, query->measure, error);
     struct replay replay = replay_make(selection, mode, query->measure);
     bool played = play_kind(&replay, profile, selection, kind, error);
     if (played)

@@ -1,6 +1,6 @@
 // The profile of time in scopes. A span holds its whole duration, so a context's own time is that
 // of its spans less that of the contexts nested in it.
-#include "query/events.h"
+#include "query/span_summaries.h"
 #include "query/weighing.h"
 
 struct context_time {
@@ -20,6 +20,20 @@ static void add_span(const struct trace_event *span, void *state) {
         time->count = quantity_add(time->count, span->count);
 }
 
+static bool take_summary(const struct span_summary *summary, void *state) {
+    const struct wall_weighing *weighing = state;
+    if (!span_summary_is_inside(summary, weighing->selection))
+        return false;
+    ARRAY_EACH (sum, summary->by_context) {
+        struct context_time *time = &weighing->contexts[sum->context];
+        if (!weighing->selection->contexts[sum->context])
+            continue;
+        time->own = quantity_add(time->own, sum->duration);
+        time->count = quantity_add(time->count, sum->count);
+    }
+    return true;
+}
+
 // Work for another unit is not its surroundings' own time, even if the filter leaves it out.
 static bool sum_spans(const struct selection *selection, struct context_time *times,
                       struct error *error) {
@@ -30,8 +44,8 @@ static bool sum_spans(const struct selection *selection, struct context_time *ti
         uint32_t parent = trace->contexts.items[row].parent;
         wider.contexts[row] = selection->contexts[row] || selection->contexts[parent];
     }
-    bool summed = events_visit(&wider, trace_find_kind(trace, KIND_WALL), add_span,
-                               &(struct wall_weighing){selection, times}, error);
+    bool summed = span_summaries_visit(&wider, take_summary, add_span,
+                               &(struct wall_weighing){&wider, times}, error);
     free(wider.contexts);
     return summed;
 }
@@ -49,6 +63,8 @@ bool weigh_wall(struct profile *profile, const struct selection *selection,
     bool summed = sum_spans(selection, times, error);
     for (uint32_t context = (uint32_t)trace->contexts.count - 1; summed && context; context--) {
         struct context_time time = times[context];
+        if (!time.own && !time.count)
+            continue;
         struct context_time *parent = &times[trace->contexts.items[context].parent];
         parent->nested = quantity_add(parent->nested, time.own);
         // A root has no spans, and a cut file lacks those that were still open.

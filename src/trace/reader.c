@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -171,6 +172,9 @@ struct trace *trace_open(const char *path, bool salvage, struct error *error) {
 void trace_close(struct trace *trace) {
     if (!trace)
         return;
+    struct trace_attachment *attachment = trace->attachment;
+    if (attachment)
+        attachment->release(attachment);
     if (trace->data)
         munmap((void *)trace->data, trace->size);
     tables_destroy(trace);
@@ -178,6 +182,12 @@ void trace_close(struct trace *trace) {
     free(trace->damage);
     free(trace->name);
     free(trace);
+}
+
+void trace_attach(const struct trace *trace, struct trace_attachment *attachment) {
+    struct trace_attachment *none = NULL;
+    if (!atomic_compare_exchange_strong(&((struct trace *)trace)->attachment, &none, attachment))
+        attachment->release(attachment);
 }
 
 const struct trace_property *trace_find_property(const struct trace *trace, const char *name) {

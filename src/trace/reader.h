@@ -1,6 +1,6 @@
 // An open recording. Its tables are in memory and every reference in them has been checked, so
 // callers may index freely. Events and memory changes stay in the file until a query decodes the
-// blocks that it needs; `blocks` is the index for that. Nothing changes after opening.
+// blocks that it needs; `blocks` is the index for that. No row changes after opening.
 #pragma once
 
 #include "base/arena.h"
@@ -16,6 +16,11 @@ struct trace_block {
 // The frames of one location, outermost first. There is at least one.
 struct trace_frame_range {
     uint32_t first, count;
+};
+
+// The start of what a higher layer has worked out from a trace, and keeps until it is closed.
+struct trace_attachment {
+    void (*release)(struct trace_attachment *attachment);
 };
 
 struct trace {
@@ -48,12 +53,16 @@ struct trace {
     struct trace_frame_range *frames_of; // by location
 
     struct arena text;
+    struct trace_attachment *_Atomic attachment;
 };
 
 // Opens a file, or standard input for "-". A file that was cut off opens, and is not `complete`.
 // A damaged one is an error, unless `salvage` asks for what lies before the damage.
 struct trace *trace_open(const char *path, bool salvage, struct error *error);
 void trace_close(struct trace *trace);
+
+// Takes ownership. A trace has one attachment, so a second is released at once.
+void trace_attach(const struct trace *trace, struct trace_attachment *attachment);
 
 static inline const char *trace_text(const struct trace *trace, trace_string string) {
     return trace->strings.items[string];
