@@ -84,7 +84,8 @@ bool levels_of_counters(struct levels *levels, const struct selection *selection
                         const struct columns *columns, struct error *error) {
     *levels = (struct levels){0};
     struct counter_drawing drawing = {.selection = selection, .columns = columns};
-    bool made = events_visit_always(selection, trace_find_kind(selection->trace, KIND_COUNTER), set_counter, &drawing, error);
+    bool made = events_visit_always(selection, trace_find_kind(selection->trace, KIND_COUNTER),
+                                    set_counter, &drawing, error);
     ARRAY_EACH (pen, drawing.pens)
         ARRAY_PUSH(levels->lines, pen_finish(pen, columns));
     if (levels->lines.count)
@@ -139,7 +140,8 @@ bool levels_of_resident(struct levels *levels, const struct selection *selection
                         const struct columns *columns, struct error *error) {
     *levels = (struct levels){0};
     struct resident_list list = {.trace = selection->trace};
-    bool made = events_visit_always(selection, trace_find_kind(selection->trace, KIND_RESIDENT), list_sample, &list, error);
+    bool made = events_visit_always(selection, trace_find_kind(selection->trace, KIND_RESIDENT),
+                                    list_sample, &list, error);
     if (list.samples.count) {
         ARRAY_EACH (unit, selection->trace->units)
             if (unit->id && unit->kind == UNIT_PROCESS)

@@ -1,4 +1,5 @@
-// Spans in lanes, one for each thread and depth, with the narrow ones merged. Private to this layer.
+// Spans in lanes, one for each thread and depth, with the narrow ones merged. Private to this
+// layer.
 //
 // Time is cut into cells of a power of two, and the spans that are shorter than a cell and start in
 // the same one become a run. Cells nest, so runs can be merged again at any coarser grain, with the

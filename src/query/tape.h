@@ -30,6 +30,11 @@ struct class_range {
     uint32_t first, end;
 };
 
+// A block changes some class of a page.
+struct tape_page {
+    uint32_t block, page;
+};
+
 struct tape {
     ARRAY(struct trace_class) families; // from 1
     ARRAY(struct tape_move) moves;      // the first are one block of each family
@@ -37,7 +42,7 @@ struct tape {
 
     // Where to find the changes of a short unit.
     struct class_range *unit_classes;
-    ARRAY(struct tape_page { uint32_t block, page; }) pages; // of classes that each block changes
+    ARRAY(struct tape_page) pages;
 };
 
 // Has every change. The tape must be cleared whether or not this fails.

@@ -45,7 +45,7 @@ static bool sum_spans(const struct selection *selection, struct context_time *ti
         wider.contexts[row] = selection->contexts[row] || selection->contexts[parent];
     }
     bool summed = span_summaries_visit(&wider, take_summary, add_span,
-                               &(struct wall_weighing){&wider, times}, error);
+                                       &(struct wall_weighing){&wider, times}, error);
     free(wider.contexts);
     return summed;
 }
