@@ -1,7 +1,7 @@
 // Draws a layout in place of the static picture, and resizes the picture to hold it.
 import { setAttributes, svg } from "../shared/elements";
+import { fitLabel } from "../shared/label";
 import { byId } from "./dom";
-import { fitLabel } from "./label";
 import type { Box, Layout } from "./layout";
 import { formatCount } from "../shared/quantity";
 import { containsMatch, type Matches } from "./search";

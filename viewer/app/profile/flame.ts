@@ -1,0 +1,109 @@
+// The flame graph with what stands around it: the total, caveats, zoom and the key of colours.
+import { html } from "../../shared/elements";
+import { formatQuantity, formatShare } from "../../shared/quantity";
+import type { Tree } from "../answers";
+import { isExported, queryString, type Parameters } from "../api";
+import type { Context } from "../context";
+import { Loader } from "../loader";
+import { button } from "../shell/controls";
+import { onThemeChange } from "../shell/theme";
+import { FlameGraph } from "./flame-graph";
+import { FlameInput } from "./flame-input";
+import { Frames } from "./frames";
+import { kindTitle } from "./kinds";
+import { colourKey } from "./palette";
+import type { Question } from "./question";
+import { caveatList, emptiness, totalText } from "./summary";
+
+// So that dragging the divider does not ask again at each pixel.
+const COLUMN_STEP = 256;
+// A request's line has a limit. The page follows the rest of a longer path by itself.
+const LONGEST_SENT_ZOOM = 6000;
+
+const BACKING_NOTE = "a process's backing has no stacks, so these are allocated bytes";
+const EXPORT_NOTE = "The smallest frames are left out of an exported page";
+
+function sentZoom(zoom: string): string {
+  let length = 0;
+  const fits = (name: string) => (length += queryString({ name }).length) < LONGEST_SENT_ZOOM;
+  return zoom.split("\n").filter(fits).join("\n");
+}
+
+export class Flame {
+  readonly element = html("div", { class: "flame" });
+  readonly matched = html("output", { class: "matched" });
+  private readonly total = html("span", { class: "total clipped" });
+  private readonly caveats = html("div", {});
+  private readonly key = html("span", { class: "colour-key" });
+  private readonly zoomed = html("span", { class: "zoomed clipped" });
+  private readonly reset: HTMLElement;
+  private readonly graph: FlameGraph;
+  private readonly loader: Loader<"tree">;
+  private shown: { frames: Frames; parameters: Parameters } | undefined;
+  private replacesBacking = false;
+
+  constructor(
+    private readonly context: Context,
+    onResize: () => void,
+    private readonly onAnswer: (tree: Tree) => void,
+  ) {
+    this.graph = new FlameGraph(onResize);
+    new FlameInput(context, this.graph);
+    this.reset = button("Reset zoom", "Backspace", () => {
+      context.store.set({ zoom: undefined });
+    });
+    const note = isExported ? [html("span", { class: "clipped" }, EXPORT_NOTE)] : [];
+    this.element.append(
+      html("div", { class: "summary" }, this.total, this.reset),
+      this.caveats,
+      this.graph.element,
+      html("div", { class: "flame-foot muted" }, this.key, ...note, this.zoomed),
+    );
+    this.loader = new Loader("tree", this.element, (tree, asked) => this.accept(tree, asked));
+    onThemeChange(() => {
+      this.key.replaceChildren(...colourKey(this.shown?.frames.tree.type ?? []));
+    });
+  }
+
+  load({ query, replacesBacking }: Question): void {
+    if (!this.graph.width) return;
+    const { lines, reverse, collapse, internals, search, zoom = "" } = this.context.store.state;
+    const columns = Math.ceil((this.graph.width * devicePixelRatio) / COLUMN_STEP) * COLUMN_STEP;
+    const shape = { lines, reverse, collapse, internals, search, columns, zoom: sentZoom(zoom) };
+    this.replacesBacking = replacesBacking;
+    this.loader.load(isExported ? query : { ...query, ...shape });
+    this.draw();
+  }
+
+  private accept(tree: Tree, parameters: Parameters): string | undefined {
+    this.onAnswer(tree);
+    this.matched.textContent = "";
+    if (parameters.of !== this.shown?.parameters.of) this.graph.element.scrollTop = 0;
+    this.shown = tree.total ? { frames: new Frames(tree), parameters } : undefined;
+    if (!this.shown) return emptiness(tree);
+    const title = html("strong", {}, `${kindTitle(String(parameters.of))}: `);
+    this.total.replaceChildren(title, totalText(tree, parameters));
+    this.total.title = this.total.textContent ?? "";
+    this.key.replaceChildren(...colourKey(tree.type));
+    this.draw();
+    return undefined;
+  }
+
+  private draw(): void {
+    if (!this.shown) return;
+    const { state } = this.context.store;
+    const { frames, parameters } = this.shown;
+    const { total, unit, value, caveats } = frames.tree;
+    const weigh = (part: number) => `${formatShare(part, total)} · ${formatQuantity(part, unit)}`;
+    const search = isExported ? state.search : parameters.search;
+    const matches = search ? frames.search(String(search), !isExported) : undefined;
+    const bound = isExported ? "at least " : "";
+    this.matched.textContent = matches ? `Matched ${bound}${weigh(matches.total)}` : "";
+    const notes = this.replacesBacking ? [BACKING_NOTE] : [];
+    this.caveats.replaceChildren(...caveatList([...notes, ...caveats]));
+    this.graph.show(frames, matches, state);
+    const zoom = this.graph.scene?.zoom ?? 0;
+    this.reset.hidden = !state.zoom;
+    this.zoomed.textContent = zoom ? `Zoomed to ${weigh(value[zoom])}: ${frames.label(zoom)}` : "";
+  }
+}

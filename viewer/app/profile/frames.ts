@@ -1,0 +1,96 @@
+// The server's tree, indexed for drawing and for moving about in it.
+import type { FrameType, Tree } from "../answers";
+import { shortName } from "./short-name";
+
+export interface Frame {
+  name: string;
+  file: string;
+  line: number;
+  module: string;
+  type: FrameType;
+}
+
+export interface Matches {
+  texts: boolean[]; // whether each of the tree's texts has the search in it
+  weights: number[]; // as the tree's `matched`
+  total: number;
+}
+
+export class Frames {
+  readonly rows: number[][] = []; // the nodes of each depth, from left to right
+  readonly parent: number[] = [];
+  private readonly labels = new Map<number, string>();
+
+  constructor(readonly tree: Tree) {
+    tree.depth.forEach((depth, node) => {
+      this.parent.push(depth ? (this.rows[depth - 1].at(-1) ?? 0) : 0);
+      (this.rows[depth] ??= []).push(node);
+    });
+  }
+
+  name(node: number): string {
+    return this.tree.texts[this.tree.name[node]];
+  }
+
+  label(node: number): string {
+    const type = this.tree.type[node];
+    if (type !== "native" && type !== "inlined") return this.name(node);
+    const label = this.labels.get(node) ?? shortName(this.name(node));
+    this.labels.set(node, label);
+    return label;
+  }
+
+  frame(node: number): Frame {
+    const { texts, file, line, module, type } = this.tree;
+    return {
+      name: this.name(node),
+      file: texts[file[node]],
+      line: line[node],
+      module: texts[module[node]],
+      type: type[node],
+    };
+  }
+
+  children(node: number): number[] {
+    const below = this.rows.at(this.tree.depth[node] + 1) ?? [];
+    return below.filter((child) => this.parent[child] === node);
+  }
+
+  widest(nodes: number[]): number | undefined {
+    const { value } = this.tree;
+    return nodes.length ? nodes.reduce((a, b) => (value[b] > value[a] ? b : a)) : undefined;
+  }
+
+  // As the state's `zoom`.
+  pathTo(node: number): string {
+    const names = [];
+    for (let step = node; step; step = this.parent[step]) names.push(this.name(step));
+    return names.reverse().join("\n");
+  }
+
+  // The deepest node on a path that is in the tree. A name may itself have several lines.
+  follow(path: string): number {
+    const text = `${path}\n`;
+    let node = 0;
+    for (let offset = 0; ; offset += this.name(node).length + 1) {
+      const isNext = (child: number) => text.startsWith(`${this.name(child)}\n`, offset);
+      const next = path ? this.children(node).find(isNext) : undefined;
+      if (next === undefined) return node;
+      node = next;
+    }
+  }
+
+  // The server's figures take in the frames that it left out, so they are used if it has searched.
+  search(text: string, wasSearched: boolean): Matches {
+    const { tree } = this;
+    const wanted = text.toLowerCase();
+    const texts = tree.texts.map((name) => name.toLowerCase().includes(wanted));
+    if (wasSearched) return { texts, weights: tree.matched, total: tree.matched_total };
+    const weights = tree.value.map(() => 0);
+    for (let node = weights.length - 1; node > 0; node--) {
+      if (texts[tree.name[node]]) weights[node] = tree.value[node];
+      weights[this.parent[node]] += weights[node];
+    }
+    return { texts, weights, total: weights[0] };
+  }
+}

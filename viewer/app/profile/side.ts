@@ -1,0 +1,73 @@
+// The tabs beside the flame graph, and the divider between the two.
+import { html } from "../../shared/elements";
+import { isExported } from "../api";
+import type { Context } from "../context";
+import { choices } from "../shell/controls";
+import type { State } from "../state";
+import { HistogramPanel } from "./histogram";
+import { NeighboursPanel } from "./neighbours";
+import type { Panel } from "./panel";
+import type { Question } from "./question";
+import { SitesPanel } from "./sites";
+import { SourcePanel } from "./source";
+
+type Tab = [name: State["panel"], label: string, panel: Panel];
+
+function makeTabs(context: Context): Tab[] {
+  const sites: Tab = ["sites", "Sites", new SitesPanel(context)];
+  if (isExported) return [sites];
+  return [
+    sites,
+    ["histogram", "Histogram", new HistogramPanel()],
+    ["neighbours", "Callers and callees", new NeighboursPanel(context)],
+    ["source", "Source", new SourcePanel(context)],
+  ];
+}
+
+export class Side {
+  readonly element = html("div", { class: "side" });
+  readonly divider = html("div", { role: "separator", "aria-orientation": "vertical" });
+  private readonly tabs: Tab[];
+
+  constructor(private readonly context: Context) {
+    this.tabs = makeTabs(context);
+    const buttons = this.tabs.map(([panel, label]) => ({
+      label,
+      change: { panel },
+      isOn: () => this.current[0] === panel,
+    }));
+    this.element.append(
+      html("div", { class: "summary" }, choices(context.store, "Panel", "tabs", buttons)),
+      ...this.tabs.map(([, , panel]) => panel.element),
+    );
+    context.store.watch(() => {
+      for (const tab of this.tabs) tab[2].element.hidden = tab !== this.current;
+      this.element.classList.toggle("widened", this.current[0] === "source");
+    });
+    this.followDivider();
+  }
+
+  load(question: Question): void {
+    this.current[2].load(question);
+  }
+
+  private get current(): Tab {
+    return this.tabs.find(([name]) => name === this.context.store.state.panel) ?? this.tabs[0];
+  }
+
+  // The source keeps a width of its own.
+  private followDivider(): void {
+    const { divider, element } = this;
+    divider.className = "divider";
+    divider.addEventListener("pointerdown", (event) => {
+      divider.setPointerCapture(event.pointerId);
+      event.preventDefault();
+    });
+    divider.addEventListener("pointermove", (event) => {
+      if (!divider.hasPointerCapture(event.pointerId)) return;
+      const width = Math.max(0, element.getBoundingClientRect().right - event.clientX);
+      const variable = this.current[0] === "source" ? "--source-width" : "--side-width";
+      element.style.setProperty(variable, `${width}px`);
+    });
+  }
+}

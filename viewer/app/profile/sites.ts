@@ -1,0 +1,106 @@
+// The table by site, as `wick top` has it.
+import { html } from "../../shared/elements";
+import { formatCount, formatQuantity } from "../../shared/quantity";
+import type { Site, Sites } from "../answers";
+import { isExported, queryString } from "../api";
+import type { Context } from "../context";
+import { Loader } from "../loader";
+import { placeText } from "../places";
+import { button } from "../shell/controls";
+import { editOnRightClick } from "./editor";
+import { clipped, figure, headings, shareCells, type Panel } from "./panel";
+import type { Question } from "./question";
+import { shortName } from "./short-name";
+import { emptiness } from "./summary";
+
+const FIRST_ROWS = 100;
+const VALUE_TITLES = { nanoseconds: "time", bytes: "size", count: "count" };
+
+function remarks({ label, target, types = 0, implicit, bytes }: Site): string[] {
+  const all = [];
+  if (types > 1) all.push(`${formatCount(types)} types`);
+  if (types === 1) all.push("1 type: not inferred");
+  if (implicit !== undefined) all.push(implicit ? "implicit" : "explicit");
+  if (bytes) all.push(formatQuantity(bytes, "bytes"));
+  return label || target ? all : [];
+}
+
+function details(site: Site): HTMLElement[] {
+  const { label, target } = site;
+  const tags = remarks(site).map((text) => html("span", { class: "remark" }, text));
+  const lines = label ? [[clipped(label, "label code"), ...tags]] : [];
+  if (target && target !== label) lines.push([clipped(`→ ${target}`, "target code")]);
+  return lines.map((cells) => html("span", { class: "detail muted" }, ...cells));
+}
+
+export class SitesPanel implements Panel {
+  private readonly rows = html("div", { class: "entries" });
+  readonly element = html("div", { class: "panel sites" }, this.rows);
+  private readonly loader = new Loader("sites", this.element, (sites) => this.show(sites));
+  private question: Question | undefined;
+  private limit = FIRST_ROWS;
+
+  constructor(private readonly context: Context) {}
+
+  load(question: Question): void {
+    if (queryString(question.query) !== queryString(this.question?.query ?? {})) {
+      this.limit = FIRST_ROWS;
+      this.rows.scrollTop = 0;
+    }
+    this.question = question;
+    this.loader.load({ ...question.query, limit: this.limit });
+  }
+
+  private show(sites: Sites): string | undefined {
+    const hasCounts = sites.unit !== "count";
+    this.rows.classList.toggle("has-counts", hasCounts);
+    this.rows.replaceChildren(
+      headings(
+        ["share", "over-share"],
+        [hasCounts ? VALUE_TITLES[sites.unit] : sites.counted, "number"],
+        [sites.counted, "number count"],
+        [sites.has_scope_frames ? "scope" : "function", ""],
+      ),
+      ...sites.rows.map((site) => this.row(site, sites)),
+      ...this.footer(sites),
+    );
+    return sites.rows.length ? undefined : emptiness(sites);
+  }
+
+  private row(site: Site, { total, unit, has_scope_frames }: Sites): HTMLElement {
+    const name = has_scope_frames ? site.function : shortName(site.function);
+    const row = html(
+      isExported ? "div" : "button",
+      { class: "entry site" },
+      ...shareCells(site.value, total),
+      figure(formatQuantity(site.value, unit), "value"),
+      figure(formatCount(site.count), "count muted"),
+      html(
+        "span",
+        { class: "named" },
+        clipped(name, "name", site.function),
+        clipped(placeText(site), "place muted", site.file),
+      ),
+      ...details(site),
+    );
+    if (isExported) return row;
+    row.addEventListener("click", () => {
+      const { store } = this.context;
+      const { file, line } = site;
+      const frame = store.state.lines && line ? ` (${placeText(site)})` : "";
+      store.set({ panel: "source", function: site.function + frame, file, line: line || undefined });
+    });
+    editOnRightClick(this.context, row, () => site);
+    return row;
+  }
+
+  private footer({ rows, row_count }: Sites): HTMLElement[] {
+    if (rows.length >= row_count) return [];
+    const more = button("Show more", "", () => {
+      this.limit *= 3;
+      if (this.question) this.load(this.question);
+    });
+    const text = `The largest ${formatCount(rows.length)} of ${formatCount(row_count)} sites`;
+    return [html("div", { class: "more muted" }, text, ...(isExported ? [] : [more]))];
+  }
+}

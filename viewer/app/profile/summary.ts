@@ -1,0 +1,28 @@
+// Says in words what an answer adds up to, and what it lacks.
+import { html } from "../../shared/elements";
+import { formatQuantity } from "../../shared/quantity";
+import type { Weighed } from "../answers";
+import type { Parameters } from "../api";
+import { counted } from "../pages/figures";
+
+export function totalText(answer: Weighed, { measure }: Parameters): string {
+  const { total, unit, count, peak_time } = answer;
+  const things = counted(count, answer.counted.replace(/s$/, ""), answer.counted);
+  const isCount = unit === "count" && total === count;
+  const parts = [isCount ? things : `${formatQuantity(total, unit)} in ${things}`];
+  if (peak_time !== null) parts.push(`at ${formatQuantity(peak_time, "nanoseconds")}`);
+  if (measure && measure !== "requested") parts.push(`measured as ${String(measure)}`);
+  return parts.join(", ");
+}
+
+const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
+
+export function caveatList(caveats: string[]): HTMLElement[] {
+  const lines = caveats.map((text) => html("div", {}, `⚠ ${sentence(text)}`));
+  return lines.length ? [html("div", { class: "warning caveats" }, ...lines)] : [];
+}
+
+// The message covers the caveats, and they may be the very reason.
+export function emptiness({ counted, caveats }: { counted: string; caveats: string[] }): string {
+  return [`no ${counted} in this selection`, ...caveats].map(sentence).join(" ");
+}
