@@ -1,10 +1,11 @@
 // The flame graph with what stands around it: the total, caveats, zoom and the key of colours.
 import { html } from "../../shared/elements";
 import { formatQuantity, formatShare } from "../../shared/quantity";
-import type { Tree } from "../answers";
+import type { Site, Tree } from "../answers";
 import { isExported, queryString, type Parameters } from "../api";
 import type { Context } from "../context";
 import { Loader } from "../loader";
+import { placeText } from "../places";
 import { button } from "../shell/controls";
 import { onThemeChange } from "../shell/theme";
 import { FlameGraph } from "./flame-graph";
@@ -17,8 +18,9 @@ import { caveatList, emptiness, totalText } from "./summary";
 
 // So that dragging the divider does not ask again at each pixel.
 const COLUMN_STEP = 256;
+const MOST_COLUMNS = 16384;
 // A request's line has a limit. The page follows the rest of a longer path by itself.
-const LONGEST_SENT_ZOOM = 6000;
+const LONGEST_SENT_ZOOM = 500_000;
 
 const BACKING_NOTE = "a process's backing has no stacks, so these are allocated bytes";
 const EXPORT_NOTE = "The smallest frames are left out of an exported page";
@@ -68,11 +70,26 @@ export class Flame {
   load({ query, replacesBacking }: Question): void {
     if (!this.graph.width) return;
     const { lines, reverse, collapse, internals, search, zoom = "" } = this.context.store.state;
-    const columns = Math.ceil((this.graph.width * devicePixelRatio) / COLUMN_STEP) * COLUMN_STEP;
+    const steps = Math.ceil((this.graph.width * devicePixelRatio) / COLUMN_STEP);
+    const columns = Math.min(MOST_COLUMNS, steps * COLUMN_STEP);
     const shape = { lines, reverse, collapse, internals, search, columns, zoom: sentZoom(zoom) };
     this.replacesBacking = replacesBacking;
     this.loader.load(isExported ? query : { ...query, ...shape });
     this.draw();
+  }
+
+  // What the graph calls a site's function. A site lacks the types that a JIT's frame may have.
+  frameName(site: Site): string {
+    const place = this.context.store.state.lines && site.line ? ` (${placeText(site)})` : "";
+    const plain = site.function + place;
+    if (!this.shown || this.shown.frames.tree.texts.includes(plain)) return plain;
+    const { frames } = this.shown;
+    const typed = frames.rows.flat().filter((node) => {
+      const { name, file } = frames.frame(node);
+      return file === site.file && name.startsWith(`${site.function}(`) && name.endsWith(place);
+    });
+    const node = frames.widest(typed);
+    return node ? frames.name(node) : plain;
   }
 
   private accept(tree: Tree, parameters: Parameters): string | undefined {

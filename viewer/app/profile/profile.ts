@@ -21,7 +21,7 @@ export function makeProfile(context: Context): HTMLElement {
     toolbar.showFrames(tree.has_scope_frames);
   });
   const toolbar = new Toolbar(context, flame.matched);
-  const side = new Side(context);
+  const side = new Side(context, (site) => flame.frameName(site));
   const body = html("div", { class: "profile-body" }, flame.element, side.divider, side.element);
   element.append(toolbar.element, body, questioner.element);
   context.store.watch(update);

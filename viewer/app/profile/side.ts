@@ -1,5 +1,6 @@
 // The tabs beside the flame graph, and the divider between the two.
 import { html } from "../../shared/elements";
+import type { Site } from "../answers";
 import { isExported } from "../api";
 import type { Context } from "../context";
 import { choices } from "../shell/controls";
@@ -12,9 +13,10 @@ import { SitesPanel } from "./sites";
 import { SourcePanel } from "./source";
 
 type Tab = [name: State["panel"], label: string, panel: Panel];
+type FrameName = (site: Site) => string;
 
-function makeTabs(context: Context): Tab[] {
-  const sites: Tab = ["sites", "Sites", new SitesPanel(context)];
+function makeTabs(context: Context, frameName: FrameName): Tab[] {
+  const sites: Tab = ["sites", "Sites", new SitesPanel(context, frameName)];
   if (isExported) return [sites];
   return [
     sites,
@@ -29,8 +31,11 @@ export class Side {
   readonly divider = html("div", { role: "separator", "aria-orientation": "vertical" });
   private readonly tabs: Tab[];
 
-  constructor(private readonly context: Context) {
-    this.tabs = makeTabs(context);
+  constructor(
+    private readonly context: Context,
+    frameName: FrameName,
+  ) {
+    this.tabs = makeTabs(context, frameName);
     const buttons = this.tabs.map(([panel, label]) => ({
       label,
       change: { panel },

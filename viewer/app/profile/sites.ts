@@ -14,21 +14,23 @@ import { shortName } from "./short-name";
 import { emptiness } from "./summary";
 
 const FIRST_ROWS = 100;
+// More would make the page slow, and `wick top` has them all.
+const MOST_ROWS = 8100;
 const VALUE_TITLES = { nanoseconds: "time", bytes: "size", count: "count" };
 
-function remarks({ label, target, types = 0, implicit, bytes }: Site): string[] {
+function remarks({ types = 0, implicit, bytes }: Site): string[] {
   const all = [];
   if (types > 1) all.push(`${formatCount(types)} types`);
   if (types === 1) all.push("1 type: not inferred");
   if (implicit !== undefined) all.push(implicit ? "implicit" : "explicit");
   if (bytes) all.push(formatQuantity(bytes, "bytes"));
-  return label || target ? all : [];
+  return all;
 }
 
 function details(site: Site): HTMLElement[] {
   const { label, target } = site;
   const tags = remarks(site).map((text) => html("span", { class: "remark" }, text));
-  const lines = label ? [[clipped(label, "label code"), ...tags]] : [];
+  const lines = label || tags.length ? [[clipped(label, "label code"), ...tags]] : [];
   if (target && target !== label) lines.push([clipped(`→ ${target}`, "target code")]);
   return lines.map((cells) => html("span", { class: "detail muted" }, ...cells));
 }
@@ -40,7 +42,10 @@ export class SitesPanel implements Panel {
   private question: Question | undefined;
   private limit = FIRST_ROWS;
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    private readonly frameName: (site: Site) => string,
+  ) {}
 
   load(question: Question): void {
     if (queryString(question.query) !== queryString(this.question?.query ?? {})) {
@@ -85,10 +90,8 @@ export class SitesPanel implements Panel {
     );
     if (isExported) return row;
     row.addEventListener("click", () => {
-      const { store } = this.context;
-      const { file, line } = site;
-      const frame = store.state.lines && line ? ` (${placeText(site)})` : "";
-      store.set({ panel: "source", function: site.function + frame, file, line: line || undefined });
+      const place = { file: site.file, line: site.line || undefined };
+      this.context.store.set({ panel: "source", function: this.frameName(site), ...place });
     });
     editOnRightClick(this.context, row, () => site);
     return row;
@@ -97,10 +100,11 @@ export class SitesPanel implements Panel {
   private footer({ rows, row_count }: Sites): HTMLElement[] {
     if (rows.length >= row_count) return [];
     const more = button("Show more", "", () => {
-      this.limit *= 3;
+      this.limit = Math.min(MOST_ROWS, this.limit * 3);
       if (this.question) this.load(this.question);
     });
     const text = `The largest ${formatCount(rows.length)} of ${formatCount(row_count)} sites`;
-    return [html("div", { class: "more muted" }, text, ...(isExported ? [] : [more]))];
+    more.hidden = isExported || rows.length >= MOST_ROWS;
+    return [html("div", { class: "more muted" }, text, more)];
   }
 }
