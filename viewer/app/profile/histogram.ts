@@ -36,7 +36,7 @@ export class HistogramPanel extends Hinted implements Panel {
   }
 
   load({ kind, query }: Question): void {
-    const hint = `“${kindTitle(kind.name)}” has no single sizes or durations to make a histogram of.`;
+    const hint = `“${kindTitle(kind.name)}” has no sizes or durations, and so no histogram.`;
     if (!this.setHint(kind.has_histogram ? "" : hint)) this.loader.load(query);
   }
 

@@ -63,7 +63,8 @@ export class Listing {
 
   // By the current kind, the costliest first.
   ranking(): number[] {
-    const weigh = (line: number, field: Column["field"]) => this.cost(line, this.kind)?.[field] ?? 0;
+    const weigh = (line: number, field: Column["field"]) =>
+      this.cost(line, this.kind)?.[field] ?? 0;
     return [...this.costs.keys()]
       .filter((line) => line && weigh(line, "own") + weigh(line, "total"))
       .sort((a, b) => weigh(b, "own") - weigh(a, "own") || weigh(b, "total") - weigh(a, "total"));

@@ -31,9 +31,10 @@ export class SourcePanel extends Hinted implements Panel {
   private readonly path = html("span", { class: "source-path" });
   private readonly warnings = html("div", {});
   private readonly view = new ListingView();
-  private readonly loader = new Loader("source", this.content, (source, asked) =>
-    this.accept(source, asked),
-  );
+  private readonly loader = new Loader("source", this.content, (source, asked) => {
+    this.accept(source, asked);
+    return undefined;
+  });
   private listing: Listing | undefined;
   private shownLine: number | undefined;
 
@@ -68,7 +69,7 @@ export class SourcePanel extends Hinted implements Panel {
     if (file === this.listing?.file && line !== this.shownLine) this.showLine();
   }
 
-  private accept(source: Source, { file, of }: Parameters): undefined {
+  private accept(source: Source, { file, of }: Parameters): void {
     const path = String(file);
     const origin = ORIGINS[source.state];
     this.path.replaceChildren(

@@ -15,7 +15,9 @@ export function totalText(answer: Weighed, { measure }: Parameters): string {
   return parts.join(", ");
 }
 
-const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
+function sentence(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
+}
 
 export function caveatList(caveats: string[]): HTMLElement[] {
   const lines = caveats.map((text) => html("div", {}, `⚠ ${sentence(text)}`));
