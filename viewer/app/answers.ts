@@ -136,6 +136,7 @@ export interface Source {
   text: string | null;
   totals: Record<string, number>; // by kind, over the whole selection
   lines: { line: number; costs: LineCost[] }[];
+  caveats: string[];
 }
 
 // As in `wick units --json`.
