@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(wick_cli STATIC ${sources})
-target_link_libraries(wick_cli PUBLIC wick_formats wick_serve wick_record)
+target_link_libraries(wick_cli PUBLIC wick_serve wick_record)
 wick_sanitize(wick_cli)
 
 add_executable(wick main.c)

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "formats/exporter.h"
+#include "serve/page_export.h"
 
 #include <inttypes.h>
 
@@ -11,10 +12,11 @@ static const struct export_format {
     const char *counted; // the singular of what it writes
     exporter *write;
 } formats[] = {
+    {"html", "flame graph", page_export},
     {"precompile", "statement", precompile_export},
 };
 
-#define FORMAT_NAMES "precompile"
+#define FORMAT_NAMES "html or precompile"
 
 struct export_options {
     struct reading reading;
@@ -33,7 +35,7 @@ static const char *option_format(const char *text, void *value) {
 }
 
 static const struct command_option options[] = {
-    {"format", 0, "FORMAT", "precompile: Julia code, a statement for each compiled signature",
+    {"format", 0, "FORMAT", "html: the viewer in one file; precompile: statements for Julia",
      option_format, offsetof(struct export_options, format)},
     {"output", 'o', "OUT", "the file to write, or - for standard output", option_text,
      offsetof(struct export_options, output)},

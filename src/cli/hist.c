@@ -35,7 +35,7 @@ static void print_heading(const struct terminal *terminal, const struct hist_opt
 
 static void say_caveats(const struct hist_options *hist, const struct histogram *histogram) {
     const struct query *query = &hist->reading.query;
-    struct caveats caveats = caveats_make(&hist->reading.selection, histogram->source);
+    struct caveats caveats = histogram_caveats(histogram, &hist->reading.selection);
     if (!histogram->count && hist->glob)
         caveats_add(&caveats,
                     "no %s's whole name in the selection matches '%s'; * stands for any text",
@@ -43,9 +43,6 @@ static void say_caveats(const struct hist_options *hist, const struct histogram 
     else if (!histogram->count)
         caveats_add(&caveats, "the selection has no %s of the kind %s", histogram->counted,
                     query_kind(query));
-    if (histogram->is_approximate)
-        caveats_add(&caveats, "%s that were recorded as one sum are counted at their mean",
-                    histogram->counted);
     if (!query->kind)
         caveats_add(&caveats, "these are CPU samples; --name GLOB has the durations of scopes, and "
                               "--of alloc the sizes of blocks");

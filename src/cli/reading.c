@@ -12,8 +12,8 @@ enum {
     MOST_CAVEATS = 8,
 };
 
-int reading_run(const struct command *command, const struct option_group *groups, int argc,
-                char **argv, struct reading *reading, reading_view *view) {
+static int parse_and_run(const struct command *command, const struct option_group *groups, int argc,
+                         char **argv, struct reading *reading, reading_view *view) {
     int status;
     char **operands = command_parse(command, groups, argc, argv, &status);
     if (!operands)
@@ -32,6 +32,13 @@ int reading_run(const struct command *command, const struct option_group *groups
     selection_clear(&reading->selection);
     trace_close(trace);
     return succeeded ? EXIT_SUCCESS : command_failed(&error);
+}
+
+int reading_run(const struct command *command, const struct option_group *groups, int argc,
+                char **argv, struct reading *reading, reading_view *view) {
+    int status = parse_and_run(command, groups, argc, argv, reading, view);
+    free(reading->source_map.rules.items);
+    return status;
 }
 
 bool reading_profile(const struct reading *reading, struct profile *profile,

@@ -5,11 +5,13 @@
 #include "cli/command.h"
 #include "query/caveats.h"
 #include "query/profile.h"
+#include "query/source_map.h"
 
 struct reading {
     struct query query;
     bool salvage, json;
     struct optional_number limit;
+    struct source_map source_map;
     struct selection selection; // of the open recording, while a view runs
 };
 
@@ -21,6 +23,12 @@ extern const struct command_option reading_kind_options[], reading_filter_option
     {                                                                            \
         "salvage", 0, NULL, "read a damaged file up to the damage", option_flag, \
             offsetof(struct reading, salvage)                                    \
+    }
+#define READING_SOURCE_MAP_OPTION                                                            \
+    {                                                                                        \
+        "source-map", 0, "OLD=NEW",                                                          \
+            "look in NEW for the sources that were in OLD; may be repeated", source_map_add, \
+            offsetof(struct reading, source_map)                                             \
     }
 #define READING_JSON_OPTION \
     { "json", 0, NULL, "print JSON, uncut", option_flag, offsetof(struct reading, json) }

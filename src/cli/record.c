@@ -1,10 +1,12 @@
 #include "record/record.h"
 #include "base/quantity.h"
 #include "cli/commands.h"
+#include "record/embed_sources.h"
 #include "symbols/namer.h"
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -20,6 +22,7 @@ enum {
 struct record_arguments {
     struct record_options options;
     unsigned with, only;
+    bool embeds_sources;
 };
 
 static const char *parse_sources(const char *text, void *value) {
@@ -99,6 +102,8 @@ static const struct command_option options[] = {
      FIELD(options.max_size)},
     {"internals", 0, NULL, "follow allocations and calls into a runtime's own compiler",
      option_flag, FIELD(options.internals)},
+    {"embed-sources", 0, NULL, "store the source files in the recording", option_flag,
+     FIELD(embeds_sources)},
     {"debuginfod", 0, NULL, "fetch missing debug files from DEBUGINFOD_URLS", option_flag,
      FIELD(options.debuginfod)},
     {0},
@@ -140,6 +145,25 @@ static void occupy_standard_descriptors(void) {
     close(descriptor);
 }
 
+static void say_left_out(uint64_t count, const char *reason) {
+    if (count)
+        command_say("left out %s source file%s that %s",
+                    quantity_format(count, QUANTITY_COUNT).text, count == 1 ? "" : "s", reason);
+}
+
+static bool embed(const struct record_options *given, struct record_result *result,
+                  struct error *error) {
+    struct embedding embedding;
+    if (!embed_sources(given->output, given->max_size, &embedding, error))
+        return false;
+    result->size = embedding.size;
+    command_say("embedded %s source file%s", quantity_format(embedding.stored, QUANTITY_COUNT).text,
+                embedding.stored == 1 ? "" : "s");
+    say_left_out(embedding.changed, "changed or went during the run");
+    say_left_out(embedding.without_room, "--max-size has no room for");
+    return true;
+}
+
 static int run(const struct command *command, struct record_arguments *arguments) {
     struct record_options *given = &arguments->options;
     if (!*given->command)
@@ -147,6 +171,9 @@ static int run(const struct command *command, struct record_arguments *arguments
     if (strcmp(given->output, "-") == 0)
         return command_misused(command,
                                "standard output is the program's: give -o a file or a named pipe");
+    struct stat status;
+    if (arguments->embeds_sources && stat(given->output, &status) == 0 && !S_ISREG(status.st_mode))
+        return command_misused(command, "--embed-sources needs -o to be a regular file");
     if (given->debuginfod && namer_debuginfod_obstacle()) {
         command_say("cannot use --debuginfod: %s", namer_debuginfod_obstacle());
         return EXIT_FAILURE;
@@ -158,7 +185,8 @@ static int run(const struct command *command, struct record_arguments *arguments
     occupy_standard_descriptors();
     struct record_result result;
     struct error error;
-    if (!record_run(given, &result, &error)) {
+    if (!record_run(given, &result, &error) ||
+        (arguments->embeds_sources && !embed(given, &result, &error))) {
         command_failed(&error);
         return result.exit_status ? result.exit_status : EXIT_FAILURE;
     }

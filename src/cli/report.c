@@ -12,6 +12,7 @@ struct report {
 static const struct command_option options[] = {
     {"trim", 0, NULL, "list the dynamic calls that would likely stop Julia's --trim", option_flag,
      offsetof(struct report, trim)},
+    READING_SOURCE_MAP_OPTION,
     READING_JSON_OPTION,
     READING_SALVAGE_OPTION,
     {0},
@@ -29,7 +30,7 @@ static bool show_trim(struct reading *reading, struct error *error) {
             json_end(json);
         } else {
             struct terminal terminal = terminal_open(stdout);
-            trim_print(&terminal, &blockers);
+            trim_print(&terminal, &blockers, &reading->source_map);
         }
         reading_say(&caveats);
         caveats_clear(&caveats);
@@ -51,7 +52,7 @@ static bool show_findings(struct reading *reading, struct error *error) {
             report_json(json, &findings, &caveats);
             json_end(json);
         } else {
-            report_print(&terminal, &findings, &reading->query.filter);
+            report_print(&terminal, &findings, &reading->query.filter, &reading->source_map);
         }
         reading_say(&caveats);
         caveats_clear(&caveats);

@@ -57,3 +57,12 @@ void histogram_json(struct json *json, const char *key, const struct histogram *
     }
     json_close_array(json);
 }
+
+struct caveats histogram_caveats(const struct histogram *histogram,
+                                 const struct selection *selection) {
+    struct caveats caveats = caveats_make(selection, histogram->source);
+    if (histogram->is_approximate)
+        caveats_add(&caveats, "%s that were recorded as one sum are counted at their mean",
+                    histogram->counted);
+    return caveats;
+}

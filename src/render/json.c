@@ -84,6 +84,11 @@ void json_number(struct json *json, const char *key, uint64_t number) {
     yajl_gen_number(after_key(json, key), digits, (size_t)length);
 }
 
+// YAJL copies the text of a number without looking at it.
+void json_verbatim(struct json *json, const char *key, const char *value) {
+    yajl_gen_number(after_key(json, key), value, strlen(value));
+}
+
 void json_flag(struct json *json, const char *key, bool flag) {
     yajl_gen_bool(after_key(json, key), flag);
 }

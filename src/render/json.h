@@ -24,5 +24,8 @@ void json_number(struct json *json, const char *key, uint64_t number);
 void json_texts(struct json *json, const char *key, const char *const *texts, size_t count);
 void json_flag(struct json *json, const char *key, bool flag);
 
+// `value` is JSON already.
+void json_verbatim(struct json *json, const char *key, const char *value);
+
 // A number between 0 and 1, or null if `whole` is zero.
 void json_share(struct json *json, const char *key, uint64_t part, uint64_t whole);

@@ -210,8 +210,9 @@ static void print_work(const struct terminal *terminal, const struct findings *f
 }
 
 // Julia's compilations and phases are among its findings, and its heap is not freed at exit.
-static void print_for_julia(const struct terminal *terminal, const struct findings *findings) {
-    runtime_print(terminal, &findings->runtime);
+static void print_for_julia(const struct terminal *terminal, const struct findings *findings,
+                            const struct source_map *map) {
+    runtime_print(terminal, &findings->runtime, map);
     if (findings->has_cpu)
         print_section(terminal, "CPU time", "", &findings->cpu, CPU_ROWS);
     if (findings->has_memory) {
@@ -222,15 +223,15 @@ static void print_for_julia(const struct terminal *terminal, const struct findin
 }
 
 void report_print(const struct terminal *terminal, const struct findings *findings,
-                  const struct filter *filter) {
+                  const struct filter *filter, const struct source_map *map) {
     print_heading(terminal, findings, filter);
     if (findings->runtime.is_julia) {
-        print_for_julia(terminal, findings);
+        print_for_julia(terminal, findings, map);
         return;
     }
     print_work(terminal, findings);
     if (findings->runtime.rows.count)
-        runtime_print(terminal, &findings->runtime);
+        runtime_print(terminal, &findings->runtime, map);
     if (findings->has_cpu)
         print_section(terminal, "CPU time", "", &findings->cpu,
                       findings->phases.rows.count ? MINOR_ROWS : CPU_ROWS);

@@ -3,6 +3,7 @@
 
 #include "query/caveats.h"
 #include "query/findings.h"
+#include "query/source_map.h"
 #include "render/json.h"
 #include "render/terminal.h"
 
@@ -11,6 +12,6 @@ struct findings_room report_room(const struct terminal *terminal, const struct f
 struct findings_room report_json_room(void);
 
 void report_print(const struct terminal *terminal, const struct findings *findings,
-                  const struct filter *filter);
+                  const struct filter *filter, const struct source_map *map);
 
 void report_json(struct json *json, const struct findings *findings, const struct caveats *caveats);

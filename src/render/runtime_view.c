@@ -1,7 +1,7 @@
 #include "render/runtime_view.h"
 
 #include "base/text.h"
-#include "query/source_line.h"
+#include "query/source_text.h"
 
 enum {
     SHOWN = 6,
@@ -40,13 +40,13 @@ static void print_title(const struct terminal *terminal, const struct runtime_fi
 }
 
 static void print_finding(const struct terminal *terminal, const struct trace *trace,
-                          const struct runtime_finding *finding) {
+                          const struct runtime_finding *finding, const struct source_map *map) {
     const struct site *site = &finding->site;
     char *time = allocate_format("%s%s", finding->is_estimated ? "~" : "",
                                  quantity_format(finding->time, QUANTITY_NANOSECONDS).text);
     char *head =
         allocate_format("%10s  %s at %s:%u", time, finding->name, basename(site->file), site->line);
-    char *source = source_line(trace, site->file, site->line);
+    char *source = source_line(trace, map, site->file, site->line);
     char *rest = text_printable(*source ? source : site->function);
     size_t used = text_width(head) + 2;
     char *cut = text_cut(rest, terminal->width > used ? terminal->width - used : 1);
@@ -61,7 +61,8 @@ static void print_finding(const struct terminal *terminal, const struct trace *t
     free(cut);
 }
 
-void runtime_print(const struct terminal *terminal, const struct runtime_findings *findings) {
+void runtime_print(const struct terminal *terminal, const struct runtime_findings *findings,
+                   const struct source_map *map) {
     print_title(terminal, findings);
     size_t shown = 0, of_cost[COST_COUNT] = {0};
     bool has_estimates = false;
@@ -69,7 +70,7 @@ void runtime_print(const struct terminal *terminal, const struct runtime_finding
         size_t limit = finding->cost == COST_COMPILATION ? SHOWN_COMPILATIONS : SHOWN_OF_ONE_COST;
         if (shown == SHOWN || of_cost[finding->cost]++ >= limit)
             continue;
-        print_finding(terminal, findings->trace, finding);
+        print_finding(terminal, findings->trace, finding, map);
         has_estimates |= finding->is_estimated;
         shown++;
     }

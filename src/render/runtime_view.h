@@ -2,10 +2,12 @@
 #pragma once
 
 #include "query/runtime_findings.h"
+#include "query/source_map.h"
 #include "render/json.h"
 #include "render/terminal.h"
 
-void runtime_print(const struct terminal *terminal, const struct runtime_findings *findings);
+void runtime_print(const struct terminal *terminal, const struct runtime_findings *findings,
+                   const struct source_map *map);
 
 // Null if no runtime reported anything.
 void runtime_json(struct json *json, const char *key, const struct runtime_findings *findings);

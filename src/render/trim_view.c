@@ -1,7 +1,7 @@
 #include "render/trim_view.h"
 
 #include "base/text.h"
-#include "query/source_line.h"
+#include "query/source_text.h"
 #include "render/shorten.h"
 #include "render/table.h"
 
@@ -10,7 +10,8 @@ static const char CAUTION[] = "These are likely blockers, not a proof: --trim re
                               "reach, it may resolve some of these, and wick sees nothing of "
                               "functions that were never compiled.";
 
-static void print_rows(const struct terminal *terminal, const struct trim_blockers *blockers) {
+static void print_rows(const struct terminal *terminal, const struct trim_blockers *blockers,
+                       const struct source_map *map) {
     static const struct table_column columns[] = {
         {"where", false, STYLE_STRONG, shorten_path},
         {"function", false, STYLE_PLAIN, shorten_function},
@@ -21,7 +22,7 @@ static void print_rows(const struct terminal *terminal, const struct trim_blocke
     struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
     ARRAY_EACH (blocker, blockers->rows) {
         const struct site *site = &blocker->site;
-        char *source = source_line(blockers->trace, site->file, site->line);
+        char *source = source_line(blockers->trace, map, site->file, site->line);
         table_add_place(&table, site->file, site->line);
         table_add(&table, "%s", site->function);
         table_add(&table, "%s",
@@ -34,13 +35,14 @@ static void print_rows(const struct terminal *terminal, const struct trim_blocke
     table_finish(&table, terminal);
 }
 
-void trim_print(const struct terminal *terminal, const struct trim_blockers *blockers) {
+void trim_print(const struct terminal *terminal, const struct trim_blockers *blockers,
+                const struct source_map *map) {
     size_t count = blockers->rows.count;
     terminal_print(terminal, STYLE_HEADING, "Likely --trim blockers");
     terminal_print(terminal, STYLE_PLAIN, ": %s line%s with dynamic calls",
                    quantity_format(count, QUANTITY_COUNT).text, count == 1 ? "" : "s");
     fputs(count ? "\n\n" : "\n", terminal->stream);
-    print_rows(terminal, blockers);
+    print_rows(terminal, blockers, map);
     fputc('\n', terminal->stream);
     terminal_paragraph(terminal, "",
                        count ? CAUTION

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "query/caveats.h"
+#include "query/source_map.h"
 #include "query/trim_blockers.h"
 #include "render/json.h"
 #include "render/terminal.h"
 
-void trim_print(const struct terminal *terminal, const struct trim_blockers *blockers);
+void trim_print(const struct terminal *terminal, const struct trim_blockers *blockers,
+                const struct source_map *map);
 void trim_json(struct json *json, const struct trim_blockers *blockers,
                const struct caveats *caveats);

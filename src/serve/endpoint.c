@@ -3,10 +3,18 @@
 #include "serve/session.h"
 
 static const struct endpoint_row endpoints[] = {
-    {"recording", recording_answer, false}, {"report", report_answer, false},
-    {"units", units_answer, false},         {"tree", tree_answer, false},
-    {"sites", sites_answer, false},         {"tracks", tracks_answer, false},
-    {"memory", memory_answer, false},       {"peak", peak_answer, false},
+    {"recording", recording_answer, false},
+    {"report", report_answer, false},
+    {"units", units_answer, false},
+    {"tree", tree_answer, false},
+    {"sites", sites_answer, false},
+    {"neighbours", neighbours_answer, false},
+    {"histogram", histogram_answer, false},
+    {"source", source_answer, false},
+    {"open", open_answer, true},
+    {"tracks", tracks_answer, false},
+    {"memory", memory_answer, false},
+    {"peak", peak_answer, false},
 };
 
 const struct endpoint_row *endpoint_find(const char *name) {

@@ -34,6 +34,7 @@ typedef bool endpoint(struct session *session, const struct request *request,
                       const struct selection *selection, struct json *json, struct error *error);
 
 endpoint recording_answer, report_answer, units_answer, tree_answer, sites_answer;
+endpoint neighbours_answer, histogram_answer, source_answer, open_answer;
 endpoint tracks_answer, memory_answer, peak_answer;
 
 struct endpoint_row {

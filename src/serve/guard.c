@@ -2,9 +2,11 @@
 
 #include "base/array.h"
 
-#include <stdint.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #define SCHEME "http://"
 
@@ -41,4 +43,27 @@ bool guard_allows_host(const char *host) {
 bool guard_allows_origin(const char *origin, const char *host) {
     return !origin || (strncmp(origin, SCHEME, strlen(SCHEME)) == 0 &&
                        strcmp(origin + strlen(SCHEME), host) == 0);
+}
+
+// TCP has no SO_PEERCRED, but the kernel lists each socket with its two ends, its state and owner.
+bool guard_is_own_user(int socket) {
+    struct sockaddr_in own = {0}, peer = {0};
+    if (getsockname(socket, (struct sockaddr *)&own, &(socklen_t){sizeof own}) != 0 ||
+        getpeername(socket, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) != 0)
+        return false;
+    char wanted[64], line[256];
+    snprintf(wanted, sizeof wanted, ": %08X:%04X %08X:%04X %02X ", peer.sin_addr.s_addr,
+             ntohs(peer.sin_port), own.sin_addr.s_addr, ntohs(own.sin_port), TCP_ESTABLISHED);
+    FILE *table = fopen("/proc/net/tcp", "re");
+    if (!table)
+        return false;
+    bool is_own = false;
+    while (!is_own && fgets(line, sizeof line, table)) {
+        const char *found = strstr(line, wanted);
+        unsigned user;
+        is_own = found && sscanf(found + strlen(wanted), "%*s %*s %*s %u", &user) == 1 &&
+                 user == geteuid();
+    }
+    fclose(table);
+    return is_own;
 }

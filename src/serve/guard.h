@@ -20,3 +20,6 @@ const char *token_skip(const struct token *token, const char *path);
 // Each takes headers, which are NULL if absent. Any port passes, so that one can be forwarded.
 bool guard_allows_host(const char *host);
 bool guard_allows_origin(const char *origin, const char *host);
+
+// Whether the other end of a connection on loopback belongs to the user that runs wick.
+bool guard_is_own_user(int socket);

@@ -75,6 +75,8 @@ bool recording_answer(struct session *session, UNUSED const struct request *requ
     const struct trace *trace = session->trace;
     const struct trace_property *command = trace_find_property(trace, PROPERTY_COMMAND);
     struct caveats caveats = caveats_make(selection, NULL);
+    ARRAY_EACH (sentence, session->caveats.lines.texts)
+        caveats_add(&caveats, "%s", *sentence);
     json_open_object(json, NULL);
     json_text(json, "file", basename(trace->name));
     json_text(json, "command", command ? trace_text(trace, command->text) : "");
@@ -89,7 +91,7 @@ bool recording_answer(struct session *session, UNUSED const struct request *requ
     json_number(json, "processes", count_units(trace, UNIT_PROCESS));
     json_number(json, "compilations", count_units(trace, UNIT_COMPILATION));
     json_flag(json, "has_scopes", has_scopes(trace));
-    json_flag(json, "has_editor", false);
+    json_flag(json, "has_editor", session->editor);
     json_close_object(json);
     caveats_clear(&caveats);
     return true;

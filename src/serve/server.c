@@ -20,7 +20,9 @@ enum {
 struct server {
     struct session *session;
     struct MHD_Daemon *daemon;
-    struct token token;
+    struct token token, ticket;
+    bool ticket_is_used;
+    uint16_t port;
     char *url;
 };
 
@@ -56,6 +58,21 @@ static enum MHD_Result answer(const struct server *server, struct MHD_Connection
                 : reply_error(connection, MHD_HTTP_BAD_REQUEST, parsing.error.message);
 }
 
+static enum MHD_Result lead_to_page(const struct server *server,
+                                    struct MHD_Connection *connection) {
+    char folder[TOKEN_LENGTH + sizeof "//"];
+    snprintf(folder, sizeof folder, "/%s/", server->token.text);
+    return reply_redirect(connection, folder);
+}
+
+static bool take_ticket(struct server *server, struct MHD_Connection *connection, const char *url) {
+    if (server->ticket_is_used || !token_skip(&server->ticket, url))
+        return false;
+    int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    server->ticket_is_used = guard_is_own_user(socket);
+    return server->ticket_is_used;
+}
+
 // `path` is what follows the token.
 static enum MHD_Result route(const struct server *server, struct MHD_Connection *connection,
                              const char *method, const char *path) {
@@ -67,11 +84,8 @@ static enum MHD_Result route(const struct server *server, struct MHD_Connection 
                            acts ? "this takes only POST" : "this takes only GET");
     if (row)
         return answer(server, connection, row);
-    if (!*path) {
-        char folder[TOKEN_LENGTH + 3];
-        snprintf(folder, sizeof folder, "/%s/", server->token.text);
-        return reply_redirect(connection, folder);
-    }
+    if (!*path)
+        return lead_to_page(server, connection);
     for (size_t index = 0; index < COUNT_OF(assets); index++)
         if (strcmp(assets[index].path, path) == 0)
             return reply_asset(connection, assets[index].type, assets[index].text);
@@ -96,6 +110,8 @@ static enum MHD_Result handle(void *state, struct MHD_Connection *connection, co
                            "the host must be 127.0.0.1 or localhost");
     if (!guard_allows_origin(origin, host))
         return reply_error(connection, MHD_HTTP_FORBIDDEN, "only wick's own page may ask");
+    if (take_ticket(server, connection, url))
+        return lead_to_page(server, connection);
     const char *path = token_skip(&server->token, url);
     if (!path)
         return reply_error(connection, MHD_HTTP_FORBIDDEN,
@@ -124,11 +140,16 @@ static int listen_on_loopback(uint16_t *port, struct error *error) {
     return -1;
 }
 
+static char *url_of(const struct server *server, const struct token *token) {
+    return allocate_format("http://127.0.0.1:%u/%s/", server->port, token->text);
+}
+
 static bool start_daemon(struct server *server, uint16_t port, struct error *error) {
     int listener = listen_on_loopback(&port, error);
     if (listener < 0)
         return false;
-    server->url = allocate_format("http://127.0.0.1:%u/%s/", port, server->token.text);
+    server->port = port;
+    server->url = url_of(server, &server->token);
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
@@ -144,7 +165,8 @@ static bool start_daemon(struct server *server, uint16_t port, struct error *err
 struct server *server_start(struct session *session, uint16_t port, struct error *error) {
     struct server *server = allocate_zeroed(1, sizeof *server);
     server->session = session;
-    if (token_make(&server->token, error) && start_daemon(server, port, error))
+    if (token_make(&server->token, error) && token_make(&server->ticket, error) &&
+        start_daemon(server, port, error))
         return server;
     server_stop(server);
     return NULL;
@@ -159,4 +181,8 @@ void server_stop(struct server *server) {
 
 const char *server_url(const struct server *server) {
     return server->url;
+}
+
+char *server_ticket_url(const struct server *server) {
+    return url_of(server, &server->ticket);
 }

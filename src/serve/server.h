@@ -13,3 +13,7 @@ void server_stop(struct server *server);
 
 // "http://127.0.0.1:PORT/TOKEN/".
 const char *server_url(const struct server *server);
+
+// A URL to give to a browser, which the caller frees. Other users can read a command line, so this
+// one lacks the token. It leads to the page once, and only for a connection of wick's own user.
+char *server_ticket_url(const struct server *server);

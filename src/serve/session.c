@@ -15,6 +15,7 @@ static void forget_weighed(struct session *session) {
 }
 
 void session_clear(struct session *session) {
+    caveats_clear(&session->caveats);
     forget_weighed(session);
     for (size_t index = 0; index < COUNT_OF(session->units); index++)
         units_clear(&session->units[index]);

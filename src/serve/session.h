@@ -5,6 +5,7 @@
 
 #include "query/call_tree.h"
 #include "query/caveats.h"
+#include "query/source_map.h"
 #include "query/units.h"
 #include "render/json.h"
 
@@ -21,8 +22,11 @@ struct shaped_tree {
 // The caller sets the first group of fields and keeps what they point to. The rest starts zeroed.
 struct session {
     const struct trace *trace;
+    struct source_map source_map;
+    const struct editor *editor; // or NULL
 
-    char *weighed_key; // stands for the query of `weighed`; NULL if there is none
+    struct caveats caveats; // to show besides the recording's own
+    char *weighed_key;      // stands for the query of `weighed`; NULL if there is none
     char *weighed_kind;
     struct weighed weighed;
     struct shaped_tree trees[2]; // of `weighed`, the latest first

@@ -26,7 +26,10 @@ struct block_header {
     uint32_t kind; // of the events in it
     uint32_t rows;
     uint32_t stored_size, size;
-    uint32_t first_class; // memory: the class that a "new class" change stands for first
+    union {
+        uint32_t first_class; // memory: the class that a "new class" change stands for first
+        trace_string path;    // source text: whose it is
+    };
     uint64_t first_time, last_time;
     uint64_t maximum[ACCOUNT_COUNT][MEASURE_COUNT]; // memory: the highest totals inside it
     uint64_t payload_checksum;

@@ -250,5 +250,6 @@ enum trace_table {
     TABLE_EVENTS = 64,
     TABLE_MEMORY = 65,
     TABLE_CHECKPOINT = 66,
+    TABLE_SOURCE_TEXT = 67,
     TABLE_END = 127,
 };

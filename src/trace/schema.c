@@ -82,6 +82,7 @@ static const struct schema schemas[] = {
               NUMBER(trace_holding, amount.bytes[MEASURE_REQUESTED]),
               NUMBER(trace_holding, amount.bytes[MEASURE_ALLOCATED]),
               NUMBER(trace_holding, amount.bytes[MEASURE_BACKING])),
+    [TABLE_SOURCE_TEXT] = {.name = "source text"},
     [TABLE_END] = {.name = "end"},
 };
 

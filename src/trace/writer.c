@@ -86,7 +86,7 @@ static void write_rows(struct trace_writer *writer, struct block_header header, 
     write_block(writer, header, &writer->payload);
 }
 
-struct trace_writer *trace_writer_create(int descriptor, const char *name, struct error *error) {
+static struct trace_writer *make_writer(int descriptor, const char *name) {
     struct trace_writer *writer = allocate_zeroed(1, sizeof *writer);
     writer->descriptor = descriptor;
     writer->name = allocate_copy(name);
@@ -97,6 +97,20 @@ struct trace_writer *trace_writer_create(int descriptor, const char *name, struc
         ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     else
         writer->failure = ENOMEM;
+    return writer;
+}
+
+struct trace_writer *trace_writer_resume(int descriptor, const char *name, uint64_t end_offset) {
+    struct trace_writer *writer = make_writer(descriptor, name);
+    writer->size = end_offset;
+    // Without its old end, a file that fails to grow is cut off and not damaged.
+    if (ftruncate(descriptor, (off_t)end_offset) != 0 || lseek(descriptor, 0, SEEK_END) < 0)
+        writer->failure = errno;
+    return writer;
+}
+
+struct trace_writer *trace_writer_create(int descriptor, const char *name, struct error *error) {
+    struct trace_writer *writer = make_writer(descriptor, name);
     struct file_header header = {.version = FORMAT_VERSION};
     memcpy(header.magic, FORMAT_MAGIC, sizeof header.magic);
     write_bytes(writer, &header, sizeof header);
@@ -192,6 +206,17 @@ void trace_writer_event(struct trace_writer *writer, uint32_t kind,
     ARRAY_EXTEND(writer->events, kind + 1);
     bytes_append(&writer->events.items[kind], event, sizeof *event);
     writer->gathered_bytes += sizeof *event;
+}
+
+bool trace_writer_source_text(struct trace_writer *writer, trace_string path, const char *text,
+                              uint64_t max_size) {
+    size_t size = strlen(text), end_size = sizeof(struct block_header) + ZSTD_compressBound(0);
+    if (writer->size + sizeof(struct block_header) + ZSTD_compressBound(size) + end_size > max_size)
+        return false;
+    write_block(writer,
+                (struct block_header){.table = TABLE_SOURCE_TEXT, .rows = size > 0, .path = path},
+                &(byte_array){.items = (uint8_t *)text, .count = size});
+    return true;
 }
 
 struct change_writer *trace_writer_changes(struct trace_writer *writer) {

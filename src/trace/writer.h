@@ -13,6 +13,10 @@ struct trace_writer;
 
 // Writes the file's header to `descriptor`, which stays the caller's. `name` is for messages.
 struct trace_writer *trace_writer_create(int descriptor, const char *name, struct error *error);
+
+// Goes on with a finished file, whose end block at `end_offset` it replaces. It can add only source
+// text, and finish again.
+struct trace_writer *trace_writer_resume(int descriptor, const char *name, uint64_t end_offset);
 void trace_writer_destroy(struct trace_writer *writer);
 
 trace_string trace_writer_string(struct trace_writer *writer, const char *text);
@@ -34,6 +38,11 @@ void trace_writer_property(struct trace_writer *writer, const char *name, const 
 // `kind` is a row of TABLE_KINDS.
 void trace_writer_event(struct trace_writer *writer, uint32_t kind,
                         const struct trace_event *event);
+
+// Writes a file's text at once, unless that would leave no room to finish within `max_size`. `path`
+// is a string that has been flushed.
+bool trace_writer_source_text(struct trace_writer *writer, trace_string path, const char *text,
+                              uint64_t max_size);
 
 // Whether enough has gathered for the caller to flush early.
 bool trace_writer_is_full(const struct trace_writer *writer);

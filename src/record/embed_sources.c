@@ -1,0 +1,67 @@
+#include "record/embed_sources.h"
+
+#include "base/map.h"
+#include "base/source_file.h"
+#include "trace/sources.h"
+#include "trace/writer.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static void embed_file(const struct trace *trace, trace_string file, struct trace_writer *writer,
+                       uint64_t max_size, struct embedding *result) {
+    const char *path = trace_text(trace, file);
+    const struct trace_source_file *known = sources_find_hash(trace, file);
+    struct source_code code;
+    struct error ignored;
+    if (*path != '/' || !source_code_check_name(path, &ignored))
+        return;
+    if (!source_code_read(&code, path, &ignored)) {
+        result->changed += known && access(path, F_OK) != 0;
+        return;
+    }
+    if (known && known->hash != code.hash)
+        result->changed++;
+    else if (trace_writer_source_text(writer, file, code.text, max_size))
+        result->stored++;
+    else
+        result->without_room++;
+    source_code_clear(&code);
+}
+
+static bool append(const struct trace *trace, int descriptor, uint64_t max_size,
+                   struct embedding *result, struct error *error) {
+    size_t end_offset = trace->blocks.items[trace->blocks.count - 1].offset;
+    struct trace_writer *writer = trace_writer_resume(descriptor, trace->name, end_offset);
+    struct map seen = {0};
+    ARRAY_EACH (frame, trace->frames) {
+        if (!map_get(&seen, frame->file))
+            embed_file(trace, frame->file, writer, max_size ? max_size : UINT64_MAX, result);
+        map_put(&seen, frame->file, true);
+    }
+    map_clear(&seen);
+    bool is_written = trace_writer_finish(writer, trace->end_time, error);
+    result->size = trace_writer_size(writer);
+    trace_writer_destroy(writer);
+    return is_written;
+}
+
+bool embed_sources(const char *recording, uint64_t max_size, struct embedding *result,
+                   struct error *error) {
+    *result = (struct embedding){0};
+    struct trace *trace = trace_open(recording, false, error);
+    if (!trace)
+        return false;
+    int descriptor = open(recording, O_WRONLY | O_CLOEXEC);
+    bool is_done;
+    if (descriptor < 0)
+        is_done = error_set(error, "cannot embed sources in %s: %m", recording);
+    else if (!trace->complete)
+        is_done = error_set(error, "cannot embed sources: %s is cut off", recording);
+    else
+        is_done = append(trace, descriptor, max_size, result, error);
+    if (descriptor >= 0)
+        close(descriptor);
+    trace_close(trace);
+    return is_done;
+}

@@ -1,0 +1,18 @@
+// Stores in a finished recording the source files that its frames name. Doing so after the run
+// costs the program nothing, and the hashes tell which files are still as they were.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+struct embedding {
+    uint64_t stored;
+    uint64_t changed;      // files left out as they changed or went after they were hashed
+    uint64_t without_room; // files left out to keep within the size
+    uint64_t size;         // of the recording afterwards
+};
+
+// The recording is a regular file. `max_size` is zero for none.
+bool embed_sources(const char *recording, uint64_t max_size, struct embedding *result,
+                   struct error *error);
