@@ -41,7 +41,7 @@ function rowList<Item>(
 function makeKey() {
   const entries = {
     cpu: keyEntry("cpu", "CPU"),
-    unit: keyEntry("unit", "compilation"),
+    unit: keyEntry("compilation", "compilation"),
     scope: keyEntry("scope", "scope"),
     gc: keyEntry("gc", "GC"),
     merged: keyEntry("merged", "merged"),

@@ -12,7 +12,7 @@ export const MEASURES: Measure[] = ["requested", "allocated", "backing"];
 const HEADROOM = 28; // for the peak's button
 const LEVEL_COUNT = 4;
 // A resident size may dwarf what is stacked, which must stay readable.
-const ENVELOPE_TIMES_THE_STACK = 6;
+const ENVELOPE_TIMES_THE_STACK = 5;
 const SPIKE_REACH = 2; // pixels
 const SPIKE_TIMES_ITS_NEIGHBOUR = 1.5;
 const TOOLTIP_CATEGORIES = 10;
@@ -81,13 +81,14 @@ export class MemoryChart {
     const graph = new Graph(pen, this.axis, this.memory, (bytes) => this.y(bytes, height));
     paintGrid(pen, this.axis, height);
     for (const level of this.levels()) pen.fillRect(0, snap(graph.y(level)), this.axis.width, 1);
-    // Each layer reaches down to the base, so that rounding opens no gaps between them.
-    for (const { name, tops } of [...this.layers].reverse())
-      graph.fill(tops, colour(colours.get(name) ?? "muted"));
+    // The lines come first, or they would cover a spike that is as thin as they are.
     for (const { measure, values } of this.envelopes) {
       if (measure === "backing") graph.stroke(values, colour("muted"));
       else graph.stroke(values, colour("text"), [2, 2]);
     }
+    // Each layer reaches down to the base, so that rounding opens no gaps between them.
+    for (const { name, tops } of [...this.layers].reverse())
+      graph.fill(tops, colour(colours.get(name) ?? "muted"));
   }
 
   paintPeak(pen: Pen, height: number, peak: Peak): void {

@@ -42,7 +42,7 @@ class MemoryTrack {
   private readonly legend: Legend;
   private readonly levels = html("div", { class: "levels" });
   private readonly envelopes = html("div", { class: "envelopes" });
-  private readonly note = html("p", { class: "note muted", hidden: "" });
+  private readonly remark = html("p", { class: "remark muted", hidden: "" });
 
   constructor(private readonly stage: Stage) {
     const { axis, recording, store, pointer } = stage;
@@ -61,7 +61,7 @@ class MemoryTrack {
     this.rows = [
       headingRow("Memory", this.legend.element, makeSwitch(store)),
       trackRow("memory", [this.envelopes, this.levels], plot),
-      this.note,
+      this.remark,
     ];
     pointer.attach(plot, { describe: this.describe, choose: this.choose });
     axis.watch((state) => {
@@ -74,8 +74,8 @@ class MemoryTrack {
   private show(memory: Memory, measure: Measure): string | undefined {
     this.chart = new MemoryChart(this.stage.axis, memory, measure);
     this.legend.show(memory);
-    this.note.hidden = memory.stacked === measure;
-    this.note.textContent = memory.totals.backing
+    this.remark.hidden = memory.stacked === measure;
+    this.remark.textContent = memory.totals.backing
       ? `${NO_STACKS}: it is the line, and the allocated bytes are stacked under it.`
       : `${NO_STACKS} and is not known for this selection. The allocated bytes are shown.`;
     this.refresh();

@@ -21,8 +21,9 @@ export interface Plot {
 
 const EDGE_PIXELS = 4;
 
+// By its path, since the button's own handler may have removed the target.
 function isOnButton(event: Event): boolean {
-  return event.target instanceof Element && event.target.closest("button") !== null;
+  return event.composedPath().some((target) => target instanceof HTMLButtonElement);
 }
 
 export class Pointer {

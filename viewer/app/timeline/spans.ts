@@ -64,9 +64,8 @@ function paintBox(pen: Pen, span: Span, left: number, top: number, width: number
   if (look.barTop !== undefined) pen.fillRect(left, top + look.barTop, width, 2);
 }
 
-function labelOf({ type, name, count }: Span): string {
-  if (count > 1) return `${formatCount(count)} merged`;
-  return type === "gc" ? `GC ${name}` : name;
+function labelOf({ name, count }: Span): string {
+  return count > 1 ? `${formatCount(count)} merged` : name;
 }
 
 export function paintSpans(pen: Pen, axis: Axis, spans: Span[], firstTop: number): void {

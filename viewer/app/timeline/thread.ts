@@ -98,7 +98,7 @@ export class ThreadRow {
     const { axis } = this.stage;
     const graph = new Graph(pen, axis, this.tracks, (load) => CPU_HEIGHT - load * (CPU_HEIGHT - 5));
     paintGrid(pen, axis, height);
-    graph.fill(this.loads, translucent("series-2", 0.6));
+    graph.fill(this.loads, translucent("series-2", 0.7));
     spans.paintSpans(pen, axis, this.spans, SPANS_TOP);
   };
 
