@@ -1,10 +1,11 @@
 // One of each thing that the viewer's timeline draws, with pauses between them. With the argument
-// "heap" there are only two spikes of heap memory, each far shorter than a column of the chart.
+// "heap" it ends after two spikes of heap memory, each far shorter than a column of the chart.
 #include "wick.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MIB = 1 << 20, PAUSE_US = 40000, WORKERS = 14, SMALL_SCOPES = 2000, DEEPEST = 7 };
@@ -61,7 +62,15 @@ static void nest_and_repeat(void) {
     }
 }
 
+// Long enough for several samples.
+static void spin(void) {
+    clock_t end = clock() + CLOCKS_PER_SEC / 20;
+    while (clock() < end)
+        continue;
+}
+
 int main(int count, char **words) {
+    spin();
     spike((size_t)8 * MIB);
     spike((size_t)6 * MIB);
     if (count > 1 && strcmp(words[1], "heap") == 0)

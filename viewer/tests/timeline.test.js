@@ -1,8 +1,9 @@
 // The timeline, driven by mouse, wheel and keys.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
-import { URLSearchParams } from "node:url";
-import { compile, record, settled, wickJson, withViewer } from "./viewer.js";
+import { pathToFileURL, URLSearchParams } from "node:url";
+import { compile, FOLDER, record, settled, wick, wickJson, withPage, withViewer } from "./viewer.js";
 
 const PROGRAM = "tests/programs/timeline.c";
 const MEMORY = ".memory canvas";
@@ -18,9 +19,11 @@ const answer = (page, path) =>
   page.evaluate(async (url) => (await window.fetch(url)).json(), `api/${path}`);
 const button = (page, name) => page.locator(".timeline").getByRole("button", { name, exact: true });
 
-// The fields of the URL. It follows a gesture by a timer, which a later and longer one outlasts.
+// The URL follows a gesture by a timer of the page's, which a later and longer one outlasts.
+const urlWritten = (page) =>
+  page.evaluate(() => new Promise((done) => window.setTimeout(done, 160)));
+
 async function stateOf(page) {
-  await page.evaluate(() => new Promise((done) => window.setTimeout(done, 160)));
   await settled(page);
   const fields = [...new URLSearchParams(page.url().split("#")[1])];
   return Object.fromEntries(fields.map(([name, text]) => [name, Number(text) || text]));
@@ -37,8 +40,9 @@ async function geometry(page, selector) {
 async function drag(page, fromX, toX, y) {
   await page.mouse.move(fromX, y);
   await page.mouse.down();
-  await page.mouse.move(toX, y, { steps: 4 });
+  await page.mouse.move(toX, y, { steps: 2 });
   await page.mouse.up();
+  await urlWritten(page);
 }
 
 function assertNear(actual, expected, tolerance) {
@@ -59,10 +63,10 @@ async function tooltipAt(page, x, y) {
   return page.getByRole("tooltip").innerText();
 }
 
-// The pixel columns of the chart that have the first category's colour at half its height.
+// The pixel columns of the chart that have the first category's colour just above its base.
 function filledColumns(page) {
   return page.locator(MEMORY).evaluate((canvas) => {
-    const { data } = canvas.getContext("2d").getImageData(0, canvas.height * 0.6, canvas.width, 1);
+    const { data } = canvas.getContext("2d").getImageData(0, canvas.height - 8, canvas.width, 1);
     const columns = Array.from({ length: canvas.width }, (_, x) => x);
     return columns.filter((x) => data.slice(4 * x, 4 * x + 4).join() === "86,180,233,255");
   });
@@ -92,6 +96,7 @@ test("a dragged range has its peak marked, and its edges move", () =>
     await page.goBack();
 
     await page.mouse.dblclick(x(large.start_ns), y);
+    await urlWritten(page);
     assert.deepEqual(await stateOf(page), { page: "timeline", from: "0", to: end });
     await page.keyboard.press("Escape");
     assert.deepEqual(await stateOf(page), { page: "timeline" });
@@ -112,6 +117,7 @@ test("a spike within one column is drawn, and a click on it asks who holds it", 
     assert.equal(state.to - state.from, step);
     assert.match(await markedPeak(page), /^6\.0/);
     assert.equal(await markedPeak(page), mebibytes(peakByCli(onlyHeap(), state)));
+    assert.match(await page.locator(".activity").innerText(), /no CPU samples, scopes or counters/);
   }));
 
 test("the last answer is redrawn while the next is on its way", () =>
@@ -152,6 +158,7 @@ test("keys zoom down to nanoseconds, pan, and return", () =>
   withTimeline(everything(), "from=1000000&to=2000000", async (page) => {
     const pressed = async (key) => {
       await page.keyboard.press(key);
+      await urlWritten(page);
       return stateOf(page);
     };
     const near = await pressed("z");
@@ -159,8 +166,7 @@ test("keys zoom down to nanoseconds, pan, and return", () =>
     assert.ok((await pressed("d")).start > near.start);
     assert.deepEqual(await pressed("ArrowLeft"), near);
     for (let repeat = 0; repeat < 30; repeat++) await page.keyboard.down("w");
-    await page.keyboard.up("w");
-    const closest = await stateOf(page);
+    const closest = await pressed("w");
     assert.deepEqual([closest.start, closest.end], [1499995, 1500005]);
     assert.equal((await pressed("0")).end, undefined);
   }));
@@ -224,9 +230,27 @@ test("threads are limited, a name filters while the others stay, and counters fo
   }));
 
 test("a recording without memory says so, and its threads still select", () =>
-  withTimeline(record([compile(PROGRAM)], ["--only", "cpu"]), "", async (page) => {
+  withTimeline(record([compile(PROGRAM), "heap"], ["--only", "cpu"]), "", async (page) => {
     assert.match(await page.locator(".timeline").innerText(), /This recording has no memory/);
     assert.equal(await page.locator(".peak").count(), 0);
     await drag(page, 400, 600, (await geometry(page, ".thread canvas")).y);
     assert.ok((await stateOf(page)).to > 0);
   }));
+
+test("an exported page has the memory chart, which zooms but selects nothing", () => {
+  const file = join(FOLDER, "timeline.html");
+  wick("export", everything(), "--format", "html", "-o", file);
+  return withPage(`${pathToFileURL(file)}#page=timeline`, async (page) => {
+    assert.equal(await page.locator(".thread, .legend button:visible").count(), 0);
+    await button(page, "Backing").click();
+    await settled(page);
+    assert.equal(await markedPeak(page), "16.0 MiB");
+    const filled = await filledColumns(page);
+    const x = (await page.locator(MEMORY).boundingBox()).x + filled[2];
+    assert.match(await tooltipAt(page, x, 200), /^12\.0 MiB backing/);
+    await page.mouse.click(x, 200);
+    await page.keyboard.press("w");
+    assert.deepEqual(Object.keys(await stateOf(page)), ["page", "measure", "start", "end"]);
+    assert.ok((await filledColumns(page)).length > filled.length * 1.3);
+  });
+});

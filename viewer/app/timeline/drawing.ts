@@ -66,7 +66,7 @@ export class Graph {
         const y = snap(this.y(value)) - 0.5;
         if (isJoined) pen.lineTo(left + 0.5, y);
         else pen.moveTo(left, y);
-        pen.lineTo(left + width - 0.5, y);
+        pen.lineTo(left + width + 0.5, y);
       }
       isJoined = value !== null;
     });

@@ -4,16 +4,26 @@ import type { Memory, Recording } from "../answers";
 import { isExported } from "../api";
 import type { Context } from "../context";
 import { button } from "../shell/controls";
-import { seriesName } from "../shell/theme";
+import { colour, seriesName } from "../shell/theme";
 import type { State } from "../state";
+
+const SERIES_COUNT = 8; // in theme.css
+
+// `valueOf` gives a variable of the theme. When the series are used up they come again, mixed with
+// the text's colour and then with the surface's.
+function nthColour(index: number, valueOf: (name: string) => string): string {
+  const series = valueOf(seriesName(index));
+  const round = Math.floor(index / SERIES_COUNT) % 3;
+  if (!round) return series;
+  return `color-mix(in srgb, ${series} 55%, ${valueOf(round === 1 ? "text" : "surface")})`;
+}
 
 // A category keeps its colour whatever else is in view. The two accounts are never drawn together,
 // so each starts from the first colour.
-export function categoryColours({ categories }: Recording): Map<string, string> {
+export function categoryColours({ categories }: Recording, valueOf = colour): Map<string, string> {
   const counts = [0, 0];
-  return new Map(
-    categories.map(({ name, is_regions }) => [name, seriesName(counts[Number(is_regions)]++)]),
-  );
+  const next = (isRegions: boolean) => nthColour(counts[Number(isRegions)]++, valueOf);
+  return new Map(categories.map(({ name, is_regions }) => [name, next(is_regions)]));
 }
 
 // Only some kinds have categories, so from any other the flame graph turns to the peak.
@@ -33,7 +43,7 @@ export class Legend {
 
   constructor(private readonly context: Context) {
     const { categories } = context.recording;
-    const colours = categoryColours(context.recording);
+    const colours = categoryColours(context.recording, (name) => `var(--${name})`);
     this.hasRegions = categories.some((category) => category.is_regions);
     this.all = button("All", "Show all categories", () => {
       context.store.set(choosing(context, undefined));
@@ -67,14 +77,14 @@ export class Legend {
     else if (this.hasRegions) this.all.textContent = "All regions";
   }
 
-  private addEntry(name: string, colourName: string): HTMLElement {
+  private addEntry(name: string, style: string): HTMLElement {
     const { store } = this.context;
     const choose = () => {
       store.set(choosing(this.context, store.state.category === name ? undefined : name));
     };
     const entry = isExported ? html("span", {}) : button("", `Show only ${name}`, choose);
     const swatch = html("i", {});
-    swatch.style.color = `var(--${colourName})`;
+    swatch.style.color = style;
     entry.className = "key";
     entry.append(swatch, html("span", { class: "clipped" }, name));
     this.entries.set(name, entry);

@@ -10,7 +10,7 @@ import { momentText, roundSize } from "./ticks";
 export const MEASURES: Measure[] = ["requested", "allocated", "backing"];
 
 const HEADROOM = 28; // for the peak's button
-const LEVEL_COUNT = 4;
+const LEVEL_COUNT = 5;
 // A resident size may dwarf what is stacked, which must stay readable.
 const ENVELOPE_TIMES_THE_STACK = 5;
 const SPIKE_REACH = 2; // pixels
@@ -88,7 +88,7 @@ export class MemoryChart {
     }
     // Each layer reaches down to the base, so that rounding opens no gaps between them.
     for (const { name, tops } of [...this.layers].reverse())
-      graph.fill(tops, colour(colours.get(name) ?? "muted"));
+      graph.fill(tops, colours.get(name) ?? colour("muted"));
   }
 
   paintPeak(pen: Pen, height: number, peak: Peak): void {

@@ -46,11 +46,10 @@ class MemoryTrack {
 
   constructor(private readonly stage: Stage) {
     const { axis, recording, store, pointer } = stage;
-    const colours = categoryColours(recording);
     const marker = new PeakMarker(axis, this.refresh);
     this.legend = new Legend(stage);
     this.canvas = new Canvas("Memory over time", (pen, _, height) => {
-      this.chart?.paint(pen, height, colours);
+      this.chart?.paint(pen, height, categoryColours(recording));
       if (marker.peak) this.chart?.paintPeak(pen, height, marker.peak);
     });
     const part = html("div", { class: "chart" }, this.canvas.element);

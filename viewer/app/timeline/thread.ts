@@ -11,7 +11,7 @@ import { momentText } from "./ticks";
 import { trackRow, type Stage } from "./track";
 
 const CPU_HEIGHT = 21;
-const SPANS_TOP = CPU_HEIGHT + 2;
+const GAP = 2;
 const FOLDED_LEVELS = 4;
 const MOST_LEVELS = 200; // browsers limit the size of a canvas
 
@@ -61,7 +61,8 @@ export class ThreadRow {
     this.thread = thread;
     this.loads = loadsOf(thread.cpu, tracks.step);
     this.spans = spans.spansOf(thread, tracks.texts).filter(({ depth }) => depth < levels);
-    this.canvas.element.style.height = `${SPANS_TOP + levels * spans.LEVEL_HEIGHT}px`;
+    const height = Math.max(CPU_HEIGHT + GAP, this.spansTop + levels * spans.LEVEL_HEIGHT);
+    this.canvas.element.style.height = `${height}px`;
     this.label(levels);
     this.refresh();
   }
@@ -79,6 +80,10 @@ export class ThreadRow {
     this.fold.hidden = depth_count <= FOLDED_LEVELS;
     this.fold.setAttribute("aria-expanded", String(this.isUnfolded));
     this.fold.textContent = `${levels} of ${formatCount(depth_count)} levels`;
+  }
+
+  private get spansTop(): number {
+    return GAP + (this.thread.cpu.length ? CPU_HEIGHT : GAP);
   }
 
   private get isChosen(): boolean {
@@ -99,11 +104,11 @@ export class ThreadRow {
     const graph = new Graph(pen, axis, this.tracks, (load) => CPU_HEIGHT - load * (CPU_HEIGHT - 5));
     paintGrid(pen, axis, height);
     graph.fill(this.loads, translucent("series-2", 0.7));
-    spans.paintSpans(pen, axis, this.spans, SPANS_TOP);
+    spans.paintSpans(pen, axis, this.spans, this.spansTop);
   };
 
   private spanAt(x: number, y: number): spans.Span | undefined {
-    const depth = Math.floor((y - SPANS_TOP) / spans.LEVEL_HEIGHT);
+    const depth = Math.floor((y - this.spansTop) / spans.LEVEL_HEIGHT);
     return spans.spanAt(this.stage.axis, this.spans, x, depth);
   }
 
