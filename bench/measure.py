@@ -22,6 +22,13 @@ class Run:
     file_size: int = 0
 
 
+def build(folder: Path, name: str) -> str:
+    program = str(folder / name)
+    subprocess.run(["cc", "-O2", "-g", "-pthread", f"-I{ROOT}/include", f"{ROOT}/bench/{name}.c",
+                    "-o", program], check=True)
+    return program
+
+
 def timed(command: list[str]) -> list[str]:
     """Wraps a command so that it leaves its own start and end in a file."""
     script = 'start=$EPOCHREALTIME; "$@"; echo $start $EPOCHREALTIME >program.time'
@@ -78,15 +85,19 @@ def side_by_side(folder: Path, *prefixes: list[str], command: list[str]) -> list
     return [sum(map(float, output.split())) for output in outputs]
 
 
+def resident_peak(pid: int) -> int:
+    """The highest resident size so far in KiB, or zero once the process has ended."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM:"))
+
+
 def recorder_peak(wick: str, folder: Path, command: list[str]) -> int:
     """The recorder's highest resident size in KiB, without the program's."""
     peak = 0
     with subprocess.Popen([wick, "record", "--", *command], cwd=folder,
                           stderr=subprocess.DEVNULL) as recorder:
         while recorder.poll() is None:
-            for line in Path(f"/proc/{recorder.pid}/status").read_text().splitlines():
-                if line.startswith("VmHWM:"):
-                    peak = int(line.split()[1])
+            peak = resident_peak(recorder.pid) or peak
             time.sleep(0.01)
     if recorder.returncode:
         raise subprocess.CalledProcessError(recorder.returncode, command)

@@ -8,17 +8,12 @@ from pathlib import Path
 from typing import Callable
 
 from julia import julia
-from measure import ROOT, ROUNDS, interleave, median, recorder_peak, side_by_side, timed, verdict
+from measure import (ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side, timed,
+                     verdict)
+from viewer import viewer
 
 CLANG = ["clang++", "-std=c++17", "-O2", "-c", str(ROOT / "examples/compile/heavy_templates.cpp")]
 PYTHON = ["/usr/bin/python3", str(ROOT / "bench/json_roundtrip.py")]
-
-
-def build(folder: Path, name: str) -> str:
-    program = str(folder / name)
-    subprocess.run(["cc", "-O2", "-g", "-pthread", f"-I{ROOT}/include", f"{ROOT}/bench/{name}.c",
-                    "-o", program], check=True)
-    return program
 
 
 def compare_heap(wick: str, folder: Path, name: str, command: list[str]) -> list[bool]:
@@ -121,7 +116,7 @@ def regions(wick: str, folder: Path) -> list[bool]:
 
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
     "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
-    "julia": julia}
+    "julia": julia, "viewer": viewer}
 
 
 def main() -> int:

@@ -1,6 +1,8 @@
 #include "query/findings.h"
 
 #include "query/kinds.h"
+#include "query/parallel.h"
+#include "query/summaries.h"
 
 // Below these, a shortfall of samples is no more than the error of sampling.
 enum {
@@ -16,7 +18,7 @@ static double share_of(const struct unnamed_module *unnamed) {
 
 // Unnamed frames matter where they are sites, since those are what the findings show. `unnamed` has
 // one item for each module until it is ranked.
-static void note_unnamed(struct findings *findings, const struct sites *sites, const char *kind) {
+static void note_unnamed(struct findings *findings, const struct sites *sites) {
     const struct trace *trace = findings->trace;
     uint64_t *hidden = allocate_zeroed(trace->modules.count, sizeof *hidden);
     for (size_t index = 0; index < sites->rows.count; index++) {
@@ -27,7 +29,7 @@ static void note_unnamed(struct findings *findings, const struct sites *sites, c
             hidden[module] = quantity_add(hidden[module], site->value);
     }
     for (size_t module = 1; module < trace->modules.count; module++) {
-        struct unnamed_module here = {&trace->modules.items[module], kind, hidden[module],
+        struct unnamed_module here = {&trace->modules.items[module], sites->kind, hidden[module],
                                       sites->total};
         if (share_of(&findings->unnamed.items[module]) < NOTABLE_SHARE)
             findings->unnamed.items[module] = here;
@@ -40,6 +42,11 @@ static int compare_unnamed(const void *left, const void *right) {
 }
 
 static void rank_unnamed(struct findings *findings) {
+    const struct sites *const parts[] = {&findings->cpu, &findings->peak.sites, &findings->live,
+                                         &findings->process_peak.sites, &findings->regions};
+    ARRAY_EXTEND(findings->unnamed, findings->trace->modules.count);
+    for (size_t part = 0; part < COUNT_OF(parts); part++)
+        note_unnamed(findings, parts[part]);
     struct unnamed_module *items = findings->unnamed.items;
     qsort(items, findings->unnamed.count, sizeof *items, compare_unnamed);
     while (findings->unnamed.count && share_of(&items[findings->unnamed.count - 1]) < NOTABLE_SHARE)
@@ -47,26 +54,24 @@ static void rank_unnamed(struct findings *findings) {
 }
 
 // `peak_time` may be NULL.
-static bool find_sites(struct findings *findings, struct sites *sites, uint64_t *peak_time,
-                       const struct selection *selection, struct query query, struct error *error) {
+static bool find_sites(struct sites *sites, uint64_t *peak_time, const struct selection *selection,
+                       struct query query, struct error *error) {
     query.weight = WEIGHT_OF_KIND;
     struct profile profile;
     bool found = profile_make(&profile, selection, &query, error);
-    if (found) {
+    if (found)
         *sites = sites_make(&profile);
-        note_unnamed(findings, sites, query.kind);
-    }
     if (peak_time)
         *peak_time = profile.peak_time;
     profile_clear(&profile);
     return found;
 }
 
-static bool find_peak(struct findings *findings, struct peak_finding *peak,
-                      const struct selection *selection, struct query query, struct error *error) {
+static bool find_peak(struct peak_finding *peak, const struct selection *selection,
+                      struct query query, struct error *error) {
     query.kind = KIND_PEAK;
     peak->measure = query.measure;
-    return find_sites(findings, &peak->sites, &peak->time, selection, query, error);
+    return find_sites(&peak->sites, &peak->time, selection, query, error);
 }
 
 // Regions are shown in place of the heap, but a JIT's back end often takes far more from that.
@@ -77,14 +82,14 @@ static bool find_process_peak(struct findings *findings, struct selection select
     selection.account = ACCOUNT_PROCESS;
     if (query.measure == MEASURE_BACKING)
         query.measure = MEASURE_ALLOCATED;
-    return find_peak(findings, &findings->process_peak, &selection, query, error);
+    return find_peak(&findings->process_peak, &selection, query, error);
 }
 
 static bool find_memory(struct findings *findings, const struct selection *selection,
                         struct query query, size_t buckets, struct error *error) {
     query.kind = KIND_LIVE;
-    return find_peak(findings, &findings->peak, selection, query, error) &&
-           find_sites(findings, &findings->live, NULL, selection, query, error) &&
+    return find_peak(&findings->peak, selection, query, error) &&
+           find_sites(&findings->live, NULL, selection, query, error) &&
            find_process_peak(findings, *selection, query, error) &&
            (!buckets || series_make(&findings->series, selection, query.measure, buckets, error));
 }
@@ -94,7 +99,7 @@ static bool find_scopes(struct findings *findings, const struct selection *selec
     struct query regions = {.kind = KIND_REGIONS};
     return (!findings->has_scopes || phases_make(&findings->phases, selection, phases, error)) &&
            (!kind_is_recorded(findings->trace, KIND_REGIONS) ||
-            find_sites(findings, &findings->regions, NULL, selection, regions, error)) &&
+            find_sites(&findings->regions, NULL, selection, regions, error)) &&
            counters_make(&findings->counters, selection, error);
 }
 
@@ -107,8 +112,7 @@ static bool find_units(struct findings *findings, const struct selection *select
     ARRAY_EACH (row, findings->units.rows)
         if (filter->unit.given && row->unit->id == filter->unit.value)
             findings->chosen = row;
-    return !findings->regions.total ||
-           region_excess_find(&findings->excess, &findings->units, *filter, error);
+    return true;
 }
 
 static uint64_t unsampled_cpu_time(const struct trace *trace, uint64_t sampled) {
@@ -119,6 +123,53 @@ static uint64_t unsampled_cpu_time(const struct trace *trace, uint64_t sampled) 
     uint64_t excess = counted->number - sampled;
     return excess > UNSAMPLED_NANOSECONDS && excess > sampled / 100 * UNSAMPLED_PERCENT ? excess
                                                                                         : 0;
+}
+
+// The parts that need nothing of each other, in the order in which they are best started.
+enum part {
+    PART_MEMORY,
+    PART_SCOPES,
+    PART_UNITS,
+    PART_CPU,
+    PART_COUNT
+};
+
+struct search {
+    struct findings *findings;
+    const struct selection *selection;
+    const struct query *query;
+    struct findings_room room;
+    bool is_found[PART_COUNT];
+    struct error errors[PART_COUNT];
+};
+
+static void find_part(size_t part, void *state) {
+    struct search *search = state;
+    struct findings *findings = search->findings;
+    const struct selection *selection = search->selection;
+    const struct query *query = search->query, cpu = {.kind = KIND_CPU, .frames = query->frames};
+    struct error *error = &search->errors[part];
+    bool *is_found = &search->is_found[part];
+    if (part == PART_MEMORY)
+        *is_found = !findings->has_memory ||
+                    find_memory(findings, selection, *query, search->room.buckets, error);
+    else if (part == PART_SCOPES)
+        *is_found = find_scopes(findings, selection, search->room.phases, error);
+    else if (part == PART_UNITS)
+        *is_found = find_units(findings, selection, &query->filter, error);
+    else
+        *is_found = !findings->has_cpu || find_sites(&findings->cpu, NULL, selection, cpu, error);
+}
+
+static bool find_parts(struct search *search, struct error *error) {
+    // The parts read all that there is, several times over.
+    if (search->selection->is_everything)
+        summaries_keep(search->selection->trace);
+    parallel_run(PART_COUNT, find_part, search);
+    for (enum part part = 0; part < PART_COUNT; part++)
+        if (!search->is_found[part])
+            return error_set(error, "%s", search->errors[part].message);
+    return true;
 }
 
 bool findings_make(struct findings *findings, const struct selection *selection,
@@ -134,16 +185,13 @@ bool findings_make(struct findings *findings, const struct selection *selection,
         .live_is_never_freed = selection->reaches_end,
         .end = selection->reaches_end ? selection->end : selection->to,
     };
-    ARRAY_EXTEND(findings->unnamed, trace->modules.count);
-    struct query cpu = {.kind = KIND_CPU, .frames = query->frames};
-    if ((findings->has_cpu && !find_sites(findings, &findings->cpu, NULL, selection, cpu, error)) ||
-        (findings->has_memory && !find_memory(findings, selection, *query, room.buckets, error)) ||
-        !find_scopes(findings, selection, room.phases, error))
+    if (!find_parts(&(struct search){findings, selection, query, .room = room}, error))
         return false;
     rank_unnamed(findings);
     if (findings->has_cpu && selection->is_everything)
         findings->unsampled_cpu_time = unsampled_cpu_time(trace, findings->cpu.total);
-    if (!find_units(findings, selection, &query->filter, error))
+    if (findings->regions.total &&
+        !region_excess_find(&findings->excess, &findings->units, query->filter, error))
         return false;
     // Inside one compilation there is none of the user's code.
     return (findings->chosen && findings->chosen->unit->kind == UNIT_COMPILATION) ||

@@ -80,29 +80,50 @@ static uint64_t *paint_layer(const struct chart_painter *painter, size_t categor
     return values;
 }
 
+// The category that is not played gets what the others leave of the total.
+static void sum_remainder(const struct chart_painter *painter, size_t category) {
+    enum trace_measure measure = painter->chart->stacked;
+    for (size_t number = 0; number < painter->stretch_count; number++) {
+        uint64_t *before = sums_of(painter, number, false), *after = sums_of(painter, number, true);
+        uint64_t rise = (uint64_t)painter->stretches[number].rise[measure];
+        uint64_t fall = painter->stretches[number].change[measure] - rise;
+        for (size_t other = 0; other < painter->category_count; other++) {
+            rise -= before[other];
+            fall -= after[other];
+        }
+        before[category] = rise;
+        after[category] = fall;
+    }
+}
+
+// The category with the most families is taken to be the busiest, and is not played. The player is
+// of no use afterwards.
 static void paint_layers(struct chart_painter *painter) {
     const struct tape_player *player = painter->player;
     const struct trace *trace = player->selection->trace;
-    bool *is_shown = allocate_zeroed(trace->categories.count, sizeof *is_shown);
-    size_t shown = 0;
-    for (size_t family = 1; family < player->tape->families.count; family++) {
-        uint32_t category = player->tape->families.items[family].category;
-        shown += player->is_selected[family] && !is_shown[category];
-        is_shown[category] |= player->is_selected[family];
+    const struct trace_class *families = player->tape->families.items;
+    size_t *counts = allocate_zeroed(painter->category_count, sizeof *counts);
+    size_t busiest = 0, shown = 0;
+    for (size_t family = 1; family < player->tape->families.count; family++)
+        counts[families[family].category] += player->is_selected[family];
+    for (size_t row = 0; row < painter->category_count; row++) {
+        busiest = counts[row] > counts[busiest] ? row : busiest;
+        shown += counts[row] > 0;
     }
-    if (shown > 1) {
-        painter->sums =
-            allocate_zeroed(2 * painter->stretch_count, painter->category_count * sizeof(uint64_t));
+    for (size_t family = 1; family < player->tape->families.count; family++)
+        player->is_selected[family] &= families[family].category != busiest;
+    painter->sums =
+        allocate_zeroed(2 * painter->stretch_count, painter->category_count * sizeof(uint64_t));
+    if (shown > 1)
         parallel_run(painter->stretch_count, sum_categories, painter);
-    }
-    for (size_t row = 0; row < trace->categories.count; row++)
-        if (is_shown[row])
-            ARRAY_PUSH(painter->chart->layers,
-                       {trace_text(trace, trace->categories.items[row].name),
-                        shown > 1 ? paint_layer(painter, row)
-                                  : paint_total(painter, painter->chart->stacked)});
+    sum_remainder(painter, busiest);
+    for (size_t row = 0; row < painter->category_count; row++)
+        if (counts[row])
+            ARRAY_PUSH(
+                painter->chart->layers,
+                {trace_text(trace, trace->categories.items[row].name), paint_layer(painter, row)});
     free(painter->sums);
-    free(is_shown);
+    free(counts);
 }
 
 static void paint(struct memory_chart *chart, const struct tape_player *player) {

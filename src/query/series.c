@@ -1,6 +1,7 @@
 #include "query/series.h"
 
-#include "query/replay.h"
+#include "query/summaries.h"
+#include "query/tape_player.h"
 
 // A line is filled in only when it changes, so a change costs the same however many there are.
 struct pen {
@@ -21,7 +22,8 @@ static void mark(struct pen *pen) {
         pen->values[pen->bucket] = pen->level;
 }
 
-static void draw(const struct plotter *plotter, struct pen *pen, size_t bucket, uint64_t bytes) {
+static inline void draw(const struct plotter *plotter, struct pen *pen, size_t bucket,
+                        uint64_t bytes) {
     if (!pen->values)
         pen->values = allocate_zeroed(plotter->series->bucket_count, sizeof *pen->values);
     while (pen->bucket < bucket) {
@@ -58,6 +60,60 @@ static bool plot(struct plotter *plotter, struct replay *replay, const struct se
         if (replay_held(replay, class).bytes)
             draw(plotter, pen_of(plotter, class), 0, replay_held(replay, class).bytes);
     return replay_visit(replay, selection->to, add_change, plotter, error);
+}
+
+static void plot_bucket(struct plotter *plotter, const struct tape_player *player, size_t bucket,
+                        struct tape_stretch stretch, enum trace_measure measure) {
+    const struct tape *tape = player->tape;
+    for (size_t position = stretch.first; position < stretch.end; position++) {
+        uint32_t code = player->track->codes.items[position];
+        const struct tape_move *move = tape_move_of(tape, code);
+        if (!player->is_selected[move->family])
+            continue;
+        uint64_t bytes = tape_sign_of(code) * (uint64_t)move->amount.bytes[measure];
+        draw(plotter, &plotter->total, bucket, bytes);
+        draw(plotter, &plotter->pens[tape->families.items[move->family].category], bucket, bytes);
+    }
+}
+
+static void plot_tape(struct plotter *plotter, const struct tape_player *player,
+                      enum trace_measure measure) {
+    const struct series *series = plotter->series;
+    size_t count = plotter->trace->categories.count;
+    struct tape_stretch stretch = {.end = tape_position(player->track, player->selection->from)};
+    uint64_t *held = allocate_zeroed(count, sizeof *held), total = 0;
+    tape_player_add_categories(player, 0, stretch.end, measure, held);
+    for (size_t category = 0; category < count; category++) {
+        total += held[category];
+        if (held[category])
+            draw(plotter, &plotter->pens[category], 0, held[category]);
+    }
+    draw(plotter, &plotter->total, 0, total);
+    free(held);
+    for (size_t bucket = 0; bucket < series->bucket_count; bucket++) {
+        bool is_last = bucket + 1 == series->bucket_count;
+        stretch.first = stretch.end;
+        stretch.end =
+            tape_position(player->track, is_last ? player->selection->to
+                                                 : series->start + (bucket + 1) * series->step);
+        plot_bucket(plotter, player, bucket, stretch, measure);
+    }
+}
+
+static bool plot_changes(struct plotter *plotter, const struct selection *selection,
+                         enum trace_measure measure, struct error *error) {
+    if (summaries_tape(selection->trace)) {
+        struct tape_player player;
+        bool has_tape = tape_player_make(&player, selection, error);
+        if (has_tape)
+            plot_tape(plotter, &player, measure);
+        tape_player_clear(&player);
+        return has_tape;
+    }
+    struct replay replay = replay_make(selection, REPLAY_LIVE, measure);
+    bool plotted = !replay.index.blocks.count || plot(plotter, &replay, selection, error);
+    replay_clear(&replay);
+    return plotted;
 }
 
 static struct series_line finish_line(const struct plotter *plotter, struct pen *pen,
@@ -111,10 +167,8 @@ bool series_make(struct series *series, const struct selection *selection,
     struct plotter plotter = {trace, series,
                               .pens = allocate_zeroed(trace->categories.count, sizeof(struct pen))};
     plotter.total.values = allocate_zeroed(series->bucket_count, sizeof(uint64_t));
-    struct replay replay = replay_make(selection, REPLAY_LIVE, measure);
-    bool plotted = !replay.index.blocks.count || plot(&plotter, &replay, selection, error);
+    bool plotted = plot_changes(&plotter, selection, measure, error);
     finish_lines(series, &plotter);
-    replay_clear(&replay);
     free(plotter.pens);
     return plotted;
 }

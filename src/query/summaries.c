@@ -1,6 +1,5 @@
 #include "query/summaries.h"
 
-#include "query/parallel.h"
 #include "query/span_summaries.h"
 #include "query/tape.h"
 
@@ -92,16 +91,4 @@ static bool make_spans(struct summaries *summaries, const struct trace *trace) {
 
 const struct span_summaries *summaries_spans(const struct trace *trace) {
     return have(trace, PART_SPANS, make_spans) ? &summaries_of(trace)->spans : NULL;
-}
-
-static void prepare_part(size_t number, void *trace) {
-    if (number)
-        summaries_spans(trace);
-    else
-        summaries_tape(trace);
-}
-
-void summaries_prepare(const struct trace *trace) {
-    summaries_keep(trace);
-    parallel_run(2, prepare_part, (void *)trace);
 }

@@ -8,9 +8,6 @@
 // From now on every query uses summaries where it can. One question alone is quicker without.
 void summaries_keep(const struct trace *trace);
 
-// The same, and makes all of them now, so that no query has to wait.
-void summaries_prepare(const struct trace *trace);
-
 // The rest is private to this layer. A part is NULL if summaries are not kept, or if it met a
 // malformed block: the query then reads the file, and fails only if it needs that block.
 const struct peers *summaries_peers(const struct trace *trace);

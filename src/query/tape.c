@@ -4,7 +4,8 @@
 #include "trace/change_reader.h"
 
 enum {
-    PAGE_CLASSES = 256
+    PAGE_CLASSES = 256,
+    IS_OF_REGIONS = 1, // in a class's code, where a change's has TAPE_UNDOES
 };
 
 struct tape_builder {
@@ -31,7 +32,7 @@ static uint32_t find_family(struct tape *tape, struct map *numbers, const struct
     map_put(numbers, key, family);
     ARRAY_PUSH(tape->families, *row);
     ARRAY_PUSH(tape->moves,
-               {{1, {(int64_t)row->requested, (int64_t)row->allocated, 0}}, family, false});
+               {{1, {(int64_t)row->requested, (int64_t)row->allocated, 0}}, family, false, 0});
     return family;
 }
 
@@ -53,7 +54,7 @@ static struct tape_builder start(struct tape *tape, const struct trace *trace,
         row.context = peers ? peers->of_scope[row.context] : row.context;
         builder.codes[class - classes.first] =
             find_family(tape, &numbers, &row) << TAPE_MOVE_SHIFT |
-            (class_account(trace, class) == ACCOUNT_REGIONS ? TAPE_IS_OF_REGIONS : 0);
+            (class_account(trace, class) == ACCOUNT_REGIONS ? IS_OF_REGIONS : 0);
     }
     map_clear(&numbers);
     return builder;
@@ -65,10 +66,13 @@ static void finish(struct tape_builder *builder) {
     free(builder->payload.items);
 }
 
-static uint32_t add_move(struct tape *tape, uint32_t code, struct trace_amount amount,
-                         bool is_abandon) {
-    ARRAY_PUSH(tape->moves, {amount, code >> TAPE_MOVE_SHIFT, is_abandon});
-    return (uint32_t)(tape->moves.count - 1) << TAPE_MOVE_SHIFT | (code & TAPE_IS_OF_REGIONS);
+static uint32_t add_move(struct tape_builder *builder, uint32_t code, uint32_t class,
+                         struct trace_amount amount, bool is_abandon) {
+    const struct trace *trace = builder->trace;
+    ARRAY_PUSH(builder->tape->moves,
+               {amount, code >> TAPE_MOVE_SHIFT, is_abandon,
+                trace->contexts.items[trace->classes.items[class].context].unit});
+    return (uint32_t)(builder->tape->moves.count - 1) << TAPE_MOVE_SHIFT;
 }
 
 // A mark that no change followed is used again. Time never goes back, whatever the file says.
@@ -103,10 +107,11 @@ static bool add_block(struct tape_builder *builder, const struct trace_block *bl
         if (!code)
             continue;
         is_page_changed[reader.class / PAGE_CLASSES] = true;
-        if (type > CHANGE_IS_LOSS)
-            code = add_move(tape, code, reader.amount, type == CHANGE_IS_ABANDON);
-        struct tape_track *track = &tape->tracks[code & TAPE_IS_OF_REGIONS ? ACCOUNT_REGIONS : 0];
-        track->codes.items[track->codes.count++] = code | (type == CHANGE_IS_LOSS);
+        struct tape_track *track = &tape->tracks[code & IS_OF_REGIONS];
+        track->codes.items[track->codes.count++] =
+            type <= CHANGE_IS_LOSS
+                ? (code & ~IS_OF_REGIONS) | (type == CHANGE_IS_LOSS)
+                : add_move(builder, code, reader.class, reader.amount, type == CHANGE_IS_ABANDON);
     }
     return !reader.bytes.failed || trace_block_malformed(builder->trace, block, error);
 }
@@ -173,11 +178,11 @@ static bool *find_blocks(const struct trace *trace, const struct tape *whole,
     return is_needed;
 }
 
-bool tape_make_part(struct tape *tape, const struct selection *selection, const struct peers *peers,
-                    const struct tape *whole, struct error *error) {
+bool tape_make_part(struct tape *tape, const struct selection *selection, const struct tape *whole,
+                    struct error *error) {
     const struct trace *trace = selection->trace;
     struct tape_builder builder =
-        start(tape, trace, selection, peers, tape_classes_of(whole, selection));
+        start(tape, trace, selection, NULL, tape_classes_of(whole, selection));
     bool *is_needed = find_blocks(trace, whole, builder.classes), made = true;
     for (size_t block = 0; made && block < trace->blocks.count; block++)
         made = !is_needed[block] || add_block(&builder, &trace->blocks.items[block], error);

@@ -10,8 +10,8 @@
 
 struct tape_move {
     struct trace_amount amount;
-    uint32_t family;
-    bool is_abandon;
+    uint32_t family : 31, is_abandon : 1;
+    uint32_t unit; // of the class; zero for single blocks, whose classes may be many
 };
 
 // The changes from `position` on happened at `time`.
@@ -49,9 +49,10 @@ struct tape {
 bool tape_make(struct tape *tape, const struct trace *trace, const struct peers *peers,
                struct error *error);
 
-// Has the selection's changes, at all times. `whole` may be NULL; it says which blocks to skip.
-bool tape_make_part(struct tape *tape, const struct selection *selection, const struct peers *peers,
-                    const struct tape *whole, struct error *error);
+// Has the selection's changes, at all times, and merges no contexts. `whole` may be NULL; it says
+// which blocks to skip.
+bool tape_make_part(struct tape *tape, const struct selection *selection, const struct tape *whole,
+                    struct error *error);
 
 void tape_clear(struct tape *tape);
 
@@ -66,6 +67,14 @@ uint64_t tape_time(const struct tape_track *track, size_t position);
 
 enum {
     TAPE_UNDOES = 1,
-    TAPE_IS_OF_REGIONS = 2,
-    TAPE_MOVE_SHIFT = 2,
+    TAPE_MOVE_SHIFT = 1,
 };
+
+static inline const struct tape_move *tape_move_of(const struct tape *tape, uint32_t code) {
+    return &tape->moves.items[code >> TAPE_MOVE_SHIFT];
+}
+
+// One, or minus one.
+static inline uint64_t tape_sign_of(uint32_t code) {
+    return 1 - 2 * (uint64_t)(code & TAPE_UNDOES);
+}

@@ -16,7 +16,7 @@ bool tape_player_make(struct tape_player *player, const struct selection *select
     *player = (struct tape_player){.selection = selection};
     if (!tape || !peers_agree(selection, peers->of_scope)) {
         player->own_tape = allocate_zeroed(1, sizeof *player->own_tape);
-        if (!tape_make_part(player->own_tape, selection, peers, tape, error))
+        if (!tape_make_part(player->own_tape, selection, tape, error))
             return false;
         tape = player->own_tape;
     }
@@ -41,45 +41,73 @@ void tape_player_clear(struct tape_player *player) {
     *player = (struct tape_player){0};
 }
 
-static inline const struct tape_move *move_of(const struct tape *tape, uint32_t code) {
-    return &tape->moves.items[code >> TAPE_MOVE_SHIFT];
-}
+// What a single block adds to the selection's total: nothing, if it is not selected.
+struct block_step {
+    uint64_t requested, allocated;
+};
 
-// One, minus one or zero. Which it is varies too much for the branch predictor.
-static inline uint64_t factor_of(const struct tape_player *player, uint32_t code) {
-    return (1 - 2 * (uint64_t)(code & TAPE_UNDOES)) *
-           player->is_selected[move_of(player->tape, code)->family];
+// By code. The caller frees the array.
+static struct block_step *list_steps(const struct tape_player *player) {
+    const struct tape *tape = player->tape;
+    struct block_step *steps =
+        allocate_zeroed(tape->families.count << TAPE_MOVE_SHIFT, sizeof *steps);
+    for (size_t family = 1; family < tape->families.count; family++) {
+        const struct trace_class *row = &tape->families.items[family];
+        if (!player->is_selected[family] || !(row->requested | row->allocated))
+            continue;
+        struct block_step *pair = &steps[family << TAPE_MOVE_SHIFT];
+        pair[0] = (struct block_step){row->requested, row->allocated};
+        pair[TAPE_UNDOES] = (struct block_step){-row->requested, -row->allocated};
+    }
+    return steps;
 }
 
 struct measuring {
     const struct tape_player *player;
+    struct block_step *steps;
     struct tape_stretch *stretches;
 };
+
+__attribute__((always_inline)) static inline void
+advance(struct tape_stretch *stretch, enum trace_measure measure, uint64_t bytes, size_t position) {
+    stretch->change[measure] += bytes;
+    if (__builtin_expect((int64_t)stretch->change[measure] > stretch->rise[measure], 0)) {
+        stretch->rise[measure] = (int64_t)stretch->change[measure];
+        stretch->top[measure] = position + 1;
+        __asm__(""); // keeps this a branch, which is rarely taken, rather than conditional moves
+    }
+}
 
 static void measure_stretch(size_t number, void *state) {
     const struct measuring *measuring = state;
     const struct tape_player *player = measuring->player;
+    const struct block_step *steps = measuring->steps;
+    const uint32_t *codes = player->track->codes.items;
+    size_t shared = player->tape->families.count << TAPE_MOVE_SHIFT;
     size_t first = measuring->stretches[number].first, end = measuring->stretches[number].end;
     struct tape_stretch stretch = {first, end, .top = {first, first, first}};
     for (size_t position = first; position < end; position++) {
-        uint32_t code = player->track->codes.items[position];
-        const int64_t *bytes = move_of(player->tape, code)->amount.bytes;
-        uint64_t factor = factor_of(player, code);
-#pragma GCC unroll 3
-        for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++) {
-            stretch.change[measure] += factor * (uint64_t)bytes[measure];
-            if (__builtin_expect((int64_t)stretch.change[measure] > stretch.rise[measure], 0)) {
-                stretch.rise[measure] = (int64_t)stretch.change[measure];
-                stretch.top[measure] = position + 1;
-            }
+        size_t code = codes[position];
+        if (__builtin_expect(code < shared, 1)) {
+            advance(&stretch, MEASURE_REQUESTED, steps[code].requested, position);
+            advance(&stretch, MEASURE_ALLOCATED, steps[code].allocated, position);
+            continue;
         }
+        const struct tape_move *move = tape_move_of(player->tape, (uint32_t)code);
+        if (!player->is_selected[move->family])
+            continue;
+#pragma GCC unroll 3
+        for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
+            advance(&stretch, measure, (uint64_t)move->amount.bytes[measure], position);
     }
     measuring->stretches[number] = stretch;
 }
 
 void tape_player_measure(const struct tape_player *player, struct tape_stretch *stretches,
                          size_t count) {
-    parallel_run(count, measure_stretch, &(struct measuring){player, stretches});
+    struct measuring measuring = {player, list_steps(player), stretches};
+    parallel_run(count, measure_stretch, &measuring);
+    free(measuring.steps);
 }
 
 static struct tape_stretch piece_of(size_t first, size_t end, size_t number, size_t count) {
@@ -114,11 +142,18 @@ struct tape_peak tape_player_peak(const struct tape_player *player, enum trace_m
 
 void tape_player_add_categories(const struct tape_player *player, size_t first, size_t end,
                                 enum trace_measure measure, uint64_t *sums) {
+    const struct tape *tape = player->tape;
+    const uint32_t *codes = player->track->codes.items;
+    const bool *is_selected = player->is_selected;
+    size_t shared = tape->families.count;
     for (size_t position = first; position < end; position++) {
-        uint32_t code = player->track->codes.items[position];
-        const struct tape_move *move = move_of(player->tape, code);
-        sums[player->tape->families.items[move->family].category] +=
-            factor_of(player, code) * (uint64_t)move->amount.bytes[measure];
+        size_t number = codes[position] >> TAPE_MOVE_SHIFT;
+        if (number < shared && !is_selected[number])
+            continue;
+        const struct tape_move *move = &tape->moves.items[number];
+        if (is_selected[move->family])
+            sums[tape->families.items[move->family].category] +=
+                tape_sign_of(codes[position]) * (uint64_t)move->amount.bytes[measure];
     }
 }
 
@@ -167,17 +202,16 @@ void tape_player_visit(const struct tape_player *player, size_t first, size_t en
     const struct tape *tape = player->tape;
     struct counting counting = {player, first, .end = end > first ? end : first};
     parallel_run(COUNTING_JOBS, count_piece, &counting);
-    uint32_t account_bit = player->selection->account == ACCOUNT_REGIONS ? TAPE_IS_OF_REGIONS : 0;
     for (struct job_counts *job = counting.jobs; job < counting.jobs + COUNTING_JOBS; job++) {
         for (uint32_t family = 1; family < tape->families.count; family++) {
-            const uint64_t *counts = &job->by_code[family << TAPE_MOVE_SHIFT | account_bit];
+            const uint64_t *counts = &job->by_code[family << TAPE_MOVE_SHIFT];
             uint64_t blocks = counts[0] - (mode == REPLAY_GAINS ? 0 : counts[TAPE_UNDOES]);
             uint64_t size = (uint64_t)tape->moves.items[family].amount.bytes[measure];
             if (blocks && player->is_selected[family])
                 visit(family, (struct replay_sum){blocks * size, blocks}, false, state);
         }
-        const struct tape_move *move = move_of(tape, job->lowest);
-        for (; job->highest && move <= move_of(tape, job->highest); move++)
+        const struct tape_move *move = tape_move_of(tape, job->lowest);
+        for (; job->highest && move <= tape_move_of(tape, job->highest); move++)
             if (player->is_selected[move->family])
                 visit(move->family, sum_of(move, mode, measure), true, state);
         free(job->by_code);

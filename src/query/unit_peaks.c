@@ -1,6 +1,8 @@
 #include "query/unit_peaks.h"
 
 #include "query/change_index.h"
+#include "query/summaries.h"
+#include "query/tape.h"
 
 // Sums wrap rather than overflow, and are read as signed.
 struct unit_memory {
@@ -12,13 +14,15 @@ struct unit_memory {
 struct unit_class {
     uint64_t requested, allocated;
     uint32_t unit; // the innermost that it counts toward, or zero
+    bool is_selected;
 };
 
 struct peak_finder {
     const struct selection *selection;
     struct change_index index;
     struct unit_memory *units;
-    struct unit_class *classes;
+    uint32_t (*nearest)[ACCOUNT_COUNT]; // by unit: itself or the nearest around it of an account
+    struct unit_class *classes;         // by class, or by family of a tape
     bool is_in_range;
 };
 
@@ -47,20 +51,26 @@ static void choose_accounts(struct unit_row *rows, const struct selection *selec
 
 static void link_units(struct peak_finder *finder, const struct unit_row *rows) {
     const struct trace *trace = finder->selection->trace;
-    uint32_t(*nearest)[ACCOUNT_COUNT] = allocate_zeroed(trace->units.count, sizeof *nearest);
+    uint32_t(*nearest)[ACCOUNT_COUNT] = finder->nearest;
     for (uint32_t number = 1; number < trace->units.count; number++) {
         memcpy(nearest[number], nearest[trace->units.items[number].parent], sizeof *nearest);
         finder->units[number].parent = nearest[number][rows[number].account];
         nearest[number][rows[number].account] = number;
     }
-    for (uint32_t class = 1; class < trace->classes.count; class ++) {
-        const struct trace_class *row = &trace->classes.items[class];
+}
+
+static void link_classes(struct peak_finder *finder, const struct trace_class *rows, size_t count) {
+    const struct selection *selection = finder->selection;
+    const struct trace *trace = selection->trace;
+    finder->classes = allocate_zeroed(count, sizeof *finder->classes);
+    for (size_t class = 1; class < count; class ++) {
+        const struct trace_class *row = &rows[class];
         uint32_t unit = trace->contexts.items[row->context].unit;
-        if (selection_passes_class(finder->selection, class))
+        if (selection->contexts[row->context] && selection->categories[row->category])
             finder->classes[class] = (struct unit_class){
-                row->requested, row->allocated, nearest[unit][class_account(trace, class)]};
+                row->requested, row->allocated,
+                finder->nearest[unit][trace->categories.items[row->category].account], true};
     }
-    free(nearest);
 }
 
 static inline void add_bytes(struct unit_memory *unit, enum trace_measure measure, uint64_t bytes,
@@ -70,9 +80,17 @@ static inline void add_bytes(struct unit_memory *unit, enum trace_measure measur
         unit->peaks[measure] = (struct unit_peak){held, time};
 }
 
-static void add_amount(struct peak_finder *finder, uint32_t class, struct trace_amount amount,
+static inline void add_block(struct unit_memory *units, struct unit_class class, uint64_t sign,
+                             uint64_t time) {
+    for (uint32_t unit = class.unit; unit; unit = units[unit].parent) {
+        add_bytes(&units[unit], MEASURE_REQUESTED, sign * class.requested, time);
+        add_bytes(&units[unit], MEASURE_ALLOCATED, sign * class.allocated, time);
+    }
+}
+
+static void add_amount(struct peak_finder *finder, uint32_t unit, struct trace_amount amount,
                        uint64_t time) {
-    for (uint32_t unit = finder->classes[class].unit; unit; unit = finder->units[unit].parent)
+    for (; unit; unit = finder->units[unit].parent)
         for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
             add_bytes(&finder->units[unit], measure, (uint64_t)amount.bytes[measure], time);
 }
@@ -85,16 +103,12 @@ static void play(struct peak_finder *finder, struct change_reader *open_reader, 
     while (reader.time < time) {
         enum change_type type = change_reader_next(&reader);
         if (__builtin_expect(type <= CHANGE_IS_LOSS, 1)) {
-            const struct unit_class class = classes[reader.class];
-            uint64_t sign = 1 - 2 * (uint64_t)(type == CHANGE_IS_LOSS);
-            for (uint32_t unit = class.unit; unit; unit = units[unit].parent) {
-                add_bytes(&units[unit], MEASURE_REQUESTED, sign * class.requested, reader.time);
-                add_bytes(&units[unit], MEASURE_ALLOCATED, sign * class.allocated, reader.time);
-            }
+            add_block(units, classes[reader.class], 1 - 2 * (uint64_t)(type == CHANGE_IS_LOSS),
+                      reader.time);
         } else if (type == CHANGE_IS_END) {
             break;
         } else if (type != CHANGE_IS_TIME) {
-            add_amount(finder, reader.class, reader.amount, reader.time);
+            add_amount(finder, classes[reader.class].unit, reader.amount, reader.time);
         }
     }
     *open_reader = reader;
@@ -117,7 +131,7 @@ static bool load_checkpoint(struct peak_finder *finder, size_t block, struct err
     if (!holdings)
         return false;
     for (size_t row = 0; row < checkpoint->header.rows; row++)
-        add_amount(finder, holdings[row].class, holdings[row].amount, 0);
+        add_amount(finder, finder->classes[holdings[row].class].unit, holdings[row].amount, 0);
     free(holdings);
     return true;
 }
@@ -125,6 +139,8 @@ static bool load_checkpoint(struct peak_finder *finder, size_t block, struct err
 static bool play_range(struct peak_finder *finder, struct error *error) {
     const struct selection *selection = finder->selection;
     struct change_index *index = &finder->index;
+    *index = change_index_make(selection);
+    link_classes(finder, selection->trace->classes.items, selection->trace->classes.count);
     size_t block = change_index_start(index, change_index_find(index, selection->from));
     if (block > index->first && !load_checkpoint(finder, block, error))
         return false;
@@ -145,22 +161,81 @@ static bool play_range(struct peak_finder *finder, struct error *error) {
     return true;
 }
 
+// Plays one account's changes from `from` up to `to`.
+static void play_track(struct peak_finder *finder, const struct tape *tape,
+                       enum trace_account account, uint64_t from, uint64_t to) {
+    const struct tape_track *track = &tape->tracks[account];
+    const struct tape_mark *last = track->marks.items + track->marks.count;
+    size_t shared = tape->families.count;
+    ARRAY_EACH (mark, track->marks) {
+        if (mark->time < from || mark->time >= to)
+            continue;
+        size_t end = mark + 1 < last ? mark[1].position : track->codes.count;
+        for (size_t position = mark->position; position < end; position++) {
+            uint32_t code = track->codes.items[position];
+            const struct tape_move *move = tape_move_of(tape, code);
+            if (code >> TAPE_MOVE_SHIFT < shared)
+                add_block(finder->units, finder->classes[code >> TAPE_MOVE_SHIFT],
+                          tape_sign_of(code), mark->time);
+            else if (finder->classes[move->family].is_selected)
+                add_amount(finder, finder->nearest[move->unit][account], move->amount, mark->time);
+        }
+    }
+}
+
+static void play_tape(struct peak_finder *finder, const struct tape *tape) {
+    const struct selection *selection = finder->selection;
+    link_classes(finder, tape->families.items, tape->families.count);
+    for (enum trace_account account = 0; selection->from && account < ACCOUNT_COUNT; account++)
+        play_track(finder, tape, account, 0, selection->from);
+    enter_range(finder);
+    for (enum trace_account account = 0; account < ACCOUNT_COUNT; account++)
+        play_track(finder, tape, account, selection->from, selection->to);
+}
+
+// The kept tape does not say which compilation a single block is of. That is no loss if all are
+// measured by their regions, which change by amounts.
+static bool needs_single_blocks(const struct trace *trace, const struct unit_row *rows) {
+    for (size_t number = 1; number < trace->units.count; number++)
+        if (trace->units.items[number].kind != UNIT_PROCESS &&
+            rows[number].account != ACCOUNT_REGIONS)
+            return true;
+    return false;
+}
+
+static bool play_changes(struct peak_finder *finder, const struct unit_row *rows,
+                         struct error *error) {
+    const struct selection *selection = finder->selection;
+    const struct peers *peers = summaries_peers(selection->trace);
+    bool is_narrow = peers && !peers_agree(selection, peers->of_scope);
+    bool suits_tape = is_narrow || !needs_single_blocks(selection->trace, rows);
+    const struct tape *kept = suits_tape ? summaries_tape(selection->trace) : NULL;
+    if (!kept)
+        return play_range(finder, error);
+    struct tape part = {0};
+    bool has_tape = !is_narrow || tape_make_part(&part, selection, kept, error);
+    if (has_tape)
+        play_tape(finder, is_narrow ? &part : kept);
+    tape_clear(&part);
+    return has_tape;
+}
+
 bool unit_peaks_find(struct unit_row *rows, const struct selection *selection,
                      struct error *error) {
     const struct trace *trace = selection->trace;
     struct peak_finder finder = {
         .selection = selection,
-        .index = change_index_make(selection),
         .units = allocate_zeroed(trace->units.count, sizeof *finder.units),
-        .classes = allocate_zeroed(trace->classes.count, sizeof *finder.classes),
+        .nearest = allocate_zeroed(trace->units.count, sizeof *finder.nearest),
     };
     choose_accounts(rows, selection);
     link_units(&finder, rows);
-    bool found = play_range(&finder, error);
+    bool found = play_changes(&finder, rows, error);
     for (size_t number = 1; number < trace->units.count; number++)
         memcpy(rows[number].peaks, finder.units[number].peaks, sizeof rows[number].peaks);
     change_index_clear(&finder.index);
     free(finder.units);
+    free(finder.nearest);
     free(finder.classes);
     return found;
 }

@@ -1,6 +1,7 @@
 // The profile of time in scopes. A span holds its whole duration, so a context's own time is that
 // of its spans less that of the contexts nested in it.
 #include "query/span_summaries.h"
+#include "query/summaries.h"
 #include "query/weighing.h"
 
 struct context_time {
@@ -50,6 +51,38 @@ static bool sum_spans(const struct selection *selection, struct context_time *ti
     return summed;
 }
 
+// Children come after their parents. Peers make the same entry, so they are added up first.
+static void add_own_times(struct profile *profile, const struct selection *selection,
+                          struct context_time *times) {
+    const struct trace *trace = selection->trace;
+    const struct peers *peers = summaries_peers(trace);
+    for (uint32_t context = (uint32_t)trace->contexts.count - 1; context; context--) {
+        struct context_time *time = &times[context];
+        if (!time->own && !time->count)
+            continue;
+        struct context_time *parent = &times[trace->contexts.items[context].parent];
+        parent->nested = quantity_add(parent->nested, time->own);
+        // A root has no spans, and a cut file lacks those that were still open.
+        time->own = time->own > time->nested ? time->own - time->nested : 0;
+        if (!selection->contexts[context])
+            *time = (struct context_time){0};
+    }
+    for (uint32_t context = (uint32_t)trace->contexts.count - 1; context; context--) {
+        struct context_time time = times[context];
+        if (!time.own && !time.count)
+            continue;
+        struct context_time *peer = &times[peers ? peers->of_scope[context] : context];
+        if (peer != &times[context]) {
+            peer->own = quantity_add(peer->own, time.own);
+            peer->count = quantity_add(peer->count, time.count);
+            continue;
+        }
+        uint64_t count = context_is_scope(trace, context) ? time.count : 0;
+        profile_add(profile,
+                    (struct profile_entry){.context = context, .value = time.own, .count = count});
+    }
+}
+
 bool weigh_wall(struct profile *profile, const struct selection *selection,
                 const struct query *query, struct error *error) {
     const struct trace *trace = selection->trace;
@@ -61,19 +94,8 @@ bool weigh_wall(struct profile *profile, const struct selection *selection,
         return error_set(error, "the kind wall has stacks of scopes only; --of cpu has code");
     struct context_time *times = allocate_zeroed(trace->contexts.count, sizeof *times);
     bool summed = sum_spans(selection, times, error);
-    for (uint32_t context = (uint32_t)trace->contexts.count - 1; summed && context; context--) {
-        struct context_time time = times[context];
-        if (!time.own && !time.count)
-            continue;
-        struct context_time *parent = &times[trace->contexts.items[context].parent];
-        parent->nested = quantity_add(parent->nested, time.own);
-        // A root has no spans, and a cut file lacks those that were still open.
-        uint64_t value = time.own > time.nested ? time.own - time.nested : 0;
-        uint64_t count = context_is_scope(trace, context) ? time.count : 0;
-        if (selection->contexts[context])
-            profile_add(profile,
-                        (struct profile_entry){.context = context, .value = value, .count = count});
-    }
+    if (summed)
+        add_own_times(profile, selection, times);
     free(times);
     return summed;
 }

@@ -32,7 +32,7 @@ const struct schema *schema_of(unsigned table);
 
 void columns_encode(const struct schema *schema, const void *rows, size_t count, byte_array *out);
 
-// Fills `count` zeroed rows. Fails on malformed data, and on a reference that is not below
+// Fills `count` rows. Fails on malformed data, and on a reference that is not below
 // `limits[target]`.
 bool columns_decode(const struct schema *schema, struct byte_reader payload, void *rows,
                     size_t count, const size_t limits[TABLE_LIMIT]);

@@ -62,7 +62,7 @@ void *trace_block_rows(const struct trace *trace, const struct trace_block *bloc
             limits[table] = table_of(trace, table)->count + (table == header->table) * header->rows;
         const struct schema *schema = schema_of(header->table);
         struct byte_reader reader = {payload.items, payload.items + payload.count, false};
-        rows = allocate_zeroed(header->rows, schema->row_size);
+        rows = allocate_resized(NULL, header->rows, schema->row_size);
         if (!columns_decode(schema, reader, rows, header->rows, limits)) {
             trace_block_malformed(trace, block, error);
             free(rows);
@@ -132,9 +132,16 @@ bool tables_load(struct trace *trace, const struct trace_block *block, struct er
     uint8_t *rows = trace_block_rows(trace, block, error);
     bool loaded = rows && (are_sound(header, rows, table->count) ||
                            trace_block_malformed(trace, block, error));
-    for (size_t index = 0; loaded && index < header->rows; index++) {
+    if (loaded && !schema->keyed) {
+        table->items = array_reserved(table->items, &table->capacity, table->count + header->rows,
+                                      schema->row_size);
+        memcpy(table->items + table->count * schema->row_size, rows,
+               header->rows * schema->row_size);
+        table->count += header->rows;
+    }
+    for (size_t index = 0; loaded && schema->keyed && index < header->rows; index++) {
         const uint8_t *row = rows + index * schema->row_size;
-        size_t number = schema->keyed ? *(const uint32_t *)row : table->count;
+        size_t number = *(const uint32_t *)row;
         extend(table, number + 1, schema->row_size);
         memcpy(table->items + number * schema->row_size, row, schema->row_size);
     }

@@ -2,6 +2,7 @@
 
 #include "fixtures/builder.h"
 #include "fixtures/testing.h"
+#include "query/summaries.h"
 
 #include <stdio.h>
 
@@ -125,6 +126,8 @@ struct random_run random_run_make(uint64_t seed) {
             take_step(&generator);
     }
     run.trace = builder_trace(&generator.builder, RUN_MILLISECONDS * MS);
+    if (seed / 2 % 2)
+        summaries_keep(run.trace);
     return run;
 }
 

@@ -33,6 +33,7 @@ struct random_run {
     struct trace *trace;
 };
 
+// Half of the seeds give a trace that keeps summaries.
 struct random_run random_run_make(uint64_t seed);
 void random_run_clear(struct random_run *run);
 

@@ -2,6 +2,7 @@
 #include "fixtures/builder.h"
 #include "fixtures/testing.h"
 #include "query/histogram.h"
+#include "query/memory_chart.h"
 #include "query/profile.h"
 #include "query/series.h"
 #include "query/units.h"
@@ -122,6 +123,53 @@ static size_t compare_line(const struct random_run *run, struct query query,
     return line->peak ? series->bucket_count - 1 : 0;
 }
 
+// Each column is the peak of its own range, and its layers are who holds that peak.
+static void compare_column(const struct random_run *run, struct query query,
+                           const struct memory_chart *chart, size_t column) {
+    query.filter.from = chart->columns.start + column * chart->columns.step;
+    if (column + 1 < chart->columns.count)
+        query.filter.to = (struct optional_number){true, query.filter.from + chart->columns.step};
+    struct run_answer expected = random_run_answer(run, &query, ACCOUNT_COUNT);
+    assert_int_equal(chart->totals[query.measure][column], expected.bytes);
+    uint64_t sum = 0;
+    ARRAY_EACH (layer, chart->layers) {
+        int64_t held = 0;
+        for (unsigned class = 0; class < RUN_CLASSES; class ++)
+            if (strcmp(run_categories[run->classes[class].category], layer->category) == 0)
+                held += expected.blocks[class] * run->classes[class].block.bytes[query.measure];
+        assert_int_equal(layer->values[column], held);
+        sum += layer->values[column];
+    }
+    assert_int_equal(sum, expected.bytes);
+}
+
+static void charts_match_a_plain_replay(void **state) {
+    (void)state;
+    for (uint64_t first_seed = 0; first_seed < SEEDS; first_seed++) {
+        struct random_run run = random_run_make(first_seed);
+        uint64_t seed = first_seed;
+        for (int round = 0; round < QUERIES / 20; round++) {
+            struct error error;
+            struct query query = {KIND_PEAK, random_filter(&seed), .measure = round % 2};
+            struct selection selection;
+            struct memory_chart chart;
+            struct memory_peak peak;
+            assert_true(selection_make(&selection, run.trace, &query.filter, &error));
+            // With this many, no column starts at the very end of a process.
+            assert_true(memory_chart_make(&chart, &selection, query.measure, 13, &error));
+            assert_true(memory_peak_find(&peak, &selection, query.measure, &error));
+            struct run_answer expected = random_run_answer(&run, &query, ACCOUNT_COUNT);
+            assert_int_equal(peak.bytes, expected.bytes);
+            assert_int_equal(peak.time, expected.peak_time);
+            for (size_t column = 0; column < chart.columns.count; column++)
+                compare_column(&run, query, &chart, column);
+            memory_chart_clear(&chart);
+            selection_clear(&selection);
+        }
+        random_run_clear(&run);
+    }
+}
+
 static void series_match_a_plain_replay(void **state) {
     (void)state;
     size_t compared = 0;
@@ -233,6 +281,7 @@ int main(void) {
         {"peak matches a plain replay", profiles_match_a_plain_replay, NULL, NULL, KIND_PEAK},
         {"live matches a plain replay", profiles_match_a_plain_replay, NULL, NULL, KIND_LIVE},
         cmocka_unit_test(unit_peaks_match_a_plain_replay),
+        cmocka_unit_test(charts_match_a_plain_replay),
         cmocka_unit_test(series_match_a_plain_replay),
         cmocka_unit_test(sizes_match_a_plain_replay),
         cmocka_unit_test(checkpoints_and_maxima_spare_blocks),
