@@ -165,7 +165,10 @@ static bool find_parts(struct search *search, struct error *error) {
     // The parts read all that there is, several times over.
     if (search->selection->is_everything)
         summaries_keep(search->selection->trace);
-    parallel_run(PART_COUNT, find_part, search);
+    size_t rows = 0;
+    ARRAY_EACH (block, search->selection->trace->blocks)
+        rows += block->header.rows;
+    parallel_run(PART_COUNT, rows, find_part, search);
     for (enum part part = 0; part < PART_COUNT; part++)
         if (!search->is_found[part])
             return error_set(error, "%s", search->errors[part].message);

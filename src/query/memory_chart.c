@@ -115,7 +115,7 @@ static void paint_layers(struct chart_painter *painter) {
     painter->sums =
         allocate_zeroed(2 * painter->stretch_count, painter->category_count * sizeof(uint64_t));
     if (shown > 1)
-        parallel_run(painter->stretch_count, sum_categories, painter);
+        parallel_run(painter->stretch_count, player->track->codes.count, sum_categories, painter);
     sum_remainder(painter, busiest);
     for (size_t row = 0; row < painter->category_count; row++)
         if (counts[row])

@@ -5,7 +5,8 @@
 #include <stdatomic.h>
 
 enum {
-    MOST_HELPERS = 3 // beyond that, memory is the limit
+    MOST_HELPERS = 3, // beyond that, memory is the limit
+    FEWEST_ROWS = 100000,
 };
 
 struct jobs {
@@ -27,10 +28,10 @@ static size_t count_processors(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }
 
-void parallel_run(size_t count, parallel_job *job, void *state) {
+void parallel_run(size_t count, size_t rows, parallel_job *job, void *state) {
     struct jobs jobs = {.count = count, .job = job, .state = state};
     pthread_t helpers[MOST_HELPERS];
-    size_t started = 0, processors = count_processors();
+    size_t started = 0, processors = rows < FEWEST_ROWS ? 1 : count_processors();
     while (started < MOST_HELPERS && started + 1 < count && started + 1 < processors &&
            pthread_create(&helpers[started], NULL, work, &jobs) == 0)
         started++;

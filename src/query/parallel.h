@@ -7,4 +7,5 @@ typedef void parallel_job(size_t number, void *state);
 
 // Runs the jobs from 0 to `count` - 1, starting them in that order, and returns when all are done.
 // If no thread can be started, the caller's does them all.
-void parallel_run(size_t count, parallel_job *job, void *state);
+// `rows` is about how many they read in all: for few, a thread would cost more than it saves.
+void parallel_run(size_t count, size_t rows, parallel_job *job, void *state);

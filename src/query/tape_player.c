@@ -106,7 +106,7 @@ static void measure_stretch(size_t number, void *state) {
 void tape_player_measure(const struct tape_player *player, struct tape_stretch *stretches,
                          size_t count) {
     struct measuring measuring = {player, list_steps(player), stretches};
-    parallel_run(count, measure_stretch, &measuring);
+    parallel_run(count, player->track->codes.count, measure_stretch, &measuring);
     free(measuring.steps);
 }
 
@@ -201,7 +201,7 @@ void tape_player_visit(const struct tape_player *player, size_t first, size_t en
                        void *state) {
     const struct tape *tape = player->tape;
     struct counting counting = {player, first, .end = end > first ? end : first};
-    parallel_run(COUNTING_JOBS, count_piece, &counting);
+    parallel_run(COUNTING_JOBS, counting.end - first, count_piece, &counting);
     for (struct job_counts *job = counting.jobs; job < counting.jobs + COUNTING_JOBS; job++) {
         for (uint32_t family = 1; family < tape->families.count; family++) {
             const uint64_t *counts = &job->by_code[family << TAPE_MOVE_SHIFT];
