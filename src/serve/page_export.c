@@ -67,14 +67,24 @@ static void store_memory(struct page *page) {
     }
 }
 
+// NULL if nothing is filtered.
+static char *describe_filter(const struct filter *filter) {
+    char *words = caption_filter(filter), *sentence = NULL;
+    if (*words)
+        sentence = allocate_format("this page holds only part of the recording: %s%s", words,
+                                   filter->category ? "; a category narrows only memory" : "");
+    free(words);
+    return sentence;
+}
+
 static void store_answers(struct page *page) {
     const struct trace *trace = page->session.trace;
     struct request request = request_of(page);
-    char *filter = caption_filter(&request.query.filter);
-    if (*filter)
-        caveats_add(&page->session.caveats, "this page holds only part of the recording: %s",
-                    filter);
-    free(filter);
+    char *caveat = describe_filter(&request.query.filter);
+    char *memory_caveat = allocate_format("the stacks of this page are stored in one measure: %s",
+                                          query_measure_name(request.query.measure));
+    page->session.caveat = caveat;
+    page->session.memory_caveat = memory_caveat;
     json_open_object(page->json, NULL);
     store(page, "recording", NULL, &request);
     store(page, "report", NULL, &request);
@@ -82,6 +92,8 @@ static void store_answers(struct page *page) {
         store_memory(page);
     kinds_visit(trace, store_kind, page);
     json_close_object(page->json);
+    free(caveat);
+    free(memory_caveat);
 }
 
 // Inside a script, only "</script" and "<!--" mean anything to HTML. JSON has "<" only in strings,

@@ -75,8 +75,8 @@ bool recording_answer(struct session *session, UNUSED const struct request *requ
     const struct trace *trace = session->trace;
     const struct trace_property *command = trace_find_property(trace, PROPERTY_COMMAND);
     struct caveats caveats = caveats_make(selection, NULL);
-    ARRAY_EACH (sentence, session->caveats.lines.texts)
-        caveats_add(&caveats, "%s", *sentence);
+    if (session->caveat)
+        caveats_add(&caveats, "%s", session->caveat);
     json_open_object(json, NULL);
     json_text(json, "file", basename(trace->name));
     json_text(json, "command", command ? trace_text(trace, command->text) : "");

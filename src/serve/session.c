@@ -15,7 +15,6 @@ static void forget_weighed(struct session *session) {
 }
 
 void session_clear(struct session *session) {
-    caveats_clear(&session->caveats);
     forget_weighed(session);
     for (size_t index = 0; index < COUNT_OF(session->units); index++)
         units_clear(&session->units[index]);
@@ -53,6 +52,10 @@ const struct weighed *session_weigh(struct session *session, const struct select
         return NULL;
     }
     weighed->caveats = caveats_of_profile(selection, &weighed->profile);
+    if (session->caveat)
+        caveats_add(&weighed->caveats, "%s", session->caveat);
+    if (session->memory_caveat && weighed->profile.is_memory)
+        caveats_add(&weighed->caveats, "%s", session->memory_caveat);
     return weighed;
 }
 

@@ -24,9 +24,11 @@ struct session {
     const struct trace *trace;
     struct source_map source_map;
     const struct editor *editor; // or NULL
+    // Sentences for the caveats of the recording and of each query, and for those of memory alone.
+    // Each may be NULL.
+    const char *caveat, *memory_caveat;
 
-    struct caveats caveats; // to show besides the recording's own
-    char *weighed_key;      // stands for the query of `weighed`; NULL if there is none
+    char *weighed_key; // stands for the query of `weighed`; NULL if there is none
     char *weighed_kind;
     struct weighed weighed;
     struct shaped_tree trees[2]; // of `weighed`, the latest first
