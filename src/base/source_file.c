@@ -71,7 +71,7 @@ bool source_code_read(struct source_code *code, const char *path, struct error *
     *code = (struct source_code){.path = realpath(path, NULL)};
     if (!code->path)
         return error_set(error, "cannot read %s: %m", path);
-    size_t size;
+    size_t size = 0;
     if (source_code_check_name(code->path, error))
         code->text = read_regular(code->path, SOURCE_MOST_SHOWN_BYTES, &size, error);
     if (code->text && strlen(code->text) == size) {

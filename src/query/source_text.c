@@ -86,7 +86,8 @@ char *source_line(const struct trace *trace, const struct source_map *map, const
     trace_string file = line ? source_find(trace, path, &ignored) : 0;
     enum source_state state =
         file ? source_text(trace, map, file, &content, &ignored) : SOURCE_UNAVAILABLE;
-    const char *start = state == SOURCE_SAME || state == SOURCE_EMBEDDED ? content : "";
+    bool is_as_recorded = state == SOURCE_SAME || state == SOURCE_EMBEDDED;
+    const char *start = content && is_as_recorded ? content : "";
     for (; line > 1 && *start; line--) {
         start += strcspn(start, "\n");
         start += *start == '\n';
