@@ -75,30 +75,39 @@ export class FlameInput {
     });
   }
 
+  // The second half of a slow double click may land on the panel that the first half has widened.
   private followClicks(): void {
-    const { canvas } = this.graph;
-    canvas.addEventListener("click", (event) => {
-      if (event.detail > 1) return;
+    const onPress = (event: MouseEvent) => {
+      if (event.detail === 2 && this.click) event.preventDefault();
+    };
+    const onClick = (event: MouseEvent) => {
       this.endClick();
-      const { scene } = this.graph;
-      const node = this.graph.frameUnder(event);
-      this.click = undefined;
-      if (!scene || node === undefined) return;
-      const gesture = `frame ${event.timeStamp}`;
-      const path = scene.frames.pathTo(node);
-      const isAncestor = scene.frames.tree.depth[node] < scene.frames.tree.depth[scene.zoom];
-      const timer = setTimeout(() => {
-        this.endClick();
-        if (isAncestor) this.context.store.set({ zoom: path }, gesture);
-        else this.choose(scene.frames, node, gesture);
-      }, CLICK_DELAY_MS);
-      this.click = { path, gesture, timer };
-      canvas.setAttribute("aria-busy", "true");
-    });
-    canvas.addEventListener("dblclick", () => {
+      if (event.detail < 2) this.click = undefined;
+      if (this.click) {
+        event.stopPropagation();
+        this.context.store.set({ zoom: this.click.path }, this.click.gesture);
+      } else if (event.target === this.graph.canvas) {
+        this.beginClick(event);
+      }
+    };
+    document.addEventListener("mousedown", onPress, { capture: true });
+    document.addEventListener("click", onClick, { capture: true });
+  }
+
+  private beginClick(event: MouseEvent): void {
+    const { scene, canvas } = this.graph;
+    const node = this.graph.frameUnder(event);
+    if (!scene || node === undefined) return;
+    const gesture = `frame ${event.timeStamp}`;
+    const path = scene.frames.pathTo(node);
+    const isAncestor = scene.frames.tree.depth[node] < scene.frames.tree.depth[scene.zoom];
+    const timer = setTimeout(() => {
       this.endClick();
-      if (this.click) this.context.store.set({ zoom: this.click.path }, this.click.gesture);
-    });
+      if (isAncestor) this.context.store.set({ zoom: path }, gesture);
+      else this.choose(scene.frames, node, gesture);
+    }, CLICK_DELAY_MS);
+    this.click = { path, gesture, timer };
+    canvas.setAttribute("aria-busy", "true");
   }
 
   private endClick(): void {

@@ -26,5 +26,7 @@ export function caveatList(caveats: string[]): HTMLElement[] {
 
 // The message covers the caveats, and they may be the very reason.
 export function emptiness({ counted, caveats }: { counted: string; caveats: string[] }): string {
-  return [`no ${counted} in this selection`, ...caveats].map(sentence).join(" ");
+  const lack = "the selection has no";
+  const isSaid = caveats.some((text) => text.toLowerCase().startsWith(lack));
+  return [...(isSaid ? [] : [`${lack} ${counted}`]), ...caveats].map(sentence).join(" ");
 }
