@@ -18,6 +18,12 @@ function fittingPrefix(text: string, columns: number): string {
   return text.slice(0, length);
 }
 
+// For text in which "::" does not follow a namespace, such as a Julia signature.
+export function cutLabel(text: string, columns: number): string {
+  const isWhole = fittingPrefix(text, columns).length === text.length;
+  return isWhole ? text : `${fittingPrefix(text, columns - 1)}…`;
+}
+
 export function fitLabel(name: string, label: string, columns: number): string {
   const fits = (text: string) => fittingPrefix(text, columns).length === text.length;
   if (columns < FEWEST_COLUMNS) return "";
@@ -27,7 +33,7 @@ export function fitLabel(name: string, label: string, columns: number): string {
     const separator = rest.indexOf("::");
     // A lambda or an operator says little without the name before it.
     if (separator < 0 || /^(\{|operator\(|$)/.test(rest.slice(separator + 2, separator + 11))) {
-      return `${fittingPrefix(rest, columns - 1)}…`;
+      return cutLabel(rest, columns);
     }
     rest = rest.slice(separator + 2);
   }

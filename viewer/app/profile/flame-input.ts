@@ -1,14 +1,15 @@
 // What the pointer and the keys do in the flame graph.
-import { formatCount, formatQuantity, formatShare } from "../../shared/quantity";
+import { formatQuantity, formatShare } from "../../shared/quantity";
 import { isExported } from "../api";
 import type { Context } from "../context";
-import { placeText } from "../places";
+import { baseName, placeText } from "../places";
 import { hideTooltip, showTooltip } from "../shell/overlays";
 import { editOnRightClick, type Place } from "./editor";
 import type { FlameGraph } from "./flame-graph";
 import { boxesOf, type Scene } from "./flame-paint";
 import type { Frames } from "./frames";
 import { TYPE_NAMES } from "./palette";
+import { countText } from "./summary";
 
 // Showing the source narrows the graph, which must not happen between the halves of a double click.
 const CLICK_DELAY_MS = 220;
@@ -28,9 +29,9 @@ function describe(frames: Frames, node: number): [string, string][] {
   const rows: [string, string][] = [
     ["Total", weigh(value[node])],
     ["Self", self[node] ? weigh(self[node]) : ""],
-    ["Count", hasCount ? `${formatCount(counts[node])} ${counted}` : ""],
+    ["Count", hasCount ? countText(counts[node], counted) : ""],
     ["Source", placeText(frame)],
-    ["Frame", [TYPE_NAMES[frame.type], frame.module].filter(Boolean).join(" · ")],
+    ["Frame", [TYPE_NAMES[frame.type], baseName(frame.module)].filter(Boolean).join(" · ")],
   ];
   return rows.filter(([, text]) => text);
 }

@@ -32,9 +32,13 @@ export class Frames {
     return this.tree.texts[this.tree.name[node]];
   }
 
+  // Whether its name may be one of C++ or Rust, of which parts can be left out.
+  isCompiled(node: number): boolean {
+    return this.tree.type[node] === "native" || this.tree.type[node] === "inlined";
+  }
+
   label(node: number): string {
-    const type = this.tree.type[node];
-    if (type !== "native" && type !== "inlined") return this.name(node);
+    if (!this.isCompiled(node)) return this.name(node);
     const label = this.labels.get(node) ?? shortName(this.name(node));
     this.labels.set(node, label);
     return label;

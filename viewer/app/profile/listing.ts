@@ -5,7 +5,8 @@ import { kindHeading, kindTitle } from "./kinds";
 
 const USUAL_KINDS = ["cpu", "alloc", "dispatch", "convert"];
 const COSTLY_SHARE = 0.02; // of the file's costliest line
-const LABELS_OF_COSTLY = 2;
+const LABELS_OF_COSTLY = 2; // and of the chosen line, in other kinds than the current one
+const NOTABLE_SHARE = 0.01; // of the line
 
 export interface Column {
   kind: string;
@@ -21,14 +22,17 @@ export interface Row {
   note?: { kind: string; unit: Unit; value: number; text: string };
 }
 
-function notesOf({ kind, unit, labels, own }: LineCost, line: number, limit: number): Row[] {
-  const named = labels.filter(({ label }) => label).sort((a, b) => b.value - a.value);
-  const notes = named.slice(0, limit).map(({ label, target, value }) => {
-    const detail = kind === "dispatch" ? `→ ${target ?? ""}` : `(${target ?? ""})`;
-    return { kind, unit, value, text: target && target !== label ? `${label} ${detail}` : label };
+function notesOf({ kind, unit, labels, own }: LineCost, line: number, listsAll: boolean): Row[] {
+  const named = labels.filter(({ label }) => label);
+  const notable = named.filter(({ value }) => value >= own * NOTABLE_SHARE);
+  const listed = listsAll ? named : notable.slice(0, LABELS_OF_COSTLY);
+  const notes = listed.map(({ label, target, value }) => {
+    const text = target && target !== label ? `${label} → ${target}` : label;
+    return { kind, unit, value, text };
   });
   const rest = own - notes.reduce((sum, { value }) => sum + value, 0);
-  if (notes.length && rest > 0) notes.push({ kind, unit, value: rest, text: "others" });
+  if (notes.length && rest > (listsAll ? 0 : own * NOTABLE_SHARE))
+    notes.push({ kind, unit, value: rest, text: "others" });
   return notes.map((note) => ({ line, note }));
 }
 
@@ -86,7 +90,7 @@ export class Listing {
     return this.columns.flatMap(({ kind, field, most }) => {
       const cost = this.cost(line, kind);
       if (!cost || field !== "own" || (!isChosen && cost.own < most * COSTLY_SHARE)) return [];
-      return notesOf(cost, line, isChosen ? Infinity : LABELS_OF_COSTLY);
+      return notesOf(cost, line, isChosen && kind === this.kind);
     });
   }
 

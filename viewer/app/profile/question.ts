@@ -8,7 +8,6 @@ import { kindOf } from "./kinds";
 
 export interface Question {
   kind: Kind;
-  filter: Parameters;
   query: Parameters;
   replacesBacking: boolean; // with allocated bytes
 }
@@ -28,19 +27,19 @@ export class Questioner {
     const { recording, store } = this.context;
     const { state } = store;
     const kind = kindOf(recording, state);
-    if (isExported) return { kind, filter: {}, query: { of: kind.name }, replacesBacking: false };
+    if (isExported) return { kind, query: { of: kind.name }, replacesBacking: false };
     const category = kind.is_memory || kind.name === "regions" ? state.category : undefined;
-    const measure = this.measureWithStacks({ ...state, category });
+    const measure = kind.is_memory ? this.measureWithStacks(state) : state.measure;
     if (!measure) return undefined;
-    const filter = filterOf({ ...state, category, measure });
     const query = {
-      ...filter,
+      ...filterOf(state),
+      category,
       measure: kind.is_memory ? measure : undefined,
       of: kind.name,
       weight: kind.weights.find((weight) => weight === state.weight),
       frames: recording.has_scopes ? state.frames : undefined,
     };
-    return { kind, filter, query, replacesBacking: kind.is_memory && measure !== state.measure };
+    return { kind, query, replacesBacking: measure !== state.measure };
   }
 
   // The backing of regions has stacks and that of a process has none. Which of the two a selection

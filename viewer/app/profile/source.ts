@@ -6,6 +6,7 @@ import type { Context } from "../context";
 import { Loader } from "../loader";
 import { baseName } from "../places";
 import { button } from "../shell/controls";
+import { filterOf } from "../state";
 import { editOnRightClick } from "./editor";
 import { GROUP } from "./flame-input";
 import { Listing } from "./listing";
@@ -59,13 +60,15 @@ export class SourcePanel extends Hinted implements Panel {
     });
   }
 
-  load({ filter, kind }: Question): void {
-    const { file, line, function: name } = this.context.store.state;
+  // It has several kinds at once, and the server applies each part of the filter where it can.
+  load({ kind }: Question): void {
+    const { state } = this.context.store;
+    const { file, line, function: name } = state;
     const hint = name
       ? `The recording has no source file for ${shortName(name)}.`
       : "Click a frame or a site to see its source.";
     if (this.setHint(file ? "" : hint)) return;
-    this.loader.load({ ...filter, of: kind.name, file });
+    this.loader.load({ ...filterOf(state), of: kind.name, file });
     if (file === this.listing?.file && line !== this.shownLine) this.showLine();
   }
 
@@ -77,7 +80,7 @@ export class SourcePanel extends Hinted implements Panel {
       clipped(path.slice(0, -baseName(path).length), "muted", path),
       ...(origin ? [html("span", { class: "remark" }, origin)] : []),
     );
-    this.warnings.replaceChildren(...caveatList(warnings(source)));
+    this.warnings.replaceChildren(...caveatList([...warnings(source), ...source.caveats]));
     this.listing = new Listing(path, source, String(of));
     this.showLine();
   }

@@ -5,9 +5,13 @@ import type { Weighed } from "../answers";
 import type { Parameters } from "../api";
 import { counted } from "../pages/figures";
 
+export function countText(count: number, plural: string): string {
+  return counted(count, plural.replace(/s$/, ""), plural);
+}
+
 export function totalText(answer: Weighed, { measure }: Parameters): string {
   const { total, unit, count, peak_time } = answer;
-  const things = counted(count, answer.counted.replace(/s$/, ""), answer.counted);
+  const things = countText(count, answer.counted);
   const isCount = unit === "count" && total === count;
   const parts = [isCount ? things : `${formatQuantity(total, unit)} in ${things}`];
   if (peak_time !== null) parts.push(`at ${formatQuantity(peak_time, "nanoseconds")}`);
