@@ -13,7 +13,7 @@ delete process.env.WICK_EDITOR;
 
 const ROW_HEIGHT = 18;
 const HOSTILE = "<img src=x onerror=alert(1)>&amp;";
-const DEPTH = 16000;
+const DEPTH = 15900; // nearly the most that a recording keeps
 
 // The code comes after 50,000 lines, so that it is seen only if the source scrolls to it.
 const PROGRAM = `#include <stdlib.h>
