@@ -77,10 +77,8 @@ class Painter {
     this.write(node, left, y, drawn);
     const isChosen = node > 0 && scene.frames.name(node) === scene.chosenName;
     if (!isChosen && node !== scene.hovered) return;
-    const line = isChosen && drawn > 6 ? 2 : 1;
-    pen.lineWidth = line;
     pen.strokeStyle = colour("text");
-    pen.strokeRect(left + line / 2, y + line / 2, drawn - line, ROW_HEIGHT - 1 - line);
+    pen.strokeRect(left + 0.5, y + 0.5, drawn - 1, ROW_HEIGHT - 2);
   }
 
   // A match may be far below, or too narrow to draw, so its callers are underlined by its share.
