@@ -105,6 +105,9 @@ void code_play_nameable(const struct played_record *record) {
     const struct code_range *range = address_space_find(space, record->words[0]);
     if (!range || !range->module)
         return;
+    // The first is the runtime's own image: it is the largest, and is sure to run.
+    if (!space->sources && !range->module->is_nameable)
+        naming_prepare(modules_of(record)->naming, range->module, record->words[0] - range->bias);
     range->module->is_nameable = true;
     if (space->sources)
         range->module->sources = space->sources;

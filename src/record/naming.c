@@ -131,8 +131,10 @@ static void answer_requests(struct naming *naming) {
     naming->is_working = true;
     pthread_mutex_unlock(&naming->lock);
     ARRAY_EACH (request, requests) {
-        if (request->module)
+        if (request->location)
             answer(naming, request);
+        else if (request->module)
+            namer_name(naming->namer, request->module->image, request->address);
         else
             describe_source(naming, request->sources);
     }
@@ -207,6 +209,13 @@ void naming_request(struct naming *naming, struct naming_request request) {
     // A short program may be over before the next exchange, and its names take longer than it does.
     if (naming->gathered.count < BATCH_SIZE)
         return;
+    pthread_mutex_lock(&naming->lock);
+    hand_over(naming);
+    pthread_mutex_unlock(&naming->lock);
+}
+
+void naming_prepare(struct naming *naming, struct module *module, uint64_t address) {
+    ARRAY_PUSH(naming->gathered, {.module = module, .address = address});
     pthread_mutex_lock(&naming->lock);
     hand_over(naming);
     pthread_mutex_unlock(&naming->lock);

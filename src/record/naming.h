@@ -21,6 +21,9 @@ struct naming_request {
 
 void naming_request(struct naming *naming, struct naming_request request);
 
+// Has the tables read now that naming the address will need, while the program still runs.
+void naming_prepare(struct naming *naming, struct module *module, uint64_t address);
+
 // Has the file hashed, for a frame that was not named here. `path` must outlive the naming.
 void naming_request_source(struct naming *naming, const char *path);
 

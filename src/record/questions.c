@@ -7,8 +7,11 @@ uint32_t questions_location(struct questions *questions, struct modules *modules
         return modules_location(modules, module, address);
     uint32_t location = modules_add_location(modules, module, address);
     uint32_t previous = (uint32_t)map_get(&questions->last_waiting, function + bias);
-    if (!previous)
+    if (!previous) {
         ARRAY_PUSH(questions->functions, function + bias);
+        // The answer may only come when the program ends.
+        naming_prepare(modules->naming, module, address);
+    }
     ARRAY_PUSH(questions->waiting, {module, address, function, location, previous});
     map_put(&questions->last_waiting, function + bias, questions->waiting.count);
     questions->modules = modules;

@@ -5,11 +5,13 @@
 #include "record/output.h"
 #include "record/processes.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <time.h>
 
 enum {
-    CALIBRATION_NS = 5 * 1000 * 1000
+    CALIBRATION_NS = 5 * 1000 * 1000,
+    HEAP_STEP = 64 << 20, // the most that glibc gives a thread's heap
 };
 
 struct session {
@@ -68,6 +70,8 @@ static bool start(struct session *session, struct error *error) {
         !launch_fork(launch, options->command, error))
         return false;
     raise_descriptor_limit();
+    // Otherwise the naming thread's heap grows by a system call for each page.
+    mallopt(M_TOP_PAD, HEAP_STEP);
     if (!output_open(&session->output, options->output, error) ||
         !(recording->writer =
               trace_writer_create(session->output.descriptor, options->output, error)))

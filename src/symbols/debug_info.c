@@ -1,10 +1,10 @@
 #include "symbols/debug_info.h"
 
 #include "symbols/debug_sections.h"
+#include "symbols/dwarf_lines.h"
 #include "symbols/dwarf_names.h"
 #include "symbols/dwarf_scopes.h"
 #include "symbols/dwarf_units.h"
-#include "symbols/source_path.h"
 
 #include <dwarf.h>
 
@@ -15,8 +15,7 @@ struct debug_info {
     struct dwarf_units units;
     struct dwarf_scopes scopes;
     struct dwarf_names names;
-    struct arena arena;
-    struct map paths; // from the address of libdw's spelling
+    struct dwarf_lines lines;
 };
 
 // Without this libdw would search by itself, check nothing and keep the descriptor.
@@ -49,14 +48,14 @@ struct debug_info *debug_info_open(const struct elf_file *file, const char *path
         return NULL;
     }
     dwarf_units_load(&info->units, info->dwarf, readable);
+    dwarf_lines_load(&info->lines, readable);
     return info;
 }
 
 void debug_info_close(struct debug_info *info) {
     if (!info)
         return;
-    map_clear(&info->paths);
-    arena_clear(&info->arena);
+    dwarf_lines_clear(&info->lines);
     dwarf_names_clear(&info->names);
     dwarf_scopes_clear(&info->scopes);
     dwarf_units_clear(&info->units);
@@ -68,20 +67,6 @@ void debug_info_close(struct debug_info *info) {
     free(info);
 }
 
-static const char *path_of(struct debug_info *info, Dwarf_Die *unit, const char *file) {
-    // libdw calls file 0, which before DWARF 5 means none, "???".
-    if (!file || strcmp(file, "???") == 0)
-        return "";
-    const char *path = map_get_pointer(&info->paths, (uint64_t)file);
-    if (!path) {
-        Dwarf_Attribute directory;
-        path = source_path(&info->arena,
-                           dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &directory)), file);
-        map_put(&info->paths, (uint64_t)file, (uint64_t)path);
-    }
-    return path;
-}
-
 // Julia gives -1 to code that it made up.
 static uint32_t line_number(uint32_t line) {
     return line == UINT32_MAX ? 0 : line;
@@ -89,23 +74,17 @@ static uint32_t line_number(uint32_t line) {
 
 static struct named_frame place_of_address(struct debug_info *info, Dwarf_Die *unit,
                                            uint64_t address) {
-    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
-    int line = 0;
-    if (!row || dwarf_lineno(row, &line))
-        return (struct named_frame){.file = ""};
-    return (struct named_frame){.file = path_of(info, unit, dwarf_linesrc(row, NULL, NULL)),
-                                .line = line_number((uint32_t)line)};
+    struct dwarf_line line = dwarf_lines_find(&info->lines, unit, address);
+    return (struct named_frame){.file = line.path, .line = line_number(line.number)};
 }
 
 static struct named_frame place_of_call(struct debug_info *info, Dwarf_Die *unit, Dwarf_Die *call) {
     Dwarf_Attribute attribute;
     Dwarf_Word file, line = 0;
-    Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) ||
-        dwarf_getsrcfiles(unit, &files, NULL))
+    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file))
         return (struct named_frame){.file = ""};
     dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line);
-    return (struct named_frame){.file = path_of(info, unit, dwarf_filesrc(files, file, NULL, NULL)),
+    return (struct named_frame){.file = dwarf_lines_path(&info->lines, unit, file),
                                 .line = line_number((uint32_t)line)};
 }
 

@@ -14,9 +14,8 @@ struct __attribute__((packed)) aranges_pair {
     uint64_t start, size;
 };
 
-// Linkers leave the debug data of discarded code at address 0 or 1, where it can overlap real code.
 static bool add_code_range(range_table *table, uint64_t start, uint64_t end, uint64_t value) {
-    if (start <= 1 || end <= start)
+    if (dwarf_is_discarded(start) || end <= start)
         return false;
     ranges_add(table, start, end, value);
     return true;

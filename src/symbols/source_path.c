@@ -28,7 +28,7 @@ static void simplify(char *path) {
     *end = '\0';
 }
 
-// Reproducible builds have a relative directory, which libdw may have put in front already.
+// Reproducible builds have a relative directory, which may be in front of the file already.
 static bool needs_directory(const char *directory, const char *file) {
     if (!directory || !directory[0] || file[0] == '/')
         return false;

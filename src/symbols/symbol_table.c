@@ -30,6 +30,9 @@ static void add_symbols(struct symbol_table *table, const struct elf_file *file,
         elf_file_find_section(file, ".gnu.version", &version_section))
         versions = elf_getdata(version_section.handle, NULL);
 
+    size_t most = table->symbols.count + (data ? data->d_size / sizeof(Elf64_Sym) : 0);
+    ARRAY_RESERVE(table->symbols, most);
+    ARRAY_RESERVE(table->ranges, most);
     GElf_Sym symbol;
     for (int index = 1; texts && gelf_getsym(data, index, &symbol); index++) {
         if (!may_be_function(&symbol, ends) || !symbol.st_name ||
