@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "symbols/dwarf_lines.h"
 #include "symbols/source_path.h"
 
 #include <stdio.h>
@@ -41,6 +42,47 @@ static void lines_agree_with_addr2line(void **state) {
     free(command);
 }
 
+static size_t compare_rows(struct dwarf_lines *lines, Dwarf_Die *unit) {
+    Dwarf_Lines *rows;
+    size_t count = 0, compared = 0;
+    dwarf_getsrclines(unit, &rows, &count);
+    for (size_t index = 0; index < 2 * count; index++) {
+        Dwarf_Addr address;
+        dwarf_lineaddr(dwarf_onesrcline(rows, index / 2), &address);
+        address -= index % 2;
+        Dwarf_Line *row = dwarf_haspc(unit, address) == 1 ? dwarf_getsrc_die(unit, address) : NULL;
+        int number;
+        if (!row || dwarf_lineno(row, &number))
+            continue;
+        struct dwarf_line line = dwarf_lines_find(lines, unit, address);
+        assert_int_equal(line.number, number);
+        assert_string_equal(basename(line.path), basename(dwarf_linesrc(row, NULL, NULL)));
+        compared++;
+    }
+    return compared;
+}
+
+// The fixture's line program is long enough to have many stretches.
+static void every_row_agrees_with_libdw(void **state) {
+    (void)state;
+    const char *const paths[] = {FIXTURES "rows_gcc_5", FIXTURES "rows_clang_4"};
+    for (size_t index = 0; index < COUNT_OF(paths); index++) {
+        struct elf_file file;
+        struct dwarf_lines lines;
+        assert_true(elf_file_open(&file, paths[index]));
+        dwarf_lines_load(&lines, &file);
+        Dwarf *dwarf = dwarf_begin_elf(file.elf, DWARF_C_READ, NULL);
+        Dwarf_Die unit;
+        size_t compared = 0;
+        for (Dwarf_CU *next = NULL; !dwarf_get_units(dwarf, next, &next, NULL, NULL, &unit, NULL);)
+            compared += compare_rows(&lines, &unit);
+        assert_true(compared > 2000);
+        dwarf_lines_clear(&lines);
+        dwarf_end(dwarf);
+        elf_file_close(&file);
+    }
+}
+
 static void source_paths_have_one_spelling(void **state) {
     (void)state;
     const char *const cases[][3] = {
@@ -76,6 +118,7 @@ int main(void) {
         BUILD(linked_without_id),
         BUILD(dwz),
         cmocka_unit_test(lines_agree_with_addr2line),
+        cmocka_unit_test(every_row_agrees_with_libdw),
         cmocka_unit_test(source_paths_have_one_spelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
