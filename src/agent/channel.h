@@ -17,4 +17,12 @@ bool channel_send(enum wire_message_type type, uint32_t detail, const char *cons
 #define CHANNEL_NOTE(source, ...) \
     channel_send(MESSAGE_NOTE, source, (const char *const[]){__VA_ARGS__, NULL}, NULL, 0)
 
+// The same, only the first time that the process comes by.
+#define CHANNEL_NOTE_ONCE(source, ...)                  \
+    do {                                                \
+        static atomic_flag was_said = ATOMIC_FLAG_INIT; \
+        if (!atomic_flag_test_and_set(&was_said))       \
+            CHANNEL_NOTE(source, __VA_ARGS__);          \
+    } while (0)
+
 bool channel_recorder_is_gone(void);

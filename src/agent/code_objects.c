@@ -119,7 +119,6 @@ static void send_object(struct ring *ring, const char *bytes, size_t size,
 
 void code_object_load(const void *object, size_t size, code_section_finder *find,
                       const void *context) {
-    static atomic_flag has_complained;
     struct thread *thread = agent_is_recording() ? thread_current() : NULL;
     struct object read = {.find = find, .context = context};
     if (!thread)
@@ -127,8 +126,8 @@ void code_object_load(const void *object, size_t size, code_section_finder *find
     if (read_object(object, size, &read)) {
         add_sections(&read);
         send_object(&thread->events, object, size, &read);
-    } else if (!atomic_flag_test_and_set(&has_complained)) {
-        CHANNEL_NOTE(0, "some generated code has no names: it is not a usual ELF object");
+    } else {
+        CHANNEL_NOTE_ONCE(0, "some generated code has no names: it is not a usual ELF object");
     }
 }
 

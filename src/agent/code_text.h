@@ -1,4 +1,4 @@
-// Writes the records of wire/code_records.h that end in two texts.
+// Writes the records that end in two texts.
 #pragma once
 
 #include "wire/records.h"

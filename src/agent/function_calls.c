@@ -89,11 +89,10 @@ static bool has_room(const struct thread *thread) {
 }
 
 static void count_lost(void) {
-    static atomic_flag was_said = ATOMIC_FLAG_INIT;
     agent_process.header->lost_records++;
-    if (!atomic_flag_test_and_set(&was_said))
-        CHANNEL_NOTE(WIRE_SCOPES, "some calls are no scopes: the chosen functions nest too deeply, "
-                                  "or are called from too many places");
+    CHANNEL_NOTE_ONCE(WIRE_SCOPES,
+                      "some calls are no scopes: the chosen functions nest too deeply, "
+                      "or are called from too many places");
 }
 
 // A function that goes on in a part that the compiler split off it is still in one call.

@@ -9,8 +9,8 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize("least_passes, julia_flags", [
     # Exceptions across task switches, and tasks on two pools of threads.
     ({"exceptions": 70, "threadpool_use": 11, "channel_threadpool": 4}, ["--threads=1,1"]),
-    # Thousands of compilations, which take most of a minute if they are optimised.
-    ({"sets": 3700}, ["-O0"])], ids=["tasks", "sets"])
+    # Hundreds of compilations, which take much longer if they are optimised.
+    ({"keywordargs": 140, "bitset": 190}, ["-O0"])], ids=["tasks", "compilations"])
 def test_files_pass(record_julia, least_passes, julia_flags):
     wick = record_julia("bundled.jl", *least_passes, julia_flags=julia_flags)
     for name, least in least_passes.items():

@@ -111,6 +111,14 @@ def test_conversions_have_their_types_counts_and_julias_own_bytes(record_julia, 
         assert conversions_on(rows, mark) == ({(TO_FLOAT, True): count} if flags else {}), mark
 
 
+def test_a_conversion_may_yield_and_the_collector_may_be_off(record_julia):
+    rows = record_julia(CONVERSIONS, julia_flags=("-t4",)).json("top", "--of", "convert")
+    for mark, count, size in (("yielding", 80, 2 * 16), ("uncollected", 40, 4 << 20)):
+        found = rows_on(rows, CONVERSIONS, mark)
+        assert sum(row["count"] for row in found) == count
+        assert sum(row["bytes"] for row in found) == pytest.approx(count * size, rel=0.02)
+
+
 def test_a_type_that_julia_forgets_is_not_guessed(record_julia, julia_version):
     wick = record_julia(CONVERSIONS, flags=COUNTING, julia_flags=("-t4",))
     labels = conversions_on(wick.json("top", "--of", "convert"), "forgotten")

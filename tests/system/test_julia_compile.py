@@ -123,6 +123,12 @@ def test_compilations_end_when_an_exception_leaves_them(interruptions):
         assert not any("[compiler]" in stack for stack, _ in stacks)
 
 
+def test_compilations_that_nest_too_deeply_are_admitted(record_julia, calls):
+    wick = record_julia("compile_nesting.jl", flags=["--only", "compile"],
+                        julia_flags=["--compile=min"])
+    assert "nest too deeply" in wick.gaps() and "nest too deeply" not in calls.gaps()
+
+
 def test_a_compilation_follows_its_task(interruptions, julia_version):
     is_free = julia_version == "1.10"
     assert interruptions.output.stdout == ("moved\n" if is_free else "stayed\n")

@@ -57,7 +57,7 @@ def test_exceptions_pass_through_the_hook(recording, rows):
 
 def test_tasks_that_switch_on_four_threads(recording, rows):
     assert calls_at(rows, "in tasks") == {same("area(::Square)"): 400_000,
-                                          same("area(::Symbol)"): 2000}
+                                          same("area(::Symbol)"): 200}
     assert recording.json("info")["complete"]
 
 

@@ -69,7 +69,8 @@ def test_profile_allocs_still_works(recording):
 
 
 def test_objects_alone_end_without_the_heap(record_julia):
-    alone = record_julia("objects.jl", flags=("--only", "objects"))
+    alone = record_julia("objects.jl", "brief", flags=("--only", "objects"))
     assert at(alone, "object", "count", "live") == {"Kept": 10_000, "Threaded": 40_000}
     assert at(alone, "buffer", "value", "live").total() // BUFFER_SIZE == 10
     assert "free" not in alone.gaps()
+    assert "add the source compile" in alone.gaps()

@@ -1,6 +1,7 @@
 #include "agent/julia/adapter.h"
 
 #include "agent/channel.h"
+#include "agent/julia/code.h"
 #include "agent/julia/library.h"
 #include "agent/julia/parts.h"
 #include "agent/julia/values.h"
@@ -9,9 +10,8 @@
 #include "agent/thread.h"
 
 static const struct julia_part *const parts[] = {
-    &julia_code_part,       &julia_task_part,   &julia_compile_part,
-    &julia_collection_part, &julia_call_part,   &julia_convert_part,
-    &julia_dispatch_part,   &julia_object_part, NULL};
+    &julia_code_part,    &julia_compile_part,  &julia_collection_part, &julia_call_part,
+    &julia_convert_part, &julia_dispatch_part, &julia_object_part,     NULL};
 
 static void (*start_threads)(void);
 
@@ -28,6 +28,10 @@ static void start_parts(void) {
     for (const struct julia_part *const *part = parts; *part; part++)
         if (is_wanted(*part) && (*part)->start)
             (*part)->start();
+    if (agent_settings.flags & (WIRE_DISPATCH | WIRE_OBJECTS) &&
+        !(agent_settings.flags & WIRE_COMPILE))
+        CHANNEL_NOTE(0, "what Julia's compiler allocates and dispatches counts at the lines that "
+                        "needed the code; add the source compile to keep it apart");
 }
 
 // Julia calls this once its system image is loaded, and before it runs any Julia code.
@@ -42,6 +46,8 @@ HOOK static void hook_start_threads(void) {
 
 void julia_notice_module(const struct link_map *module) {
     enum julia_library library = julia_library_adopt(module);
+    if (library == JULIA_NO_LIBRARY && start_threads)
+        julia_images_notice(module);
     if (library == JULIA_NO_LIBRARY)
         return;
     if (library == JULIA_RUNTIME)

@@ -20,16 +20,16 @@ static void *(*start_thread)(int16_t number);
 void calls_mark_function(struct emission *emission, const void *names) {
     llvm_value function = llvm.GetNamedFunction(
         emission->writer.module, ((const struct function_names *)names)->body.letters);
-    julia_value method = statements_method(emission->code.instance);
+    julia_value method = julia_instance_method(emission->code.instance);
     if (!function || !method)
         return;
     struct code_site site = {.type = SITE_FUNCTION, .detail = "", .frame_count = 1};
     site.label = emission_signature(emission);
-    site.frames[0] = (struct site_frame){
-        .function = site.label,
-        .function_length = strlen(site.label),
-        .file = julia_symbol_text(julia_field(method, julia.at.method_file)),
-        .line = *(const uint32_t *)((const char *)method + julia.at.method_line)};
+    site.frames[0] =
+        (struct site_frame){.function = site.label,
+                            .function_length = strlen(site.label),
+                            .file = julia_symbol_text(julia_field(method, julia.at.method_file)),
+                            .line = (uint32_t)julia_method_line(method)};
     struct julia_text counter;
     llvm.AddTargetDependentFunctionAttr(
         function, COUNTER_ATTRIBUTE,

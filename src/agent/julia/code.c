@@ -39,17 +39,6 @@ static void *(*give_stack)(size_t *size, void *task);
 static void *(*current_task)(void);
 static void (*task_stack)(void *task, uint64_t *active_low, uint64_t *active_high, uint64_t *low,
                           uint64_t *high);
-static julia_value code_instance_type;
-static int code_instance_definition = JULIA_NO_FIELD;
-
-julia_value julia_code_instance(julia_value code) {
-    if (code_instance_definition == JULIA_NO_FIELD)
-        return NULL;
-    if (julia_is(code, code_instance_type))
-        code = julia_field(code, code_instance_definition);
-    return julia_is(code, julia.types.method_instance) ? code : NULL;
-}
-
 static uint64_t find_section(const void *context, const char *section) {
     const struct address_function *find = context;
     return find->invoke(find, &(struct string_reference){section, strlen(section)});
@@ -119,8 +108,6 @@ static void load(enum julia_library library) {
 static void start(void) {
     const char *feature = "quick stacks of tasks";
     report_sources();
-    code_instance_type = julia_global("jl_code_instance_type");
-    code_instance_definition = julia_field_offset(code_instance_type, "def");
     current_task = julia_require(JULIA_RUNTIME, "ijl_get_current_task", 0, feature);
     task_stack = julia_require(JULIA_RUNTIME, "ijl_active_task_stack", 0, feature);
     if (current_task && task_stack &&

@@ -113,6 +113,16 @@ HOOK static void hook_register_functions(uint64_t start, const void *functions,
     register_functions(start, functions, codes, count);
 }
 
+// Julia takes long to restore its system image, and the recorder can read the debug data meanwhile.
+void julia_images_notice(const struct link_map *module) {
+    static bool is_found;
+    void *code =
+        is_found ? NULL : symbols_find_in(module, "get_jl_RTLD_DEFAULT_handle_addr").address;
+    if (code)
+        code_questions_invite((uint64_t)code);
+    is_found |= code != NULL;
+}
+
 void julia_images_load(void) {
     julia_hook(JULIA_CODEGEN, "jl_register_fptrs_impl", hook_register_functions,
                &register_functions, 0, "the signatures of precompiled code");

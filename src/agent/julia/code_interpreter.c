@@ -4,6 +4,7 @@
 #include "agent/channel.h"
 #include "agent/julia/code.h"
 #include "agent/julia/library.h"
+#include "agent/julia/line_table.h"
 #include "agent/julia/print.h"
 #include "agent/named_frames.h"
 #include "agent/state.h"
@@ -33,9 +34,9 @@ struct code_location {
 };
 
 static struct {
-    int head, debug_info, definition, edges, locations, lines, file, line, inlined_at;
+    int head, debug_info, definition, edges, locations;
     int parts, node_file, node_line;
-    size_t statement, array_length;
+    size_t statement;
 } at;
 
 typedef void *lowering(julia_value statement, uintptr_t module, const char *file, int line);
@@ -68,26 +69,14 @@ static struct place place_by_debug_info(julia_value source, size_t statement) {
     return place;
 }
 
-// The start of an Array, in the versions that have line tables.
-struct array {
-    const void *items;
-    size_t length;
-};
-
 static struct place place_by_line_table(julia_value source, size_t statement) {
-    const struct array *locations = (const struct array *)julia_field(source, at.locations);
-    const struct array *lines = (const struct array *)julia_field(source, at.lines);
+    struct julia_code code = {.info = source};
     struct place places[MAX_EXPANSIONS];
     size_t count = 0;
-    int32_t number =
-        statement < locations->length ? ((const int32_t *)locations->items)[statement] : 0;
-    while (number > 0 && (size_t)number <= lines->length && count < MAX_EXPANSIONS) {
-        const char *node = ((const char *const *)lines->items)[number - 1];
+    const struct line_entry *entry = line_table_entry(&code, line_table_place(&code, statement));
+    for (; entry && count < MAX_EXPANSIONS; entry = line_table_entry(&code, entry->inlined_at))
         places[count++] =
-            (struct place){.file = julia_symbol_text(julia_field((julia_value)node, at.file)),
-                           .line = *(const int32_t *)(node + at.line)};
-        number = *(const int32_t *)(node + at.inlined_at);
-    }
+            (struct place){.file = julia_symbol_text(entry->file), .line = entry->line};
     for (size_t index = 0; index < count; index++)
         if (places[index].file == places[count - 1].file)
             return places[index];
@@ -103,10 +92,9 @@ static void reach_last_line(julia_value expression, struct place *place, int dep
             line > place->line)
             place->line = line;
     } else if (julia_is(expression, expression_type) && depth < MAX_NESTING) {
-        julia_value parts = julia_field(expression, at.parts);
-        size_t count = *(const size_t *)((const char *)parts + at.array_length);
-        for (size_t index = 0; index < count && ++*visits < MAX_VISITS; index++)
-            reach_last_line((*(const julia_value *const *)parts)[index], place, depth + 1, visits);
+        struct julia_list parts = julia_array_items(julia_field(expression, at.parts));
+        for (size_t index = 0; index < parts.count && ++*visits < MAX_VISITS; index++)
+            reach_last_line(parts.items[index], place, depth + 1, visits);
     }
 }
 
@@ -194,22 +182,17 @@ static bool learn_offset(int *offset, julia_value type, const char *field) {
     return *offset != JULIA_NO_FIELD;
 }
 
-static bool learn_line_tables(julia_value source) {
-    julia_value node = julia_global("jl_lineinfonode_type");
+static bool learn_line_tables(void) {
     at.statement = 5 * sizeof(void *);
-    at.array_length = sizeof(void *);
     find_place = place_by_line_table;
     latest_file = julia_symbol(JULIA_RUNTIME, "jl_filename").address;
     latest_line = julia_symbol(JULIA_RUNTIME, "jl_lineno").address;
-    return latest_file && latest_line && learn_offset(&at.locations, source, "codelocs") &&
-           learn_offset(&at.lines, source, "linetable") && learn_offset(&at.file, node, "file") &&
-           learn_offset(&at.line, node, "line") && learn_offset(&at.inlined_at, node, "inlined_at");
+    return latest_file && latest_line && line_table_learn();
 }
 
 static bool learn_debug_info(julia_value source) {
     julia_value info = julia_global("jl_debuginfo_type");
     at.statement = 6 * sizeof(void *);
-    at.array_length = 2 * sizeof(void *);
     find_place = place_by_debug_info;
     decode_location = julia_symbol(JULIA_RUNTIME, "jl_uncompress1_codeloc").address;
     return decode_location && learn_offset(&at.debug_info, source, "debuginfo") &&
@@ -223,7 +206,7 @@ void julia_interpreter_start(void) {
     expression_type = julia_global("jl_expr_type");
     line_node_type = julia_global("jl_linenumbernode_type");
     // The interpreter's state and arguments cannot be asked of the runtime.
-    bool is_known = (julia.minor_version == 10 && learn_line_tables(source)) ||
+    bool is_known = (julia.minor_version == 10 && learn_line_tables()) ||
                     (julia.minor_version == 12 && learn_debug_info(source));
     if (!is_known || !learn_offset(&at.head, expression_type, "head") ||
         !learn_offset(&at.parts, expression_type, "args") ||

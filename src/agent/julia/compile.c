@@ -71,7 +71,7 @@ __attribute__((noinline)) static void begin_work(const void *frame, const char *
 }
 
 static julia_value instance_of(julia_value code) {
-    return phases_take_code ? julia_compile_tags_instance(code) : NULL;
+    return phases_take_code ? julia_code_instance(code) : NULL;
 }
 
 INSIDE_HOOK void *finish(const void *frame, void *result) {
@@ -135,7 +135,8 @@ static void hook_phases(void) {
 }
 
 static void start(void) {
-    if (!julia_tasks_are_followed() ||
+    if (!julia_tasks_follow_exceptions() ||
+        !julia_tasks_follow_switches(WIRE_COMPILE, "compilation") ||
         !julia_hook(JULIA_RUNTIME, "jl_compile_method_internal", hook_compile_method,
                     &compile_method, WIRE_COMPILE, "compilation"))
         return;

@@ -11,10 +11,8 @@ enum {
     KEPT_WORLDS = 1 << 16
 };
 
-static julia_value code_type;
 static struct {
-    int instance_cache, code_definition, code_next, code_invoke, code_last_world, method_world,
-        method_is_closure;
+    int instance_cache, code_next, code_invoke, code_last_world, method_world, method_is_closure;
 } at;
 static bool knows_recompiles;
 
@@ -33,10 +31,6 @@ static uint64_t word_at(julia_value value, int offset) {
     return (uint64_t)julia_field(value, offset);
 }
 
-static int32_t line_of(julia_value method) {
-    return *(const int32_t *)((const char *)method + julia.at.method_line);
-}
-
 __attribute__((noinline)) static void remember_definition(julia_value method) {
     if (!julia_is(method, julia.types.method))
         return;
@@ -45,7 +39,7 @@ __attribute__((noinline)) static void remember_definition(julia_value method) {
     definition->is_shared = definition->world == world;
     definition->name = julia_field(method, julia.at.method_name);
     definition->file = julia_field(method, julia.at.method_file);
-    definition->line = line_of(method);
+    definition->line = julia_method_line(method);
     definition->world = world;
 }
 
@@ -92,7 +86,7 @@ static void tag_method(julia_value method) {
     struct julia_text text;
     compilation_tag("method",
                     print_place(julia_text_clear(&text), julia_field(method, julia.at.method_file),
-                                line_of(method)));
+                                julia_method_line(method)));
 }
 
 // An opaque closure cannot be found by its signature.
@@ -106,8 +100,8 @@ static void tag_statement(julia_value instance, julia_value method) {
 }
 
 void julia_compile_tags_write(julia_value instance, bool has_new_code) {
-    julia_value method = julia_field(instance, julia.at.instance_definition);
-    if (!julia_is(method, julia.types.method))
+    julia_value method = julia_instance_method(instance);
+    if (!method)
         return;
     tag_method(method);
     if (knows_recompiles && !has_new_code)
@@ -115,17 +109,9 @@ void julia_compile_tags_write(julia_value instance, bool has_new_code) {
     tag_statement(instance, method);
 }
 
-julia_value julia_compile_tags_instance(julia_value code) {
-    if (at.code_definition == JULIA_NO_FIELD || !julia_is(code, code_type))
-        return NULL;
-    julia_value instance = julia_field(code, at.code_definition);
-    return julia_is(instance, julia.types.method_instance) ? instance : NULL;
-}
-
 void julia_compile_tags_start(void) {
-    code_type = julia_global("jl_code_instance_type");
+    julia_value code_type = julia.types.code_instance;
     at.instance_cache = julia_field_offset(julia.types.method_instance, "cache");
-    at.code_definition = julia_field_offset(code_type, "def");
     at.code_next = julia_field_offset(code_type, "next");
     at.code_invoke = julia_field_offset(code_type, "invoke");
     at.code_last_world = julia_field_offset(code_type, "max_world");

@@ -9,6 +9,3 @@ void julia_compile_tags_start(void);
 // Tags the unit that has just begun. Only before the MethodInstance has its new code can it show
 // whether it had any before.
 void julia_compile_tags_write(julia_value instance, bool has_new_code);
-
-// The MethodInstance of a CodeInstance, or NULL.
-julia_value julia_compile_tags_instance(julia_value code);

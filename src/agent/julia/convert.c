@@ -11,6 +11,7 @@
 #include "agent/julia/convert_runs.h"
 #include "agent/julia/parts.h"
 #include "agent/state.h"
+#include "agent/text.h"
 
 #include <string.h>
 
@@ -35,14 +36,6 @@ static struct conversion {
 } conversions[NUMBERS + 1];
 static _Atomic uint64_t conversion_count;
 static bool is_on;
-
-static bool starts_with(const char *text, const char *start) {
-    while (*start && *text == *start) {
-        text++;
-        start++;
-    }
-    return !*start;
-}
 
 static uint64_t owner_of(llvm_value function) {
     uint64_t hash = 1;
@@ -77,17 +70,16 @@ static void write_marks(const struct llvm_writer *writer, uint32_t number) {
 }
 
 static void note_lack_of_lines(void) {
-    static atomic_flag has_noted;
-    if (!atomic_flag_test_and_set(&has_noted))
-        CHANNEL_NOTE(WIRE_DISPATCH, "conversions in code without line information are missing; "
-                                    "run Julia without -g0");
+    CHANNEL_NOTE_ONCE(WIRE_DISPATCH, "conversions in code without line information are missing; "
+                                     "run Julia without -g0");
 }
 
 bool convert_mark_statement(struct emission *emission, size_t index, llvm_metadata location) {
     struct conversion_origin origin;
     // All that a method of convert does is part of its caller's conversion.
     if (!is_on || !convert_origin_find(&emission->code, index, &origin) ||
-        strcmp(statements_method_name(statements_method(emission->code.instance)), "convert") == 0)
+        strcmp(statements_method_name(julia_instance_method(emission->code.instance)), "convert") ==
+            0)
         return false;
     if (!location) {
         note_lack_of_lines();
@@ -126,9 +118,9 @@ static struct conversion *conversion_of(llvm_value instruction, uint64_t owner) 
 static struct conversion *conversion_of_call(llvm_value instruction, uint64_t owner) {
     struct conversion *conversion = conversion_of(instruction, owner);
     const char *callee = conversion ? llvm_callee_name(instruction) : NULL;
-    if (!callee || starts_with(callee, "llvm.") || strcmp(callee, "ijl_gc_queue_root") == 0 ||
-        (starts_with(callee, "julia.") && !starts_with(callee, "julia.call") &&
-         !starts_with(callee, "julia.gc_alloc")))
+    if (!callee || text_after(callee, "llvm.") || strcmp(callee, "ijl_gc_queue_root") == 0 ||
+        (text_after(callee, "julia.") && !text_after(callee, "julia.call") &&
+         !text_after(callee, "julia.gc_alloc")))
         return NULL;
     llvm_value last = llvm.GetBasicBlockTerminator(llvm.GetInstructionParent(instruction));
     return last && !llvm.IsAUnreachableInst(last) ? conversion : NULL;
@@ -180,7 +172,7 @@ static llvm_metadata site_location(llvm_value instruction) {
         struct site_frame frame = llvm_frame(inner);
         outer = llvm.DILocationGetInlinedAt(inner);
         if (outer && frame.function_length == strlen("convert") &&
-            starts_with(frame.function, "convert"))
+            text_after(frame.function, "convert"))
             site = outer;
     }
     return site;
@@ -233,7 +225,7 @@ static uint64_t absorb_probes(llvm_value probe, const struct conversion *convers
     uint64_t count = 0;
     for (llvm_value next = llvm.GetNextInstruction(probe), instruction; (instruction = next);) {
         const char *callee = llvm_callee_name(instruction);
-        if (callee && !starts_with(callee, "llvm."))
+        if (callee && !text_after(callee, "llvm."))
             break;
         next = llvm.GetNextInstruction(instruction);
         if (conversion_of_probe(instruction, conversion->owner) == conversion) {

@@ -2,7 +2,9 @@
 
 #include "agent/channel.h"
 #include "agent/julia/library.h"
+#include "agent/julia/tasks.h"
 #include "agent/julia/values.h"
+#include "agent/state.h"
 
 #include <string.h>
 
@@ -12,7 +14,6 @@ enum {
     SEARCHED_WORDS = 1024,
     PROBE_SIZE = 1000,
     MAX_ROUNDING = 200,
-    THREAD_SHIFT = 48,
     INTERVAL_WORD = 10, // in jl_gc_num_t
 };
 
@@ -27,18 +28,29 @@ static _Thread_local struct allocator *own;
 
 static const int64_t *(*thread_state)(void);
 static const volatile int64_t *statistics;
+static const volatile uint32_t *disablers; // threads that have turned the collector off
+static void (*collect)(int kind);
 static size_t counter_word;
 
 static int64_t since_collection(const struct allocator *allocator) {
     return *allocator->counter + statistics[INTERVAL_WORD];
 }
 
-// The world is stopped.
+// The world is stopped, and in vain if the collector is off.
 static void before_collection(int kind) {
     (void)kind;
+    if (*disablers)
+        return;
     for (size_t index = 0; index < allocator_count && index < WIRE_MAX_SLOTS; index++)
         if (allocators[index].counter)
             allocators[index].carried += since_collection(&allocators[index]);
+}
+
+// With the collector off, this only sets the thread's counter back.
+HOOK static void hook_collect(int kind) {
+    if (own && *disablers)
+        own->carried += since_collection(own);
+    collect(kind);
 }
 
 // No header gives the place of the counter, so this looks for the word that an allocation moves.
@@ -65,16 +77,18 @@ bool convert_bytes_start(void) {
     void (*set_callback)(void (*)(int), int is_on) =
         julia_require(JULIA_RUNTIME, "ijl_gc_set_cb_pre_gc", WIRE_DISPATCH, FEATURE);
     statistics = julia_require(JULIA_RUNTIME, "gc_num", WIRE_DISPATCH, FEATURE);
-    if (!thread_state || !allocate_string || !set_callback || !statistics ||
-        !find_counter(allocate_string))
+    disablers = julia_require(JULIA_RUNTIME, "jl_gc_disable_counter", WIRE_DISPATCH, FEATURE);
+    if (!thread_state || !allocate_string || !set_callback || !statistics || !disablers ||
+        !find_counter(allocate_string) || !julia_tasks_follow_switches(WIRE_DISPATCH, FEATURE) ||
+        !julia_hook(JULIA_RUNTIME, "ijl_gc_collect", hook_collect, &collect, WIRE_DISPATCH,
+                    FEATURE))
         return false;
     set_callback(before_collection, true);
     return true;
 }
 
 static uint64_t own_mark(void) {
-    uint64_t total = (uint64_t)(own->carried + since_collection(own)) << 1;
-    return (uint64_t)(own - allocators) << THREAD_SHIFT | (total & ((1ULL << THREAD_SHIFT) - 1));
+    return (uint64_t)(own->carried + since_collection(own)) << 1;
 }
 
 uint64_t convert_bytes_mark(void) {
@@ -89,11 +103,22 @@ uint64_t convert_bytes_mark(void) {
 
 uint64_t convert_bytes_since(uint64_t mark) {
     uint64_t now = convert_bytes_mark();
-    if ((now ^ mark) >> THREAD_SHIFT)
-        return 0;
     mark = mark > own->compiled_at ? mark : own->compiled_at;
-    // With collection turned off, Julia sets the counter back without telling.
     return now > mark ? (now - mark) >> 1 : 0;
+}
+
+bool convert_bytes_are_counted(void) {
+    return own;
+}
+
+struct task_bytes convert_bytes_suspend(void) {
+    return (struct task_bytes){own_mark(), own->compiled_at};
+}
+
+void convert_bytes_resume(struct task_bytes task) {
+    uint64_t now = convert_bytes_mark();
+    own->carried += (int64_t)(task.total - now) / 2;
+    own->compiled_at = task.compiled_at;
 }
 
 void convert_bytes_skip_compiler(void) {

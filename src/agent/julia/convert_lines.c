@@ -101,10 +101,10 @@ bool convert_lines_is_implicit(const struct julia_code *code,
 static julia_value common_parameter(julia_value method, size_t position) {
     julia_value all = method ? julia_field(method, at_specializations) : NULL, common = NULL;
     struct julia_list instances = {&all, all != NULL};
-    if (all && !statements_method(all))
+    if (all && !julia_instance_method(all))
         instances = (struct julia_list){julia_vector_items(all), julia_vector_length(all)};
     for (size_t index = 0; index < instances.count; index++) {
-        if (!statements_method(instances.items[index]))
+        if (!julia_instance_method(instances.items[index]))
             continue;
         struct julia_list types =
             statements_parameters(julia_field(instances.items[index], julia.at.instance_signature));
@@ -143,7 +143,7 @@ static julia_value number_read(const struct julia_code *code, const struct line_
 // Base's methods that go straight to a constructor pass it their own two arguments.
 static struct julia_list constructor_invoked(julia_value statement) {
     struct julia_list operands = statements_operands(statement, "invoke");
-    julia_value instance = operands.count == 3 ? statements_invoked(operands.items[0]) : NULL;
+    julia_value instance = operands.count == 3 ? julia_code_instance(operands.items[0]) : NULL;
     struct julia_list types =
         statements_parameters(instance ? julia_field(instance, julia.at.instance_signature) : NULL);
     bool is_constructor =

@@ -34,7 +34,7 @@ bool convert_origin_learn(void) {
 }
 
 static bool is_convert(julia_value instance) {
-    return strcmp(statements_method_name(statements_method(instance)), "convert") == 0;
+    return strcmp(statements_method_name(julia_instance_method(instance)), "convert") == 0;
 }
 
 static bool has_table(julia_value info) {
@@ -46,7 +46,7 @@ static bool find_inlined(julia_value info, int32_t statement, struct conversion_
     while (statement > 0) {
         struct code_location location =
             read_location(julia_field(info, at.locations), (size_t)statement);
-        julia_value method = statements_method(julia_field(info, at.definition));
+        julia_value method = julia_instance_method(julia_field(info, at.definition));
         origin->caller = method ? method : origin->caller;
         origin->place = (size_t)(has_table(info) ? location.line : statement) - 1;
         // Code that was optimised twice has the first round's edges in its line table.
@@ -74,14 +74,14 @@ static bool find_call(const struct julia_code *code, struct conversion_origin *o
     origin->form = operands.count ? CONVERSION_CALLED : CONVERSION_DYNAMIC;
     if (!operands.count)
         return convert_source_call(code, origin->statement) != CALL_OF_OTHER;
-    origin->instance = statements_invoked(operands.items[0]);
+    origin->instance = julia_code_instance(operands.items[0]);
     return operands.count == 4 && is_convert(origin->instance);
 }
 
 bool convert_origin_find(const struct julia_code *code, size_t statement,
                          struct conversion_origin *origin) {
     *origin = (struct conversion_origin){
-        .key = 1, .statement = statement, .caller = statements_method(code->instance)};
+        .key = 1, .statement = statement, .caller = julia_instance_method(code->instance)};
     bool is_inlined = read_location ? find_inlined(julia_field(code->info, at.debug_info),
                                                    (int32_t)statement + 1, origin)
                                     : convert_lines_find(code, origin);

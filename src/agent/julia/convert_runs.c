@@ -39,10 +39,10 @@ const struct conversion_site *convert_site_make(const char *label, bool is_impli
 }
 
 void convert_site_explain(const struct conversion_site *site) {
-    static atomic_flag has_explained;
-    if (site->lacks_type && !atomic_flag_test_and_set(&has_explained))
-        CHANNEL_NOTE(WIRE_DISPATCH, "a ? in a conversion is a type that this Julia forgets when it "
-                                    "inlines convert; Julia 1.12 keeps it");
+    if (site->lacks_type)
+        CHANNEL_NOTE_ONCE(WIRE_DISPATCH,
+                          "a ? in a conversion is a type that this Julia forgets when it "
+                          "inlines convert; Julia 1.12 keeps it");
 }
 
 static const char *print_dynamic(struct julia_text *text, const julia_value *arguments) {

@@ -2,6 +2,7 @@
 
 #include "agent/channel.h"
 #include "agent/patch.h"
+#include "agent/text.h"
 #include "wire/system.h"
 
 #include <fcntl.h>
@@ -22,15 +23,6 @@ static struct library {
     [JULIA_RUNTIME] = {.stem = "libjulia-internal"},
     [JULIA_CODEGEN] = {.stem = "libjulia-codegen"},
 };
-
-// What follows `start` in the text, or NULL.
-static const char *after(const char *text, const char *start) {
-    while (*start && *text == *start) {
-        text++;
-        start++;
-    }
-    return *start ? NULL : text;
-}
 
 // The program is about to run this file, so it is trusted as the program trusts it.
 static void map_symbol_table(struct library *library) {
@@ -60,8 +52,9 @@ enum julia_library julia_library_adopt(const struct link_map *module) {
         if (*letter == '/')
             name = letter + 1;
     for (enum julia_library kind = 0; kind < JULIA_NO_LIBRARY; kind++) {
-        const char *rest = after(name, libraries[kind].stem);
-        if (rest && (after(rest, ".so") || after(rest, "-debug.so")) && !libraries[kind].module) {
+        const char *rest = text_after(name, libraries[kind].stem);
+        if (rest && (text_after(rest, ".so") || text_after(rest, "-debug.so")) &&
+            !libraries[kind].module) {
             libraries[kind].module = module;
             map_symbol_table(&libraries[kind]);
             return kind;
@@ -73,7 +66,8 @@ enum julia_library julia_library_adopt(const struct link_map *module) {
 static struct symbol scan(const struct library *library, const char *name, bool is_start) {
     for (size_t index = 0; index < library->symbol_count; index++) {
         const Elf64_Sym *symbol = &library->symbols[index];
-        const char *rest = symbol->st_shndx ? after(library->names + symbol->st_name, name) : NULL;
+        const char *rest =
+            symbol->st_shndx ? text_after(library->names + symbol->st_name, name) : NULL;
         // The compiler's cold parts and clones have the function's name, a dot, and more.
         while (is_start && rest && *rest && *rest != '.')
             rest++;

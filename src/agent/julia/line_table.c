@@ -29,12 +29,12 @@ bool line_table_learn(void) {
 }
 
 const struct line_entry *line_table_entry(const struct julia_code *code, size_t number) {
-    struct julia_list entries = statements_list(julia_field(code->info, at.entries));
+    struct julia_list entries = julia_array_items(julia_field(code->info, at.entries));
     return number - 1 < entries.count ? (const struct line_entry *)entries.items[number - 1] : NULL;
 }
 
 size_t line_table_place(const struct julia_code *code, size_t statement) {
-    struct julia_list places = statements_list(julia_field(code->info, at.places));
+    struct julia_list places = julia_array_items(julia_field(code->info, at.places));
     return statement < places.count ? ((const uint32_t *)places.items)[statement] : 0;
 }
 
@@ -51,7 +51,7 @@ struct method_search {
 static int consider_method(julia_value map_entry, void *state) {
     struct method_search *search = state;
     julia_value method = julia_field(map_entry, at.method);
-    int32_t line = *(const int32_t *)((const char *)method + julia.at.method_line);
+    int32_t line = julia_method_line(method);
     if (julia_field(method, julia.at.method_name) == search->entry->function &&
         julia_field(method, julia.at.method_file) == search->entry->file &&
         line <= search->entry->line && line >= search->line) {

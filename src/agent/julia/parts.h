@@ -11,6 +11,5 @@ struct julia_part {
     void (*start)(void);
 };
 
-extern const struct julia_part julia_code_part, julia_task_part, julia_compile_part,
-    julia_collection_part, julia_call_part, julia_convert_part, julia_dispatch_part,
-    julia_object_part;
+extern const struct julia_part julia_code_part, julia_compile_part, julia_collection_part,
+    julia_call_part, julia_convert_part, julia_dispatch_part, julia_object_part;

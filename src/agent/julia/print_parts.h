@@ -3,11 +3,6 @@
 
 #include "agent/julia/values.h"
 
-struct julia_list {
-    const julia_value *items;
-    size_t count;
-};
-
 static inline struct julia_list julia_type_parameters(julia_value data_type) {
     julia_value vector = julia_field(data_type, julia.at.type_parameters);
     return (struct julia_list){julia_vector_items(vector), julia_vector_length(vector)};

@@ -1,17 +1,13 @@
 #include "agent/julia/statements.h"
 
+#include "agent/julia/print_parts.h"
+
 #include <string.h>
 
-enum {
-    FIRST_VERSION_WITH_MEMORY = 11 // an array then has one more word before its length
-};
+static struct { julia_value expression, global, quoted, ssa_value, argument, slot, vector; } types;
 
 static struct {
-    julia_value expression, global, quoted, ssa_value, argument, slot, code_instance, vector;
-} types;
-
-static struct {
-    int code, value_types, head, operands, global_module, global_name, instance;
+    int code, value_types, head, operands, global_module, global_name;
     int argument_count, has_varargs;
 } at;
 
@@ -23,7 +19,6 @@ bool statements_learn(void) {
     types.ssa_value = julia_global("jl_ssavalue_type");
     types.argument = julia_global("jl_argument_type");
     types.slot = julia_global("jl_slotnumber_type");
-    types.code_instance = julia_global("jl_code_instance_type");
     types.vector = julia_global("jl_array_any_type");
     at.code = julia_field_offset(info, "code");
     at.value_types = julia_field_offset(info, "ssavaluetypes");
@@ -31,24 +26,14 @@ bool statements_learn(void) {
     at.operands = julia_field_offset(types.expression, "args");
     at.global_module = julia_field_offset(types.global, "mod");
     at.global_name = julia_field_offset(types.global, "name");
-    at.instance = julia_field_offset(types.code_instance, "def");
     at.argument_count = julia_field_offset(julia.types.method, "nargs");
     at.has_varargs = julia_field_offset(julia.types.method, "isva");
-    return types.vector &&
-           (at.code | at.value_types | at.head | at.operands | at.global_module | at.global_name |
-            at.instance | at.argument_count | at.has_varargs) != JULIA_NO_FIELD;
-}
-
-struct julia_list statements_list(julia_value vector) {
-    if (!vector || julia_field(julia_type_of(vector), julia.at.type_name) != julia.names.array)
-        return (struct julia_list){0};
-    const size_t *words = (const size_t *)vector;
-    return (struct julia_list){(const julia_value *)words[0],
-                               words[julia.minor_version >= FIRST_VERSION_WITH_MEMORY ? 2 : 1]};
+    return types.vector && (at.code | at.value_types | at.head | at.operands | at.global_module |
+                            at.global_name | at.argument_count | at.has_varargs) != JULIA_NO_FIELD;
 }
 
 struct julia_code statements_of(julia_value info, julia_value instance) {
-    return (struct julia_code){info, instance, statements_list(julia_field(info, at.code))};
+    return (struct julia_code){info, instance, julia_array_items(julia_field(info, at.code))};
 }
 
 bool statements_are_inferred(const struct julia_code *code) {
@@ -63,7 +48,7 @@ struct julia_list statements_operands(julia_value statement, const char *head) {
     if (!statements_is_expression(statement))
         return (struct julia_list){0};
     const char *own = julia_symbol_text(julia_field(statement, at.head));
-    struct julia_list operands = statements_list(julia_field(statement, at.operands));
+    struct julia_list operands = julia_array_items(julia_field(statement, at.operands));
     if (strcmp(own, "=") == 0 && operands.count == 2)
         return statements_operands(operands.items[1], head);
     return strcmp(own, head) == 0 ? operands : (struct julia_list){0};
@@ -85,7 +70,7 @@ julia_value statements_definition(const struct julia_code *code, julia_value ope
 }
 
 static struct julia_list argument_types(julia_value instance) {
-    const char *method = (const char *)(instance ? statements_method(instance) : NULL);
+    const char *method = (const char *)julia_instance_method(instance);
     if (!method)
         return (struct julia_list){0};
     struct julia_list list =
@@ -99,7 +84,7 @@ static struct julia_list argument_types(julia_value instance) {
 julia_value statements_type(const struct julia_code *code, julia_value operand) {
     julia_value type = NULL;
     if (julia_is(operand, types.ssa_value))
-        type = pick(statements_list(julia_field(code->info, at.value_types)), operand);
+        type = pick(julia_array_items(julia_field(code->info, at.value_types)), operand);
     else if (julia_is(operand, types.argument))
         type = pick(argument_types(code->instance), operand);
     return type && julia_is_type(type) ? type : NULL;
@@ -123,33 +108,15 @@ const char *statements_name(const struct julia_code *code, julia_value operand,
     return *name == '#' ? name + 1 : "";
 }
 
-julia_value statements_invoked(julia_value operand) {
-    if (julia_is(operand, types.code_instance))
-        operand = julia_field(operand, at.instance);
-    return julia_is(operand, julia.types.method_instance) ? operand : NULL;
-}
-
-julia_value statements_method(julia_value instance) {
-    julia_value method = julia_is(instance, julia.types.method_instance)
-                             ? julia_field(instance, julia.at.instance_definition)
-                             : NULL;
-    return julia_is(method, julia.types.method) ? method : NULL;
-}
-
 const char *statements_method_name(julia_value method) {
     return method ? julia_symbol_text(julia_field(method, julia.at.method_name)) : "";
 }
 
 struct julia_list statements_parameters(julia_value type) {
-    if (!julia_is(type, julia.types.data_type))
-        return (struct julia_list){0};
-    julia_value vector = julia_field(type, julia.at.type_parameters);
-    return (struct julia_list){julia_vector_items(vector), julia_vector_length(vector)};
+    return julia_is(type, julia.types.data_type) ? julia_type_parameters(type)
+                                                 : (struct julia_list){0};
 }
 
 const char *statements_type_name(julia_value type) {
-    if (!julia_is(type, julia.types.data_type))
-        return "";
-    return julia_symbol_text(
-        julia_field(julia_field(type, julia.at.type_name), julia.at.name_name));
+    return julia_is(type, julia.types.data_type) ? julia_type_word(type) : "";
 }

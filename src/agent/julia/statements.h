@@ -3,11 +3,6 @@
 
 #include "agent/julia/print.h"
 
-struct julia_list {
-    const julia_value *items;
-    size_t count;
-};
-
 struct julia_code {
     julia_value info;
     julia_value instance; // the MethodInstance, for typed code
@@ -16,9 +11,6 @@ struct julia_code {
 
 // False if the runtime lacks any of the types or fields.
 bool statements_learn(void);
-
-// The items of a vector of pointers; none for a value that is no array.
-struct julia_list statements_list(julia_value vector);
 
 struct julia_code statements_of(julia_value info, julia_value instance);
 
@@ -42,12 +34,6 @@ julia_value statements_type(const struct julia_code *code, julia_value operand);
 // is set only for a global.
 const char *statements_name(const struct julia_code *code, julia_value operand,
                             julia_value *module);
-
-// The MethodInstance that an invoke's first operand names, or NULL.
-julia_value statements_invoked(julia_value operand);
-
-// NULL for top-level code.
-julia_value statements_method(julia_value instance);
 
 // "" for NULL.
 const char *statements_method_name(julia_value method);

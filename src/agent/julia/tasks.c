@@ -1,6 +1,8 @@
 #include "agent/julia/tasks.h"
 
-#include "agent/julia/parts.h"
+#include "agent/channel.h"
+#include "agent/julia/convert_bytes.h"
+#include "agent/julia/library.h"
 #include "agent/runtime_spans.h"
 #include "agent/state.h"
 
@@ -17,16 +19,14 @@ static _Thread_local struct open_calls {
 
 static void (*switch_context)(julia_value task);
 static void (*restore_handler)(const void *first, const void *second);
-static bool is_followed;
-
-bool julia_tasks_are_followed(void) {
-    return is_followed;
-}
 
 struct julia_compiler_call *julia_tasks_open_call(const void *frame) {
     julia_tasks_close_calls(frame);
-    if (open_calls.count == MAX_CALLS)
+    if (open_calls.count == MAX_CALLS) {
+        CHANNEL_NOTE_ONCE(WIRE_COMPILE, "compilations nest too deeply to follow: the innermost "
+                                        "are not listed, and count in the one around them");
         return NULL;
+    }
     open_calls.items[open_calls.count] = (struct julia_compiler_call){.frame = frame};
     return &open_calls.items[open_calls.count++];
 }
@@ -57,21 +57,31 @@ HOOK static void hook_restore_handler(const void *first, const void *second) {
 struct parked_task {
     struct open_calls calls;
     struct suspended_compilations compilations;
+    bool has_bytes;
+    struct task_bytes bytes;
 };
 
 // These two are not inlined, so that each finds the variables of the thread that it runs on.
 __attribute__((noinline)) static void park(struct parked_task *task) {
-    task->calls = open_calls;
+    task->calls.count = open_calls.count;
+    for (size_t index = 0; index < open_calls.count; index++)
+        task->calls.items[index] = open_calls.items[index];
     task->compilations = compilations_suspend();
     open_calls.count = 0;
+    task->has_bytes = convert_bytes_are_counted();
+    if (task->has_bytes)
+        task->bytes = convert_bytes_suspend();
 }
 
 __attribute__((noinline)) static void unpark(const struct parked_task *task) {
-    open_calls = task->calls;
+    if (task->calls.count)
+        open_calls = task->calls;
     compilations_resume(task->compilations);
+    if (task->has_bytes)
+        convert_bytes_resume(task->bytes);
 }
 
-HOOK __attribute__((noinline)) static void switch_inside_compiler(julia_value task) {
+HOOK __attribute__((noinline)) static void switch_with_state(julia_value task) {
     struct parked_task parked;
     park(&parked);
     switch_context(task);
@@ -80,17 +90,20 @@ HOOK __attribute__((noinline)) static void switch_inside_compiler(julia_value ta
 
 // A task that stops leaves its thread with nothing open, so the next needs no word of its own.
 HOOK static void hook_switch_context(julia_value task) {
-    if (open_calls.count)
-        switch_inside_compiler(task);
+    if (open_calls.count || convert_bytes_are_counted())
+        switch_with_state(task);
     else
         switch_context(task);
 }
 
-static void start(void) {
-    is_followed = julia_hook(JULIA_RUNTIME, "ijl_eh_restore_state", hook_restore_handler,
-                             &restore_handler, WIRE_COMPILE, "compilation") &&
-                  julia_hook(JULIA_RUNTIME, "ctx_switch", hook_switch_context, &switch_context,
-                             WIRE_COMPILE, "compilation");
+bool julia_tasks_follow_switches(unsigned source, const char *feature) {
+    static bool is_hooked;
+    is_hooked = is_hooked || julia_hook(JULIA_RUNTIME, "ctx_switch", hook_switch_context,
+                                        &switch_context, source, feature);
+    return is_hooked;
 }
 
-const struct julia_part julia_task_part = {.sources = WIRE_COMPILE, .start = start};
+bool julia_tasks_follow_exceptions(void) {
+    return julia_hook(JULIA_RUNTIME, "ijl_eh_restore_state", hook_restore_handler, &restore_handler,
+                      WIRE_COMPILE, "compilation");
+}

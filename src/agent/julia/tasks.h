@@ -13,10 +13,12 @@ struct julia_compiler_call {
     bool has_unit, has_phase;
 };
 
-// Whether exceptions and task switches are followed. Without that no call may be opened.
-bool julia_tasks_are_followed(void);
+// Each places its hooks if need be, and is false after a note. No call may be opened without both.
+bool julia_tasks_follow_switches(unsigned source, const char *feature);
+bool julia_tasks_follow_exceptions(void);
 
-// A new innermost call. NULL if they nest too deeply: its cost then goes to the enclosing one.
+// A new innermost call. NULL after a note if they nest too deeply: its cost then goes to the
+// enclosing one.
 struct julia_compiler_call *julia_tasks_open_call(const void *frame);
 
 // The one that encloses `call`, or NULL.

@@ -44,6 +44,7 @@ static void learn_types(void) {
     julia.types.module = global("jl_module_type");
     julia.types.method = global("jl_method_type");
     julia.types.method_instance = global("jl_method_instance_type");
+    julia.types.code_instance = global("jl_code_instance_type");
     julia.types.function = global("jl_function_type");
     julia.types.any = global("jl_any_type");
     julia.types.int64 = global("jl_int64_type");
@@ -71,6 +72,7 @@ static void learn_offsets(void) {
     julia.at.vararg_count = offset(julia.types.vararg, "N");
     julia.at.instance_definition = offset(julia.types.method_instance, "def");
     julia.at.instance_signature = offset(julia.types.method_instance, "specTypes");
+    julia.at.code_definition = offset(julia.types.code_instance, "def");
     julia.at.method_name = offset(julia.types.method, "name");
     julia.at.method_file = offset(julia.types.method, "file");
     julia.at.method_line = offset(julia.types.method, "line");

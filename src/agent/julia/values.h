@@ -14,6 +14,7 @@ enum {
     JULIA_MARKED = 1,
     JULIA_OLD = 2,
     JULIA_NO_FIELD = -1,
+    JULIA_FIRST_VERSION_WITH_MEMORY = 11, // an array then has one more word before its length
 };
 
 extern struct julia_layouts {
@@ -21,7 +22,7 @@ extern struct julia_layouts {
     const julia_value *small_types;
     struct {
         julia_value data_type, union_type, union_all, bottom, variable, vararg, symbol, module;
-        julia_value method, method_instance, function, any, int64, boolean;
+        julia_value method, method_instance, code_instance, function, any, int64, boolean;
     } types;
     struct {
         julia_value type, tuple, array; // the TypeName of each
@@ -30,7 +31,7 @@ extern struct julia_layouts {
         int type_name, type_super, type_parameters, name_name, name_module, name_wrapper;
         int union_first, union_second, all_variable, all_body, variable_name, variable_upper;
         int vararg_type, vararg_count, instance_definition, instance_signature;
-        int method_name, method_file, method_line, method_signature;
+        int method_name, method_file, method_line, method_signature, code_definition;
     } at;
 } julia;
 
@@ -72,6 +73,41 @@ static inline bool julia_is_type(julia_value value) {
 
 static inline julia_value julia_field(julia_value value, int offset) {
     return *(const julia_value *)((const char *)value + offset);
+}
+
+// The MethodInstance that code was compiled for. Julia passes either that or a CodeInstance,
+// depending on its version. NULL if it is neither.
+static inline julia_value julia_code_instance(julia_value code) {
+    if (julia_is(code, julia.types.code_instance))
+        code = julia_field(code, julia.at.code_definition);
+    return julia_is(code, julia.types.method_instance) ? code : NULL;
+}
+
+// NULL unless it is a MethodInstance of a method.
+static inline julia_value julia_instance_method(julia_value instance) {
+    julia_value method = julia_is(instance, julia.types.method_instance)
+                             ? julia_field(instance, julia.at.instance_definition)
+                             : NULL;
+    return julia_is(method, julia.types.method) ? method : NULL;
+}
+
+static inline int32_t julia_method_line(julia_value method) {
+    return *(const int32_t *)((const char *)method + julia.at.method_line);
+}
+
+struct julia_list {
+    const julia_value *items;
+    size_t count;
+};
+
+// Empty unless it is a Vector.
+static inline struct julia_list julia_array_items(julia_value vector) {
+    if (!vector || julia_field(julia_type_of(vector), julia.at.type_name) != julia.names.array)
+        return (struct julia_list){0};
+    const size_t *words = (const size_t *)vector;
+    return (struct julia_list){
+        (const julia_value *)words[0],
+        words[julia.minor_version >= JULIA_FIRST_VERSION_WITH_MEMORY ? 2 : 1]};
 }
 
 // Symbols, simple vectors and modules have no fields to ask for.

@@ -109,7 +109,8 @@ branches(zeros(300), collect(1:300))
     for step in 1:RUNS
         record.vector = INTEGERS # threads allocate
         record.number = step # threads count
-        yield()
+        # Julia's scheduler spins for long if there are more threads than cores.
+        step % 100 == 0 && yield()
     end
 end
 foreach(wait, [Threads.@spawn on_threads(Record(0, [], [])) for _ in 1:8])
@@ -122,3 +123,22 @@ Base.convert(::Type{Doubled}, x::Integer) = Doubled(2x)
 precompile(convert, (Type{Doubled}, Int32))
 doubled(rand(Int8))
 doubled(rand(Int16))
+
+# Other tasks allocate while this conversion waits.
+mutable struct Yielding
+    value::Int
+end
+@noinline function Base.convert(::Type{Yielding}, x::Int)
+    kept = keep(Yielding(x))
+    yield()
+    keep(Yielding(kept.value))
+end
+@noinline yielding(step)::Yielding = step # yielding
+foreach(wait, [Threads.@spawn repeat_case(yielding, 10) for _ in 1:8])
+
+# Enough for several collections, were they allowed.
+const LARGE = zeros(Int, 1 << 19)
+uncollected(step) = RECORD.vector = LARGE # uncollected
+GC.enable(false)
+repeat_case(uncollected, 40)
+GC.enable(true)

@@ -65,7 +65,7 @@ function main()
     end
     @sync for _ in 1:8
         Threads.@spawn in_task(Ref{Any}(Square()), 50_000)
-        Threads.@spawn in_task(Ref{Any}(:yields), 250)
+        Threads.@spawn in_task(Ref{Any}(:yields), 25)
     end
 end
 

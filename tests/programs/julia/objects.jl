@@ -1,4 +1,5 @@
 # Objects whose numbers and lifetimes are known, and a mixture that Julia counts for itself.
+# With an argument it leaves out the mixture.
 
 for name in (:Kept, :Dropped, :Aged, :Threaded, :Profiled, :Later)
     @eval mutable struct $name
@@ -58,8 +59,10 @@ const THREADED = fetch.([Threads.@spawn make(Threaded, 1_000_000, 100) for _ in 
 buffers(30)
 make(Dropped, 100_000, 1_000_000)
 grow_old()
-compare_with_julia()
-profile_allocations()
+if isempty(ARGS)
+    compare_with_julia()
+    profile_allocations()
+end
 make(Later, 77, 1000)
 GC.gc()
 GC.gc()

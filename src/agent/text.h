@@ -1,0 +1,13 @@
+// What the agent needs of text beyond the functions of strings.c.
+#pragma once
+
+#include <stddef.h>
+
+// What follows `start` in the text, or NULL if it does not start so.
+static inline const char *text_after(const char *text, const char *start) {
+    while (*start && *text == *start) {
+        text++;
+        start++;
+    }
+    return *start ? NULL : text;
+}
