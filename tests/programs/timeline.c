@@ -8,7 +8,13 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MIB = 1 << 20, PAUSE_US = 40000, WORKERS = 14, SMALL_SCOPES = 2000, DEEPEST = 7 };
+enum {
+    MIB = 1 << 20,
+    PAUSE_US = 40000,
+    WORKERS = 14,
+    SMALL_SCOPES = 2000,
+    DEEPEST = 7
+};
 
 static void *volatile block;
 

@@ -3,7 +3,16 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL, URLSearchParams } from "node:url";
-import { compile, FOLDER, record, settled, wick, wickJson, withPage, withViewer } from "./viewer.js";
+import {
+  compile,
+  FOLDER,
+  record,
+  settled,
+  wick,
+  wickJson,
+  withPage,
+  withViewer,
+} from "./viewer.js";
 
 const PROGRAM = "tests/programs/timeline.c";
 const MEMORY = ".memory canvas";

@@ -5,16 +5,14 @@ const TIME_UNITS = ["ns", "us", "ms", "s"];
 const TICK_SPACING = 104; // holds a label with nine decimals
 
 // The least of 1, 2, 5, 10, 20 and so on that is at least `least`.
-export function roundStep(least: number): number {
+function roundStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, least)));
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
 }
 
-// The same in bytes, KiB, MiB and so on.
+// A power of two, whose multiples stay round from one unit of size to the next.
 export function roundSize(least: number): number {
-  const unit = 1024 ** Math.floor(Math.log2(Math.max(1, least)) / 10);
-  const step = roundStep(least / unit);
-  return unit * (step >= 1000 ? 1024 : step);
+  return 2 ** Math.ceil(Math.log2(Math.max(1, least)));
 }
 
 export function tickStep(axis: Axis): number {
