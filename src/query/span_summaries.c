@@ -6,16 +6,26 @@
 
 enum {
     // A picture decodes the blocks that are more than about this many columns wide.
-    CELLS_IN_BLOCK = 64
+    CELLS_IN_BLOCK = 128
+};
+
+// Where the spans of one context go in the block being summed.
+struct context_slot {
+    uint32_t lane, work;
+    uint32_t buckets; // where its peer's start in `bucket_positions`
 };
 
 struct span_summer {
     const struct peers *peers;
     const struct span_lanes *lanes;
     struct span_summary *summary;
-    uint32_t *sum_positions; // by context, from 1
-    uint32_t *run_positions; // by lane, from 1: its latest run
-    struct map bucket_positions;
+    ARRAY(struct context_slot) slots; // like the summary's `by_context`
+    ARRAY(uint32_t) bucket_positions; // in `by_bucket`, from 1
+    struct map peer_buckets;          // by peer: its slots' `buckets`, plus one
+    uint32_t *slot_numbers;           // by context, from 1
+    struct latest_run {
+        uint32_t position, work; // in `runs`, from 1
+    } * latest_runs;             // by lane
 };
 
 static void add_to(struct span_sum *sum, uint64_t count, uint64_t duration) {
@@ -23,68 +33,85 @@ static void add_to(struct span_sum *sum, uint64_t count, uint64_t duration) {
     sum->duration = quantity_add(sum->duration, duration);
 }
 
-static void sum_by_context(struct span_summer *summer, const struct trace_event *span) {
-    struct span_summary *summary = summer->summary;
-    uint32_t *position = &summer->sum_positions[span->context];
-    if (!*position) {
-        ARRAY_PUSH(summary->by_context, {.context = span->context});
-        *position = (uint32_t)summary->by_context.count;
+static void add_slot(struct span_summer *summer, uint32_t context) {
+    uint32_t peer = summer->peers->of_scope[context];
+    uint64_t buckets = map_get(&summer->peer_buckets, peer);
+    if (!buckets) {
+        map_put(&summer->peer_buckets, peer, buckets = summer->bucket_positions.count + 1);
+        ARRAY_EXTEND(summer->bucket_positions, buckets - 1 + HISTOGRAM_BUCKETS);
     }
-    add_to(&summary->by_context.items[*position - 1], span->count, span->duration);
+    ARRAY_PUSH(summer->slots, {summer->lanes->of_context[context], summer->peers->of_work[context],
+                               (uint32_t)buckets - 1});
+    ARRAY_PUSH(summer->summary->by_context, {.context = context});
+    summer->slot_numbers[context] = (uint32_t)summer->slots.count;
 }
 
-static void sum_by_bucket(struct span_summer *summer, const struct trace_event *span) {
+static void sum_by_bucket(struct span_summer *summer, struct context_slot slot,
+                          const struct trace_event *span) {
     struct span_summary *summary = summer->summary;
     uint64_t duration = quantity_add(span->duration, span->amount);
-    uint32_t peer = summer->peers->of_scope[span->context];
-    uint64_t key = map_pair(peer, histogram_bucket_of(duration, span->count));
-    uint64_t position = map_get(&summer->bucket_positions, key);
-    if (!position) {
-        ARRAY_PUSH(summary->by_bucket, {.context = peer});
-        map_put(&summer->bucket_positions, key, position = summary->by_bucket.count);
+    uint32_t *position =
+        &summer->bucket_positions.items[slot.buckets + histogram_bucket_of(duration, span->count)];
+    if (!*position) {
+        ARRAY_PUSH(summary->by_bucket, {.context = summer->peers->of_scope[span->context]});
+        *position = (uint32_t)summary->by_bucket.count;
     }
-    add_to(&summary->by_bucket.items[position - 1], span->count, duration);
+    add_to(&summary->by_bucket.items[*position - 1], span->count, duration);
 }
 
-static void add_run(struct span_summer *summer, const struct trace_event *span) {
+static void add_run(struct span_summer *summer, struct context_slot slot,
+                    const struct trace_event *span) {
     struct span_summary *summary = summer->summary;
-    uint32_t *position = &summer->run_positions[summer->lanes->of_context[span->context]];
+    struct latest_run *latest = &summer->latest_runs[slot.lane];
     struct span_run run = span_run_of(span);
-    struct span_run *latest = *position ? &summary->runs.items[*position - 1] : NULL;
-    if (latest && span_runs_share_cell(latest, &run, summary->grain) &&
-        run.start >= latest->start &&
-        summer->peers->of_work[latest->context] == summer->peers->of_work[run.context]) {
-        span_run_merge(latest, &run);
-    } else {
-        ARRAY_PUSH(summary->runs, run);
-        *position = (uint32_t)summary->runs.count;
+    if (latest->position && latest->work == slot.work) {
+        struct span_run *earlier = &summary->runs.items[latest->position - 1];
+        if (span_runs_share_cell(earlier, &run, summary->grain) && run.start >= earlier->start) {
+            span_run_merge(earlier, &run);
+            return;
+        }
     }
+    ARRAY_PUSH(summary->runs, run);
+    *latest = (struct latest_run){(uint32_t)summary->runs.count, slot.work};
+}
+
+static void sum_span(struct span_summer *summer, const struct trace_event *span) {
+    if (!summer->slot_numbers[span->context])
+        add_slot(summer, span->context);
+    uint32_t number = summer->slot_numbers[span->context] - 1;
+    struct context_slot slot = summer->slots.items[number];
+    add_to(&summer->summary->by_context.items[number], span->count, span->duration);
+    add_run(summer, slot, span);
+    if (span->count)
+        sum_by_bucket(summer, slot, span);
+}
+
+static void forget_block(struct span_summer *summer) {
+    ARRAY_EACH (sum, summer->summary->by_context)
+        summer->slot_numbers[sum->context] = 0;
+    ARRAY_EACH (slot, summer->slots)
+        summer->latest_runs[slot->lane].position = 0;
+    summer->slots.count = summer->bucket_positions.count = 0;
+    map_clear(&summer->peer_buckets);
 }
 
 static void sum_block(struct span_summer *summer, const struct trace_event *spans, size_t count) {
     struct span_summary *summary = summer->summary;
-    summary->start = UINT64_MAX;
+    uint64_t first_end = UINT64_MAX, last_end = 0;
     for (const struct trace_event *span = spans; span < spans + count; span++) {
         uint64_t end = quantity_add(span->time, span->duration);
-        summary->start = end < summary->start ? end : summary->start;
-        summary->end = end > summary->end ? end : summary->end;
+        first_end = end < first_end ? end : first_end;
+        last_end = end > last_end ? end : last_end;
     }
-    summary->grain = span_grain_of((summary->end - summary->start) / CELLS_IN_BLOCK);
-    for (const struct trace_event *span = spans; span < spans + count; span++) {
-        if (span->time < summary->start) {
+    summary->start = first_end;
+    summary->end = last_end;
+    summary->grain = span_grain_of((last_end - first_end) / CELLS_IN_BLOCK);
+    for (const struct trace_event *span = spans; span < spans + count; span++)
+        if (span->time < first_end)
             ARRAY_PUSH(summary->early, *span);
-            continue;
-        }
-        sum_by_context(summer, span);
-        add_run(summer, span);
-        if (span->count)
-            sum_by_bucket(summer, span);
-    }
-    ARRAY_EACH (sum, summary->by_context) {
-        summer->sum_positions[sum->context] = 0;
-        summer->run_positions[summer->lanes->of_context[sum->context]] = 0;
-    }
-    map_clear(&summer->bucket_positions);
+        else
+            sum_span(summer, span);
+    forget_block(summer);
 }
 
 bool span_summaries_make(struct span_summaries *summaries, const struct trace *trace,
@@ -93,8 +120,8 @@ bool span_summaries_make(struct span_summaries *summaries, const struct trace *t
     struct span_summer summer = {
         .peers = peers,
         .lanes = &summaries->lanes,
-        .sum_positions = allocate_zeroed(trace->contexts.count, sizeof(uint32_t)),
-        .run_positions = allocate_zeroed(summaries->lanes.count, sizeof(uint32_t))};
+        .slot_numbers = allocate_zeroed(trace->contexts.count, sizeof(uint32_t)),
+        .latest_runs = allocate_zeroed(summaries->lanes.count, sizeof(struct latest_run))};
     uint32_t kind = trace_find_kind(trace, KIND_WALL);
     bool made = true;
     ARRAY_EACH (block, trace->blocks) {
@@ -104,11 +131,14 @@ bool span_summaries_make(struct span_summaries *summaries, const struct trace *t
         made = spans;
         ARRAY_PUSH(summaries->blocks, {.block = block});
         summer.summary = &summaries->blocks.items[summaries->blocks.count - 1];
-        sum_block(&summer, spans, spans ? block->header.rows : 0);
+        if (spans)
+            sum_block(&summer, spans, block->header.rows);
         free(spans);
     }
-    free(summer.sum_positions);
-    free(summer.run_positions);
+    free(summer.slots.items);
+    free(summer.bucket_positions.items);
+    free(summer.slot_numbers);
+    free(summer.latest_runs);
     return made;
 }
 

@@ -13,7 +13,7 @@ struct tape_builder {
     const struct trace *trace;
     struct class_range classes;
     uint32_t *codes; // of a gain, by class from `classes.first`; zero if it is left out
-    bool *is_page_changed;
+    bool *is_changed, *is_page_changed; // in the current block: by class, and by page of classes
     byte_array payload;
     uint64_t time;
 };
@@ -44,7 +44,11 @@ static struct tape_builder start(struct tape *tape, const struct trace *trace,
     ARRAY_EXTEND(tape->families, 1);
     ARRAY_EXTEND(tape->moves, 1);
     struct tape_builder builder = {
-        tape, trace, classes, allocate_zeroed(classes.end - classes.first, sizeof(uint32_t)),
+        tape,
+        trace,
+        classes,
+        allocate_zeroed(classes.end - classes.first, sizeof(uint32_t)),
+        .is_changed = allocate_zeroed(trace->classes.count + PAGE_CLASSES, sizeof(bool)),
         .is_page_changed = allocate_zeroed(trace->classes.count / PAGE_CLASSES + 1, sizeof(bool))};
     struct map numbers = {0};
     for (uint32_t class = classes.first; class < classes.end; class ++) {
@@ -62,6 +66,7 @@ static struct tape_builder start(struct tape *tape, const struct trace *trace,
 
 static void finish(struct tape_builder *builder) {
     free(builder->codes);
+    free(builder->is_changed);
     free(builder->is_page_changed);
     free(builder->payload.items);
 }
@@ -76,7 +81,7 @@ static uint32_t add_move(struct tape_builder *builder, uint32_t code, uint32_t c
 }
 
 // A mark that no change followed is used again. Time never goes back, whatever the file says.
-static void set_time(struct tape_builder *builder, uint64_t time) {
+static inline void set_time(struct tape_builder *builder, uint64_t time) {
     builder->time = time > builder->time ? time : builder->time;
     for (enum trace_account account = 0; account < ACCOUNT_COUNT; account++) {
         struct tape_track *track = &builder->tape->tracks[account];
@@ -96,7 +101,7 @@ static bool add_block(struct tape_builder *builder, const struct trace_block *bl
     struct change_reader reader = change_reader_start(builder->trace, block, &builder->payload);
     const uint32_t *codes = builder->codes, first = builder->classes.first;
     const uint32_t count = builder->classes.end - first;
-    bool *is_page_changed = builder->is_page_changed;
+    bool *is_changed = builder->is_changed, *is_page_changed = builder->is_page_changed;
     set_time(builder, reader.time);
     for (enum change_type type; (type = change_reader_next(&reader)) != CHANGE_IS_END;) {
         if (type == CHANGE_IS_TIME) {
@@ -106,7 +111,7 @@ static bool add_block(struct tape_builder *builder, const struct trace_block *bl
         uint32_t code = reader.class - first < count ? codes[reader.class - first] : 0;
         if (!code)
             continue;
-        is_page_changed[reader.class / PAGE_CLASSES] = true;
+        is_changed[reader.class] = is_page_changed[reader.class / PAGE_CLASSES] = true;
         struct tape_track *track = &tape->tracks[code & IS_OF_REGIONS];
         track->codes.items[track->codes.count++] =
             type <= CHANGE_IS_LOSS
@@ -116,11 +121,22 @@ static bool add_block(struct tape_builder *builder, const struct trace_block *bl
     return !reader.bytes.failed || trace_block_malformed(builder->trace, block, error);
 }
 
-static void note_pages(struct tape_builder *builder, uint32_t block) {
-    for (uint32_t page = 0; page <= builder->trace->classes.count / PAGE_CLASSES; page++) {
-        if (builder->is_page_changed[page])
-            ARRAY_PUSH(builder->tape->pages, {block, page});
+// `latest` is by unit: the last block that mentioned it, plus one.
+static void note_mentions(struct tape_builder *builder, uint32_t block, uint32_t *latest) {
+    const struct trace *trace = builder->trace;
+    for (size_t page = 0; page <= trace->classes.count / PAGE_CLASSES; page++) {
+        if (!builder->is_page_changed[page])
+            continue;
         builder->is_page_changed[page] = false;
+        for (size_t class = page * PAGE_CLASSES; class < (page + 1) * PAGE_CLASSES; class ++) {
+            if (!builder->is_changed[class])
+                continue;
+            builder->is_changed[class] = false;
+            uint32_t unit = trace->contexts.items[trace->classes.items[class].context].unit;
+            if (latest[unit] != block + 1)
+                ARRAY_PUSH(builder->tape->mentions, {block, unit});
+            latest[unit] = block + 1;
+        }
     }
 }
 
@@ -138,13 +154,15 @@ bool tape_make(struct tape *tape, const struct trace *trace, const struct peers 
     struct tape_builder builder =
         start(tape, trace, NULL, peers, (struct class_range){1, (uint32_t)trace->classes.count});
     find_unit_classes(tape, trace);
+    uint32_t *latest = allocate_zeroed(trace->units.count, sizeof *latest);
     bool made = true;
     for (uint32_t block = 0; made && block < trace->blocks.count; block++) {
         if (trace->blocks.items[block].header.table != TABLE_MEMORY)
             continue;
         made = add_block(&builder, &trace->blocks.items[block], error);
-        note_pages(&builder, block);
+        note_mentions(&builder, block, latest);
     }
+    free(latest);
     finish(&builder);
     return made;
 }
@@ -163,18 +181,17 @@ struct class_range tape_classes_of(const struct tape *whole, const struct select
     return all.end ? all : (struct class_range){1, 1};
 }
 
-// By block: whether it may change one of the classes. The caller frees the array.
-static bool *find_blocks(const struct trace *trace, const struct tape *whole,
-                         struct class_range classes) {
+// By block: whether it may change a selected class. The caller frees the array.
+static bool *find_blocks(const struct selection *selection, const struct tape *whole) {
+    const struct trace *trace = selection->trace;
     bool *is_needed = allocate_zeroed(trace->blocks.count, sizeof *is_needed);
     if (!whole) {
         for (size_t block = 0; block < trace->blocks.count; block++)
             is_needed[block] = trace->blocks.items[block].header.table == TABLE_MEMORY;
         return is_needed;
     }
-    ARRAY_EACH (changed, whole->pages)
-        is_needed[changed->block] |= changed->page >= classes.first / PAGE_CLASSES &&
-                                     changed->page <= (classes.end - 1) / PAGE_CLASSES;
+    ARRAY_EACH (mention, whole->mentions)
+        is_needed[mention->block] |= selection->units[mention->unit];
     return is_needed;
 }
 
@@ -183,7 +200,7 @@ bool tape_make_part(struct tape *tape, const struct selection *selection, const 
     const struct trace *trace = selection->trace;
     struct tape_builder builder =
         start(tape, trace, selection, NULL, tape_classes_of(whole, selection));
-    bool *is_needed = find_blocks(trace, whole, builder.classes), made = true;
+    bool *is_needed = find_blocks(selection, whole), made = true;
     for (size_t block = 0; made && block < trace->blocks.count; block++)
         made = !is_needed[block] || add_block(&builder, &trace->blocks.items[block], error);
     free(is_needed);
@@ -199,7 +216,7 @@ void tape_clear(struct tape *tape) {
     free(tape->families.items);
     free(tape->moves.items);
     free(tape->unit_classes);
-    free(tape->pages.items);
+    free(tape->mentions.items);
     *tape = (struct tape){0};
 }
 

@@ -30,9 +30,9 @@ struct class_range {
     uint32_t first, end;
 };
 
-// A block changes some class of a page.
-struct tape_page {
-    uint32_t block, page;
+// A block changes some class of a unit.
+struct tape_mention {
+    uint32_t block, unit;
 };
 
 struct tape {
@@ -42,7 +42,7 @@ struct tape {
 
     // Where to find the changes of a short unit.
     struct class_range *unit_classes;
-    ARRAY(struct tape_page) pages;
+    ARRAY(struct tape_mention) mentions;
 };
 
 // Has every change. The tape must be cleared whether or not this fails.

@@ -166,37 +166,47 @@ static uint64_t ranked_memory(const struct unit_row *row) {
                                                       : row->peaks[MEASURE_ALLOCATED].bytes;
 }
 
-static int larger_first(uint64_t left, uint64_t right) {
-    return (left < right) - (left > right);
+// What a row is ranked by, larger first. Sorting these rather than the rows stays in the cache.
+struct rank {
+    bool is_compilation;
+    uint64_t memory;
+    uint64_t backing; // breaks ties, and so ranks the processes of a recording without the heap
+    uint64_t time;
+    uint32_t id, row;
+};
+
+static int compare_ranks(const void *left_rank, const void *right_rank) {
+    const struct rank *left = left_rank, *right = right_rank;
+    if (left->is_compilation != right->is_compilation)
+        return left->is_compilation ? -1 : 1;
+    if (left->memory != right->memory)
+        return left->memory > right->memory ? -1 : 1;
+    if (left->backing != right->backing)
+        return left->backing > right->backing ? -1 : 1;
+    if (left->time != right->time)
+        return left->time > right->time ? -1 : 1;
+    return (left->id > right->id) - (left->id < right->id);
 }
 
-static int compare_time(const struct unit_row *left, const struct unit_row *right) {
-    int order = larger_first(unit_wall_time(left), unit_wall_time(right));
-    return order ? order : -larger_first(left->unit->id, right->unit->id);
-}
-
-// Resident size breaks ties, and so ranks the processes of a recording without the heap.
-static int compare_memory(const struct unit_row *left, const struct unit_row *right) {
-    int order = larger_first(ranked_memory(left), ranked_memory(right));
-    if (!order)
-        order =
-            larger_first(left->peaks[MEASURE_BACKING].bytes, right->peaks[MEASURE_BACKING].bytes);
-    return order ? order : compare_time(left, right);
-}
-
-static int compare_rows(const void *left_row, const void *right_row, void *unit_order) {
-    const struct unit_row *left = left_row, *right = right_row;
-    int by_kind = (left->unit->kind == UNIT_PROCESS) - (right->unit->kind == UNIT_PROCESS);
-    if (by_kind)
-        return by_kind;
-    return *(enum unit_order *)unit_order == UNITS_BY_TIME ? compare_time(left, right)
-                                                           : compare_memory(left, right);
-}
-
-static void sort_rows(struct units *units, enum unit_order order) {
-    if (units->rows.count)
-        qsort_r(units->rows.items, units->rows.count, sizeof *units->rows.items, compare_rows,
-                &order);
+// Returns a copy, which the caller frees.
+static struct unit_row *sorted_rows(const struct units *units, enum unit_order order) {
+    size_t count = units->rows.count;
+    struct rank *ranks = allocate_zeroed(count, sizeof *ranks);
+    for (uint32_t index = 0; index < count; index++) {
+        const struct unit_row *row = &units->rows.items[index];
+        ranks[index] = (struct rank){row->unit->kind != UNIT_PROCESS, .time = unit_wall_time(row),
+                                     .id = row->unit->id, .row = index};
+        if (order == UNITS_BY_MEMORY) {
+            ranks[index].memory = ranked_memory(row);
+            ranks[index].backing = row->peaks[MEASURE_BACKING].bytes;
+        }
+    }
+    qsort(ranks, count, sizeof *ranks, compare_ranks);
+    struct unit_row *rows = allocate_resized(NULL, count, sizeof *rows);
+    for (size_t index = 0; index < count; index++)
+        rows[index] = units->rows.items[ranks[index].row];
+    free(ranks);
+    return rows;
 }
 
 bool units_make(struct units *units, const struct selection *selection, struct unit_listing listing,
@@ -215,17 +225,19 @@ bool units_make(struct units *units, const struct selection *selection, struct u
         return false;
     attach_tags(units);
     keep_selected(units, selection, listing);
-    sort_rows(units, listing.order);
+    struct unit_row *sorted = sorted_rows(units, listing.order);
+    free(units->rows.items);
+    units->rows.items = sorted;
+    units->rows.capacity = units->rows.count;
     return true;
 }
 
 struct units units_reordered(const struct units *units, enum unit_order order) {
     struct units copy = {.trace = units->trace, .compilations = units->compilations};
-    ARRAY_EACH (row, units->rows)
-        ARRAY_PUSH(copy.rows, *row);
+    copy.rows.items = sorted_rows(units, order);
+    copy.rows.count = copy.rows.capacity = units->rows.count;
     ARRAY_EACH (tag, units->tags)
         ARRAY_PUSH(copy.tags, *tag);
-    sort_rows(&copy, order);
     return copy;
 }
 

@@ -79,6 +79,8 @@ static void add_classes(struct profile *profile, const struct replay *replay) {
 
 static bool play_kind(struct replay *replay, struct profile *profile,
                       const struct selection *selection, const char *kind, struct error *error) {
+    if (strcmp(kind, KIND_PEAK) == 0)
+        profile->peak_time = selection->from;
     if (!replay->index.blocks.count)
         return true;
     if (strcmp(kind, KIND_ALLOC) == 0)

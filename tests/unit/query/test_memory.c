@@ -155,7 +155,6 @@ static void charts_match_a_plain_replay(void **state) {
             struct memory_chart chart;
             struct memory_peak peak;
             assert_true(selection_make(&selection, run.trace, &query.filter, &error));
-            // With this many, no column starts at the very end of a process.
             assert_true(memory_chart_make(&chart, &selection, query.measure, 13, &error));
             assert_true(memory_peak_find(&peak, &selection, query.measure, &error));
             struct run_answer expected = random_run_answer(&run, &query, ACCOUNT_COUNT);

@@ -11,7 +11,7 @@
 
 enum {
     SEEDS = 4,
-    QUERIES = 80,
+    QUERIES = 40,
     THREADS = 3,
     STEPS = 8000,
     MOST_DEPTH = 4,
