@@ -35,7 +35,9 @@ static bool stands_alone(const char *text) {
 static char *cut_short_name(const char *rest, int columns) {
     while (!fits(rest, columns)) {
         const char *separator = strstr(rest, "::");
-        if (!separator || !stands_alone(separator + 2))
+        // In a Julia signature it starts an argument, and ends no namespace.
+        if (!separator || (separator > rest && separator[-1] == '(') ||
+            !stands_alone(separator + 2))
             return allocate_format("%.*s…", fitting_length(rest, columns - 1), rest);
         rest = separator + 2;
     }

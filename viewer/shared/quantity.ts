@@ -7,6 +7,10 @@ export function formatCount(count: number): string {
   return count.toLocaleString("en-US");
 }
 
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
 export function formatQuantity(value: number, unit: string): string {
   if (unit === "count") return formatCount(value);
   const { step, names } = unit === "bytes" ? SIZES : DURATIONS;

@@ -63,6 +63,10 @@ static void labels_lose_the_least_telling_part_first(void **state) {
     expect_label(name, 5, "Check");
     expect_label(name, 4, "Che…");
     expect_label(name, 2, "");
+    char *signature = svg_label(
+        &(struct call_node){.name = "scale(::Vector{Int64}, ::Int64)", .type = NODE_JIT}, 10);
+    assert_string_equal(signature, "scale(::V…");
+    free(signature);
     expect_label("ns::sort()::{lambda()#1}::operator()()", 12, "sort::{lamb…");
     expect_label("größer", 5, "größ…");
     expect_label("関数の名前", 6, "関数…");

@@ -1,13 +1,12 @@
 // The sections of the overview. Each is undefined if the report has nothing for it.
 import { html } from "../../shared/elements";
-import { formatCount, formatQuantity, formatShare } from "../../shared/quantity";
+import { counted, formatCount, formatQuantity, formatShare } from "../../shared/quantity";
 import type { Recording, Site, Unit, UnitRow } from "../answers";
 import { isExported } from "../api";
 import { baseName, placeText, rankedMeasure, unitState } from "../places";
 import type { Finding, Phase, Ranking, Report } from "../report-answer";
 import { meter } from "../shell/controls";
 import { fragmentOf, type State } from "../state";
-import { counted } from "./figures";
 
 const ROWS = 6;
 const PHASE_ROWS = 8;

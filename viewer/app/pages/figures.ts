@@ -1,15 +1,11 @@
 // The row of large numbers at the top of the overview.
 import { html, svg } from "../../shared/elements";
-import { formatCount, formatQuantity } from "../../shared/quantity";
+import { counted, formatCount, formatQuantity } from "../../shared/quantity";
 import type { Recording } from "../answers";
 import type { Report } from "../report-answer";
 import { fragmentOf, type State } from "../state";
 
 const time = (value: number) => formatQuantity(value, "nanoseconds");
-
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${formatCount(count)} ${count === 1 ? one : many}`;
-}
 
 function figure(name: string, value: string, detail: string, state: Partial<State>): HTMLElement {
   return html(

@@ -1,13 +1,12 @@
 // The table of compilations and processes. Only the rows in view are asked for and exist.
 import { html } from "../../shared/elements";
-import { formatQuantity } from "../../shared/quantity";
+import { counted, formatQuantity } from "../../shared/quantity";
 import type { UnitRow, Units } from "../answers";
 import type { Context } from "../context";
 import { Loader } from "../loader";
 import { placeText, rankedMeasure, unitState } from "../places";
 import { choices, searchField } from "../shell/controls";
 import { fragmentOf, type State } from "../state";
-import { counted } from "./figures";
 
 const ROW_HEIGHT = 28;
 const PAGE_ROWS = 50;

@@ -1,9 +1,8 @@
 // Says in words what an answer adds up to, and what it lacks.
 import { html } from "../../shared/elements";
-import { formatQuantity } from "../../shared/quantity";
+import { counted, formatQuantity } from "../../shared/quantity";
 import type { Weighed } from "../answers";
 import type { Parameters } from "../api";
-import { counted } from "../pages/figures";
 
 export function countText(count: number, plural: string): string {
   return counted(count, plural.replace(/s$/, ""), plural);

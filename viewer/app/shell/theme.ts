@@ -1,6 +1,6 @@
 // Light and dark. The colours are variables of theme.css, so that canvases and elements agree.
 
-const SERIES_COUNT = 8;
+export const SERIES_COUNT = 8;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const listeners: (() => void)[] = [];
 const colours = new Map<string, string>();

@@ -4,10 +4,9 @@ import type { Memory, Recording } from "../answers";
 import { isExported } from "../api";
 import type { Context } from "../context";
 import { button } from "../shell/controls";
-import { colour, seriesName } from "../shell/theme";
+import { SERIES_COUNT, colour, seriesName } from "../shell/theme";
 import type { State } from "../state";
 
-const SERIES_COUNT = 8; // in theme.css
 
 // `valueOf` gives a variable of the theme. When the series are used up they come again, mixed with
 // the text's colour and then with the surface's.
