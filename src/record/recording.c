@@ -106,8 +106,12 @@ uint32_t recording_category(struct recording *recording, trace_string name,
 uint32_t recording_location(struct recording *recording, struct trace_frame frame) {
     // A frame is too large for one key, so its name and file are first given a number.
     uint64_t named = map_pair(frame.function, frame.file);
-    if (!map_get(&recording->named_frames, named))
+    if (!map_get(&recording->named_frames, named)) {
         map_put(&recording->named_frames, named, recording->named_frames.count + 1);
+        if (frame.file)
+            naming_request_source(recording->modules.naming,
+                                  trace_writer_text(recording->writer, frame.file));
+    }
     uint64_t key =
         map_pair((uint32_t)map_get(&recording->named_frames, named) << 3 | frame.type, frame.line);
     if (!map_get(&recording->named_locations, key))
