@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from measure import build, resident_peak, verdict
 
-UNITS = 102_000
+UNITS = 106_000
 STARTS = 3
 VIEWS = 36
 COLUMNS = 1400

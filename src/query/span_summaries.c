@@ -103,6 +103,11 @@ static void sum_block(struct span_summer *summer, const struct trace_event *span
         first_end = end < first_end ? end : first_end;
         last_end = end > last_end ? end : last_end;
     }
+    ARRAY_RESERVE(summer->slots, 1);
+    ARRAY_RESERVE(summer->bucket_positions, HISTOGRAM_BUCKETS);
+    ARRAY_RESERVE(summary->by_context, 1);
+    ARRAY_RESERVE(summary->by_bucket, 1);
+    ARRAY_RESERVE(summary->runs, 1);
     summary->start = first_end;
     summary->end = last_end;
     summary->grain = span_grain_of((last_end - first_end) / CELLS_IN_BLOCK);
