@@ -52,13 +52,15 @@ def serve(wick: str, recording: Path) -> Iterator[Viewer]:
 
 
 def time_start(wick: str, recording: Path) -> tuple[float, float]:
-    """Seconds until the page can draw its frame, and until it can draw the whole overview."""
+    """Seconds until the overview has its CPU time and peak by site, and until it is whole."""
     start = time.monotonic()
     with serve(wick, recording) as server:
         server.ask("recording")
-        frame = time.monotonic() - start
+        for kind in ("cpu", "peak"):
+            server.ask("sites", of=kind, limit=6)
+        first = time.monotonic() - start
         server.ask("report")
-        return frame, time.monotonic() - start
+        return first, time.monotonic() - start
 
 
 def random_views(server: Viewer) -> Iterator[Parameters]:
@@ -101,9 +103,9 @@ def time_answers(server: Viewer) -> dict[str, list[tuple[float, str]]]:
 
 def measure_viewer(wick: str, recording: Path) -> list[bool]:
     starts = [time_start(wick, recording) for _ in range(STARTS)]
-    frame, overview = (statistics.median(column) for column in zip(*starts))
-    results = [verdict("viewer: seconds to the whole overview", overview, 1,
-                       f"its frame after {frame:.2f} s")]
+    first, overview = (statistics.median(column) for column in zip(*starts))
+    results = [verdict("viewer: seconds to the first picture", first, 1,
+                       f"the whole overview after {overview:.2f} s")]
     with serve(wick, recording) as server:
         server.ask("report")
         for endpoint, times in time_answers(server).items():

@@ -79,6 +79,7 @@ static void sum_span(struct span_summer *summer, const struct trace_event *span)
     if (!summer->slot_numbers[span->context])
         add_slot(summer, span->context);
     uint32_t number = summer->slot_numbers[span->context] - 1;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a context with a number has a slot
     struct context_slot slot = summer->slots.items[number];
     add_to(&summer->summary->by_context.items[number], span->count, span->duration);
     add_run(summer, slot, span);

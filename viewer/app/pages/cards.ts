@@ -8,7 +8,7 @@ import type { Finding, Phase, Ranking, Report } from "../report-answer";
 import { meter } from "../shell/controls";
 import { fragmentOf, type State } from "../state";
 
-const ROWS = 6;
+export const ROWS = 6;
 const PHASE_ROWS = 8;
 
 type Card = HTMLElement | undefined;

@@ -23,7 +23,10 @@ function sparkline({ values, peak }: { values: number[]; peak: number }): SVGEle
   return svg("svg", box, svg("path", { d: `M0 1${steps}V1Z` }));
 }
 
-export function figures(recording: Recording, report: Report): HTMLElement {
+export function figures(
+  recording: Recording,
+  report: Pick<Report, "cpu" | "peak" | "series" | "runtime">,
+): HTMLElement {
   const { cpu, peak, series, runtime } = report;
   const processes = counted(recording.processes, "process", "processes");
   const all = [figure("Duration", time(recording.end), processes, {})];
