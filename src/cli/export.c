@@ -35,8 +35,8 @@ static const char *option_format(const char *text, void *value) {
 }
 
 static const struct command_option options[] = {
-    {"format", 0, "FORMAT", "html: the viewer in one file; precompile: statements for Julia",
-     option_format, offsetof(struct export_options, format)},
+    {"format", 0, "FORMAT", "html: the viewer in one file; precompile: Julia code", option_format,
+     offsetof(struct export_options, format)},
     {"output", 'o', "OUT", "the file to write, or - for standard output", option_text,
      offsetof(struct export_options, output)},
     READING_SALVAGE_OPTION,
