@@ -317,6 +317,12 @@ def test_a_scope_with_a_relative_file(wick, build, copy):
         assert viewer.ask("source", file="viewed.c")["state"] == "unchecked"
 
 
+def test_a_file_that_only_scopes_name_is_checked(wick, build, copy):
+    wick.record(build(str(copy), f"-I{PROGRAMS}"), flags=["--only", "scopes"])
+    with viewing(wick) as viewer:
+        assert viewer.ask("source", file=copy)["state"] == "same"
+
+
 def test_embedded_sources_win(wick, build):
     source = record_copy(wick, build, flags=["--embed-sources"])
     assert re.search(r"embedded \d+ source files", wick.output.stderr)
