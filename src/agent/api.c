@@ -1,5 +1,5 @@
-// The calls of wick.h. They keep no state: each becomes a record, and the recorder keeps the
-// scopes, units and regions. So nothing that a program passes can make the agent go wrong, and a
+// The calls of wick.h. Each becomes a record, and the recorder keeps the scopes, units and regions;
+// only the list of tracked objects stays here. So no misuse can make the agent go wrong, and a
 // killed program leaves nothing unsent.
 #include "agent/api.h"
 
@@ -108,11 +108,7 @@ void api_unit_begin(const char *text) {
 }
 
 static void unit_tag(const char *key, const char *value) {
-    struct thread *thread = thread_for(WIRE_SCOPES);
-    if (!thread)
-        return;
-    uint32_t first = name(thread, key);
-    RING_WRITE(&thread->events, RECORD_UNIT_TAG, 0, first, names_number(thread, value, first));
+    names_write_tag(thread_for(WIRE_SCOPES), key, value);
 }
 
 static void unit_backing(ptrdiff_t bytes) {

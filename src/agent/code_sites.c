@@ -48,7 +48,7 @@ static struct counter_block claim_block(void) {
 
 void code_sites_attach_thread(void) {
     static atomic_flag watches_forks;
-    struct thread *thread = !is_forked && agent_ensure_started() ? thread_current() : NULL;
+    struct thread *thread = is_forked ? NULL : thread_for(WIRE_ANY);
     if (!thread)
         return;
     if (!atomic_flag_test_and_set(&watches_forks))
@@ -100,7 +100,7 @@ static size_t put_texts(char *target, const struct code_site *site) {
 }
 
 uint32_t code_sites_report(const struct code_site *site) {
-    struct thread *thread = agent_ensure_started() ? thread_current() : NULL;
+    struct thread *thread = thread_for(WIRE_ANY);
     uint32_t counter = thread && site->type != SITE_DYNAMIC_CALL ? claim_counter() : 0;
     if (!thread || (!counter && site->type != SITE_DYNAMIC_CALL))
         return 0;

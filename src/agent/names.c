@@ -53,3 +53,10 @@ uint32_t names_number(struct thread *thread, const char *text, uint32_t spared) 
     number ^= number == spared;
     return names_send(thread, number, key, &(struct wick_site_){.name = text});
 }
+
+void names_write_tag(struct thread *thread, const char *key, const char *value) {
+    if (!thread)
+        return;
+    uint32_t first = names_number(thread, key, WIRE_NO_NAME);
+    RING_WRITE(&thread->events, RECORD_UNIT_TAG, 0, first, names_number(thread, value, first));
+}

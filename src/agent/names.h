@@ -14,6 +14,9 @@ uint32_t names_number(struct thread *thread, const char *text, uint32_t spared);
 uint32_t names_send(struct thread *thread, uint32_t number, uint64_t key,
                     const struct wick_site_ *site);
 
+// Tags the thread's innermost unit. Does nothing if `thread` is NULL.
+void names_write_tag(struct thread *thread, const char *key, const char *value);
+
 // A hash of the text, which may be NULL.
 uint64_t names_key(const char *text);
 

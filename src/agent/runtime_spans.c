@@ -33,11 +33,7 @@ void compilation_begin(const char *name, const void *frame) {
 }
 
 void compilation_tag(const char *key, const char *value) {
-    struct thread *thread = thread_for(WIRE_COMPILE);
-    if (!thread)
-        return;
-    uint32_t first = (uint32_t)name_of(thread, key);
-    RING_WRITE(&thread->events, RECORD_UNIT_TAG, 0, first, names_number(thread, value, first));
+    names_write_tag(thread_for(WIRE_COMPILE), key, value);
 }
 
 void compilation_end(void) {

@@ -1,8 +1,10 @@
 // Text that came from outside, and may hold any bytes, made fit to show.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     TEXT_REPLACEMENT = 0xfffd
@@ -26,3 +28,7 @@ char *text_cut(const char *text, size_t width);
 
 // The columns that printable text takes in a terminal.
 size_t text_width(const char *text);
+
+static inline bool text_starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}

@@ -18,10 +18,6 @@ struct shortener {
     bool in_rust_type; // in the "<Type as Trait>" that starts a method's name
 };
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_word_character(char character) {
     return isalnum((unsigned char)character) || character == '_';
 }
@@ -29,10 +25,10 @@ static bool is_word_character(char character) {
 // The length of "operator<<" or the like at `text`, or zero.
 static size_t operator_length(const char *name, const char *text) {
     size_t length = strlen("operator");
-    if (!starts_with(text, "operator") || is_word_character(text[length]) ||
+    if (!text_starts_with(text, "operator") || is_word_character(text[length]) ||
         (text > name && is_word_character(text[-1])))
         return 0;
-    if (starts_with(text + length, "()"))
+    if (text_starts_with(text + length, "()"))
         return length + 2;
     return length + strspn(text + length, "<>=!+-*/%&|^~[],");
 }
@@ -44,7 +40,7 @@ static bool skip_to_closing(struct shortener *state, char opening) {
         const char *next = state->next;
         if (!*next)
             return false;
-        size_t atom = starts_with(next, "->") ? 2 : operator_length(state->name, next);
+        size_t atom = text_starts_with(next, "->") ? 2 : operator_length(state->name, next);
         state->next += atom ? atom : 1;
         if (*next == '(')
             parentheses++;
@@ -75,7 +71,7 @@ static bool read_bracket(struct shortener *state) {
 }
 
 static bool read_space(struct shortener *state) {
-    if (state->in_rust_type && starts_with(state->next, " as ")) {
+    if (state->in_rust_type && text_starts_with(state->next, " as ")) {
         state->in_rust_type = false;
         return skip_to_closing(state, '<');
     }
@@ -108,9 +104,9 @@ static bool read_part(struct shortener *state) {
         return read_bracket(state);
     if (*next == ' ')
         return read_space(state);
-    if (starts_with(next, "::")) {
+    if (text_starts_with(next, "::")) {
         read_separator(state);
-    } else if (starts_with(next, "[abi:") && strchr(next, ']')) {
+    } else if (text_starts_with(next, "[abi:") && strchr(next, ']')) {
         state->next = strchr(next, ']') + 1;
     } else if (*next == '>' && state->in_rust_type) {
         state->in_rust_type = false;

@@ -1,6 +1,7 @@
 #include "symbols/packages.h"
 
 #include "base/array.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -8,19 +9,16 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 // With a merged /usr, a list may have /lib for what the kernel reports as /usr/lib.
 static const char *without_usr(const char *path) {
-    return starts_with(path, "/usr/") ? path + strlen("/usr") : path;
+    return text_starts_with(path, "/usr/") ? path + strlen("/usr") : path;
 }
 
 // Most listed files are documents and headers, and a user's own programs are in no list.
 static bool may_be_packaged_code(const char *path) {
-    return starts_with(path, "/lib") || starts_with(path, "/bin/") || starts_with(path, "/sbin/") ||
-           starts_with(path, "/opt/") || starts_with(path, "/games/");
+    return text_starts_with(path, "/lib") || text_starts_with(path, "/bin/") ||
+           text_starts_with(path, "/sbin/") || text_starts_with(path, "/opt/") ||
+           text_starts_with(path, "/games/");
 }
 
 // glibc and Python predate the automatic -dbgsym packages, and still have their own.
@@ -29,10 +27,10 @@ static const char *debug_package(struct arena *arena, const char *list_name) {
     snprintf(package, sizeof package, "%.*s", (int)(strlen(list_name) - strlen(".list")),
              list_name);
     package[strcspn(package, ":")] = '\0';
-    const char *python = package + (starts_with(package, "lib") ? strlen("lib") : 0);
+    const char *python = package + (text_starts_with(package, "lib") ? strlen("lib") : 0);
     if (strcmp(package, "libc6") == 0)
         return "libc6-dbg";
-    if (starts_with(python, "python3."))
+    if (text_starts_with(python, "python3."))
         snprintf(name, sizeof name, "%.*s-dbg", (int)strcspn(python, "-"), python);
     else
         snprintf(name, sizeof name, "%s-dbgsym", package);

@@ -18,9 +18,8 @@ uintptr_t julia_buffer_tag = OLDEST_BUFFER_TAG;
 
 static void (*record_to_profile)(julia_value value, size_t size, uintptr_t tag);
 static void (*start_profile)(double rate);
-static void (*stop_profile)(void);
 static void (*sweep_stack_pools)(void *thread_state);
-static volatile int *is_profile_enabled, *was_sweep_full;
+static volatile int *was_sweep_full;
 static bool is_julia_profiling;
 static struct symbol size_classes, pool_entry;
 static julia_value string_type;
@@ -149,7 +148,7 @@ static void start(void) {
     size_classes = julia_symbol(JULIA_RUNTIME, "jl_gc_sizeclasses");
     pool_entry = julia_symbol(JULIA_RUNTIME, "ijl_gc_small_alloc ijl_gc_pool_alloc");
     was_sweep_full = julia_symbol(JULIA_RUNTIME, "prev_sweep_full").address;
-    is_profile_enabled =
+    volatile int *is_profile_enabled =
         julia_require(JULIA_RUNTIME, "g_alloc_profile_enabled", WIRE_OBJECTS, feature);
     // Objects that never died would fill the memory, so each hook needs the others.
     if (!is_profile_enabled ||
@@ -161,8 +160,8 @@ static void start(void) {
         !julia_hook(JULIA_RUNTIME, "_maybe_record_alloc_to_profile", hook_allocation,
                     &record_to_profile, WIRE_OBJECTS, feature))
         return;
-    julia_hook(JULIA_RUNTIME, "jl_stop_alloc_profile", hook_stop_profile, &stop_profile,
-               WIRE_OBJECTS, "allocations after the program has used Profile.Allocs");
+    julia_hook(JULIA_RUNTIME, "jl_stop_alloc_profile", hook_stop_profile, NULL, WIRE_OBJECTS,
+               "allocations after the program has used Profile.Allocs");
     julia_blocks_start();
     *is_profile_enabled = true;
     runtime_offers(WIRE_OBJECTS);
