@@ -4,6 +4,7 @@
 
 #include "base/allocate.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -52,3 +53,22 @@ static inline void *array_extended(void *items, size_t *count, size_t *capacity,
 #define ARRAY_EACH(item, array)                              \
     for (__typeof__(*(array).items) *(item) = (array).items; \
          (item) && (item) < (array).items + (array).count; (item)++)
+
+static inline size_t array_first_above(const void *items, size_t count, size_t size,
+                                       size_t key_offset, uint64_t value) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (*(const uint64_t *)((const char *)items + middle * size + key_offset) <= value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// The index of the first item whose `key` is above `value`, or else the count. The key is a
+// uint64_t field by which the array is sorted.
+#define ARRAY_FIRST_ABOVE(array, key, value)                               \
+    array_first_above((array).items, (array).count, sizeof *(array).items, \
+                      offsetof(__typeof__(*(array).items), key), (value))

@@ -26,27 +26,15 @@ void address_space_clear(struct address_space *space) {
     *space = (struct address_space){0};
 }
 
-static size_t first_ending_after(const struct address_space *space, uint64_t address) {
-    size_t low = 0, high = space->ranges.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (space->ranges.items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 const struct code_range *address_space_find(const struct address_space *space, uint64_t address) {
-    size_t index = first_ending_after(space, address);
+    size_t index = ARRAY_FIRST_ABOVE(space->ranges, end, address);
     if (index == space->ranges.count || space->ranges.items[index].start > address)
         return NULL;
     return &space->ranges.items[index];
 }
 
 void address_space_set(struct address_space *space, struct code_range range) {
-    size_t first = first_ending_after(space, range.start), last = first;
+    size_t first = ARRAY_FIRST_ABOVE(space->ranges, end, range.start), last = first;
     while (last < space->ranges.count && space->ranges.items[last].start < range.end)
         last++;
     if (range.start >= range.end || (first == last && !range.module && !range.location))

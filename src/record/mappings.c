@@ -50,19 +50,12 @@ static void erase(piece_array *pieces, size_t first, size_t last) {
 
 // Makes the address a boundary, and returns the index of the first piece from there on.
 static size_t split_at(piece_array *pieces, uint64_t address) {
-    size_t low = 0, high = pieces->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (pieces->items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == pieces->count || pieces->items[low].start >= address)
-        return low;
-    insert(pieces, low, pieces->items[low]);
-    pieces->items[low].end = pieces->items[low + 1].start = address;
-    return low + 1;
+    size_t index = ARRAY_FIRST_ABOVE(*pieces, end, address);
+    if (index == pieces->count || pieces->items[index].start >= address)
+        return index;
+    insert(pieces, index, pieces->items[index]);
+    pieces->items[index].end = pieces->items[index + 1].start = address;
+    return index + 1;
 }
 
 struct piece_span {

@@ -68,15 +68,8 @@ void ranges_sort(range_table *table) {
 }
 
 const struct range *ranges_before(const range_table *table, uint64_t address) {
-    size_t low = 0, high = table->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (table->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &table->items[low - 1] : NULL;
+    size_t after = ARRAY_FIRST_ABOVE(*table, start, address);
+    return after ? &table->items[after - 1] : NULL;
 }
 
 const struct range *ranges_find(const range_table *table, uint64_t address) {
