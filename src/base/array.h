@@ -16,6 +16,8 @@
         size_t capacity; \
     }
 
+typedef ARRAY(const char *) text_array;
+
 static inline void *array_reserved(void *items, size_t *capacity, size_t needed, size_t size) {
     if (__builtin_expect(items && needed <= *capacity, 1))
         return items;

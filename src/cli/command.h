@@ -24,8 +24,6 @@ struct command {
 // Stores an option's value. Returns NULL, or else what was expected, such as "a duration".
 typedef const char *option_parser(const char *text, void *value);
 
-typedef ARRAY(const char *) text_array;
-
 option_parser option_flag;     // bool; for an option without an argument
 option_parser option_text;     // const char *
 option_parser option_texts;    // text_array, one item each time; the caller frees `items`

@@ -11,15 +11,14 @@ int doctor_run(const struct command *command, int argc, char **argv) {
         return status;
     if (*operands)
         return command_misused(command, "unexpected argument '%s'", *operands);
-    struct capability capabilities[CAPABILITY_COUNT];
-    capabilities_probe(capabilities);
-    for (const struct capability *row = capabilities; row < capabilities + CAPABILITY_COUNT;
-         row++) {
+    capability_array capabilities = capabilities_probe();
+    ARRAY_EACH (row, capabilities) {
         printf("%-16s %-8s %s\n", row->name, states[row->state], row->finding);
         if (row->remedy)
             printf("%-25s fix: %s\n", "", row->remedy);
         if (row->state == CAPABILITY_MISSING)
             status = EXIT_FAILURE;
     }
+    free(capabilities.items);
     return status;
 }

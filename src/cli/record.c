@@ -10,13 +10,14 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_SOURCES = SOURCE_CPU | SOURCE_HEAP | SOURCE_SCOPES | SOURCE_GC | SOURCE_DISPATCH |
-                      SOURCE_OBJECTS | SOURCE_COMPILE,
+    DEFAULT_SOURCES = SOURCE_CPU | SOURCE_OFF_CPU | SOURCE_HEAP | SOURCE_SCOPES | SOURCE_GC |
+                      SOURCE_DISPATCH | SOURCE_OBJECTS | SOURCE_COMPILE,
     // Out of step with whatever the program does each millisecond. A sample can cost 30
     // microseconds in a virtual machine, so 999 of them would slow the program by 3%.
     DEFAULT_FREQUENCY = 331,
     MAX_FREQUENCY = 50000,
     MIN_FILE_SIZE = 64 * 1024,
+    MAX_BUFFER_SIZE = 1 << 30,
 };
 
 struct record_arguments {
@@ -32,9 +33,9 @@ static const char *parse_sources(const char *text, void *value) {
         while (record_source_names[bit] && (strlen(record_source_names[bit]) != length ||
                                             strncmp(record_source_names[bit], text, length) != 0))
             bit++;
-        if (!record_source_names[bit])
-            return "a comma-separated list of cpu, heap, scopes, compile, gc, dispatch, objects "
-                   "and calls";
+        if (1U << bit >= SOURCE_EVENTS)
+            return "a comma-separated list of cpu, off-cpu, heap, scopes, compile, gc, dispatch, "
+                   "objects, io, faults, cross-calls and calls";
         *(unsigned *)value |= 1U << bit;
         if (!text[length])
             return NULL;
@@ -70,6 +71,14 @@ static const char *parse_size(const char *text, void *value) {
                : NULL;
 }
 
+static const char *parse_buffer_size(const char *text, void *value) {
+    const uint64_t *size = value;
+    return option_bytes(text, value) || *size < WIRE_PAGE || *size > MAX_BUFFER_SIZE ||
+                   *size & (*size - 1)
+               ? "a power of two from 4K to 1G, such as 16M"
+               : NULL;
+}
+
 static const char *parse_scope(const char *text, void *value) {
     return function_rules_add(value, text, MAKES_SCOPE);
 }
@@ -90,6 +99,10 @@ static const struct command_option options[] = {
      FIELD(options.functions)},
     {"unit", 0, "FUNC", "make each call a unit: GLOB[:name=str(arg0)]", parse_unit,
      FIELD(options.functions)},
+    {"probe", 0, "SPEC", "record each hit: usdt:PROVIDER:NAME, func:NAME or tracepoint:GROUP:NAME",
+     option_texts, FIELD(options.probes)},
+    {"event", 0, "NAME", "sample a perf counter, such as cycles or cache-misses", option_texts,
+     FIELD(options.events)},
     {"frequency", 0, "HZ", "samples per second of CPU time (default 331)", parse_frequency,
      FIELD(options.frequency)},
     {"sampler", 0, "NAME", "perf, agent, or auto: perf where it is allowed", parse_sampler,
@@ -100,6 +113,8 @@ static const struct command_option options[] = {
      FIELD(options.duration)},
     {"max-size", 0, "BYTES", "stop recording before the file is this large", parse_size,
      FIELD(options.max_size)},
+    {"buffer-size", 0, "BYTES", "of the kernel's buffer for each source and CPU", parse_buffer_size,
+     FIELD(options.buffer_size)},
     {"internals", 0, NULL, "follow allocations and calls into a runtime's own compiler",
      option_flag, FIELD(options.internals)},
     {"embed-sources", 0, NULL, "store the source files in the recording", option_flag,
@@ -179,7 +194,8 @@ static int run(const struct command *command, struct record_arguments *arguments
         return EXIT_FAILURE;
     }
     given->required_sources =
-        arguments->only | arguments->with | (given->functions.count ? SOURCE_SCOPES : 0);
+        arguments->only | arguments->with | (given->functions.count ? SOURCE_SCOPES : 0) |
+        (given->events.count ? SOURCE_EVENTS : 0) | (given->probes.count ? SOURCE_PROBES : 0);
     given->sources = (arguments->only ? 0 : DEFAULT_SOURCES) | given->required_sources;
 
     occupy_standard_descriptors();
@@ -202,6 +218,8 @@ int record_command_run(const struct command *command, int argc, char **argv) {
     arguments.options.command = command_parse(command, groups, argc, argv, &status);
     if (arguments.options.command)
         status = run(command, &arguments);
+    free(arguments.options.events.items);
+    free(arguments.options.probes.items);
     function_rules_clear(&arguments.options.functions);
     return status;
 }

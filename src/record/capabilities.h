@@ -1,7 +1,7 @@
 // Finds out what this user can record on this machine, by trying it.
 #pragma once
 
-#include <stddef.h>
+#include "base/array.h"
 
 enum capability_state {
     CAPABILITY_AVAILABLE,
@@ -16,8 +16,11 @@ struct capability {
     const char *remedy; // NULL if none is needed
 };
 
-enum {
-    CAPABILITY_COUNT = 7
-};
+typedef ARRAY(struct capability) capability_array;
 
-void capabilities_probe(struct capability capabilities[CAPABILITY_COUNT]);
+__attribute__((format(printf, 4, 5))) struct capability
+capability_found(const char *name, enum capability_state state, const char *remedy,
+                 const char *format, ...);
+
+// The caller frees the items.
+capability_array capabilities_probe(void);

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "record/monitor.h"
 #include "record/processes.h"
+#include "record/watchers.h"
 
 #include <poll.h>
 
@@ -27,12 +28,12 @@ struct drain {
     struct recording *recording;
     struct launch *launch;
     struct agents *agents;
-    struct perf *perf;
     struct error *error;
     struct merge merge;
     bool has_ended;
     enum drain_end end;
     uint64_t next_flush, next_naming, next_monitor, next_checkpoint;
+    uint64_t watchers_patience;
 };
 
 static void stop(struct drain *drain, enum drain_end end) {
@@ -67,6 +68,7 @@ static bool write_checkpoint(struct drain *drain) {
 
 static void flush(struct drain *drain, bool waits_for_names) {
     struct recording *recording = drain->recording;
+    watchers_flush(recording);
     event_sums_write(&recording->sums, recording->writer);
     naming_exchange(recording->modules.naming, recording->writer, waits_for_names);
     PROCESSES_EACH (process, recording)
@@ -97,7 +99,7 @@ static double merge_until(struct drain *drain, uint64_t time) {
     processes_notice_deaths(recording);
     merge_begin(&drain->merge, record_clock_stamp(&recording->clock, time));
     double fullness = agents_prepare(drain->agents, &drain->merge);
-    double perf_fullness = drain->perf ? perf_prepare(drain->perf, &drain->merge) : 0;
+    double perf_fullness = perf_prepare(recording->perf, &drain->merge);
     for (bool has_more = true; has_more && !drain->has_ended;) {
         has_more = merge_play(&drain->merge);
         recording->merged_time =
@@ -117,6 +119,7 @@ static double run_round(struct drain *drain) {
     recording->round++;
     if (monitors)
         monitor_look(recording);
+    drain->watchers_patience = watchers_look(recording);
     uint64_t now = record_clock_update(&recording->clock);
     bool is_over =
         options->duration && now >= options->delay && now - options->delay >= options->duration;
@@ -125,6 +128,7 @@ static double run_round(struct drain *drain) {
         stop(drain, DRAIN_DURATION_REACHED);
     if (drain->has_ended)
         return fullness;
+    watchers_merged(recording);
     if (monitors) {
         monitor_record(recording);
         drain->next_monitor =
@@ -144,10 +148,8 @@ static double run_round(struct drain *drain) {
 // as the rings allow, aiming at a third full, but look often at a process that may not live long.
 static uint64_t next_sleep(const struct drain *drain, uint64_t elapsed, double fullness) {
     const struct recording *recording = drain->recording;
-    uint64_t sleep = LONGEST_SLEEP;
-    // perf does not wait when its ring is full, as the agent does.
-    if (drain->perf && perf_ring_duration(drain->perf) / 4 < sleep)
-        sleep = perf_ring_duration(drain->perf) / 4;
+    uint64_t sleep =
+        drain->watchers_patience < LONGEST_SLEEP ? drain->watchers_patience : LONGEST_SLEEP;
     PROCESSES_EACH (process, recording) {
         uint64_t for_age = SHORTEST_IDLE_SLEEP + (process->unit.end - process->unit.start) / 8;
         sleep = for_age < sleep ? for_age : sleep;
@@ -174,12 +176,15 @@ static void note_unsampled_time(struct recording *recording, uint64_t used) {
 }
 
 enum drain_end drain_run(struct recording *recording, struct launch *launch, struct agents *agents,
-                         struct perf *perf, struct error *error) {
-    struct drain drain = {recording, launch, agents,
-                          perf,      error,  .next_checkpoint = CHANGES_BETWEEN_CHECKPOINTS};
+                         struct error *error) {
+    struct drain drain = {recording, launch, agents, error,
+                          .next_checkpoint = CHANGES_BETWEEN_CHECKPOINTS};
     uint64_t sleep = MILLISECOND;
     while (!drain.has_ended) {
-        struct pollfd polls[] = {{launch->signals, POLLIN, 0}, {agents->socket, POLLIN, 0}};
+        // perf does not wait when its ring is full, as the agent does, so it wakes the recorder.
+        struct pollfd polls[] = {{launch->signals, POLLIN, 0},
+                                 {agents->socket, POLLIN, 0},
+                                 {recording->perf->wakeups, POLLIN, 0}};
         ppoll(polls, COUNT_OF(polls), &(struct timespec){.tv_nsec = (long)sleep}, NULL);
         if (polls[0].revents)
             launch_check(launch);

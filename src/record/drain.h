@@ -14,4 +14,4 @@ enum drain_end {
 
 // `perf` may be NULL. The error is set for DRAIN_WRITE_FAILED.
 enum drain_end drain_run(struct recording *recording, struct launch *launch, struct agents *agents,
-                         struct perf *perf, struct error *error);
+                         struct error *error);

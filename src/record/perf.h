@@ -1,29 +1,13 @@
-// CPU sampling through perf events: one for each CPU, inherited by all that the program starts.
+// perf events on the program: one for each CPU, inherited by all that the program starts.
+//
+// Each source has rings of its own, so that a flood in one loses nothing of another. With the first
+// listener come the records of forks, execs, exits and mapped code.
 #pragma once
 
 #include "record/merge.h"
-#include "record/recording.h"
+#include "record/perf_sample.h"
 
-#include <linux/perf_event.h>
 #include <sys/types.h>
-
-struct perf_ring {
-    struct stream stream;
-    struct perf *perf;
-    int descriptor;
-    struct perf_event_mmap_page *control;
-    uint64_t head, tail;
-};
-
-struct perf {
-    struct recording *recording;
-    ARRAY(struct perf_ring) rings;
-    size_t ring_size;
-    bool counts_lost; // the kernel keeps a count, which is right even if no later record reports it
-    uint64_t reported_lost;
-    struct perf_unwinder *unwinder;
-    _Alignas(8) char whole_record[1 << 16]; // for one that wraps round its ring
-};
 
 enum perf_access {
     PERF_REFUSED,
@@ -34,12 +18,60 @@ enum perf_access {
 // What this user may sample. Where that is nothing, the error says why.
 enum perf_access perf_probe(struct error *error);
 
-// Samples `pid` from its next exec on, and says so in the recording's settings.
-struct perf *perf_open(struct recording *recording, pid_t pid, struct error *error);
+// One event, and what becomes of its records. Its owner keeps it in place until perf_close.
+struct perf_listener {
+    enum record_source source; // whose rings it writes to, and whose losses it adds to
+    size_t ring_size;          // wanted for each CPU, if this is the source's first listener
+    // The event and its period. `sample_type` may hold ADDR, PERIOD, CALLCHAIN, RAW, REGS_USER and
+    // STACK_USER. perf_listen fills in the rest, and lowers `sample_stack_user` to fit the rings.
+    struct perf_event_attr attributes;
+    const char *filter; // of a tracepoint, or NULL
+
+    // Any may be NULL. They are called in order of time across all sources, before --delay too.
+    void (*on_sample)(struct perf_listener *listener, const struct perf_sample *sample);
+    // For `attributes.context_switch`. `misc` tells in from out, and a preemption from a wait.
+    void (*on_switch)(struct perf_listener *listener, const struct perf_sample *sample);
+    // Records of this source are missing here. They have been counted.
+    void (*on_lost)(struct perf_listener *listener);
+
+    ARRAY(int) descriptors; // perf's own, but free to use for ioctl and read
+};
+
+// Attributes for samples with the kernel's frames, where allowed, and a copy of the user's stack.
+void perf_listener_want_stacks(struct perf_listener *listener, uint32_t stack_size);
+
+struct perf_rings;
+
+struct perf {
+    struct recording *recording;
+    pid_t pid; // the program, which has not reached its exec yet
+    enum perf_access access;
+    struct error refusal;
+    bool counts_lost; // the kernel keeps a count, which is right even if no later record reports it
+    struct perf_listener tracker;
+    ARRAY(struct perf_rings *) rings;
+    ARRAY(struct perf_listener *) listeners;
+    struct map listeners_by_id;
+    int wakeups; // readable when a ring is filling up
+};
+
+// Succeeds even where perf is refused: then each perf_listen fails, and says why.
+struct perf *perf_create(struct recording *recording, pid_t pid);
 void perf_close(struct perf *perf);
 
-// The nanoseconds in which a busy CPU fills its ring.
-uint64_t perf_ring_duration(const struct perf *perf);
+// Follows the program's processes, as perf_listen does and perf_listen_to does not.
+bool perf_track(struct perf *perf, struct error *error);
+
+// Listens to the whole program, from its start. On failure errno is that of the call that failed,
+// and a listener that was new is forgotten.
+bool perf_listen(struct perf *perf, struct perf_listener *listener, struct error *error);
+
+// Listens from now on to each thread of a running process, and to all that they start.
+bool perf_listen_to(struct perf *perf, struct perf_listener *listener, pid_t pid,
+                    struct error *error);
+
+// Closes its events, after which its owner may free it.
+void perf_withdraw(struct perf *perf, struct perf_listener *listener);
 
 // Adds the rings to the merge. Returns how full the fullest is, from 0 to 1.
 double perf_prepare(struct perf *perf, struct merge *merge);

@@ -1,13 +1,8 @@
 #include "record/perf_records.h"
 
 #include "record/monitor.h"
-#include "record/perf_unwinder.h"
 #include "record/processes.h"
-#include "record/stacks.h"
-
-enum {
-    SPAWN_NS = 100 * 1000 * 1000
-};
+#include "record/watchers.h"
 
 // How all records start that name a thread.
 struct task_record {
@@ -16,9 +11,17 @@ struct task_record {
 };
 
 struct sample_record {
-    struct task_record task;
-    uint64_t time, kernel_frame_count;
-    uint64_t words[]; // the kernel's frames, then the registers, then the stack
+    struct perf_event_header header;
+    uint64_t id;
+    uint32_t pid, tid;
+    uint64_t time;
+    uint64_t words[];
+};
+
+// How every other record ends.
+struct trailer {
+    uint32_t pid, tid;
+    uint64_t time, id;
 };
 
 struct mmap_record {
@@ -42,83 +45,47 @@ struct lost_record {
     uint64_t id, count;
 };
 
+static struct trailer identify(const struct perf_event_header *record) {
+    const struct sample_record *sample = (const struct sample_record *)record;
+    return record->type == PERF_RECORD_SAMPLE
+               ? (struct trailer){sample->pid, sample->tid, sample->time, sample->id}
+               : ((const struct trailer *)((const char *)record + record->size))[-1];
+}
+
 uint64_t perf_record_time(const struct record_clock *clock,
                           const struct perf_event_header *record) {
-    uint64_t time = record->type == PERF_RECORD_SAMPLE
-                        ? ((const struct sample_record *)record)->time
-                        : ((const uint64_t *)record)[record->size / 8 - 1];
-    return time - clock->start.monotonic;
+    uint64_t time = identify(record).time;
+    return time > clock->start.monotonic ? time - clock->start.monotonic : 0;
 }
 
-// False if the sample has no user side, as when the process has already given up its memory.
-static bool read_stack_copy(const uint64_t *words, struct stack_copy *copy) {
-    static const uint8_t order[CFI_REGISTER_COUNT] = {
-        CFI_RAX,    CFI_RBX, CFI_RCX,     CFI_RDX,     CFI_RSI,    CFI_RDI,
-        CFI_RBP,    CFI_RSP, CFI_RIP,     CFI_R8,      CFI_R8 + 1, CFI_R8 + 2,
-        CFI_R8 + 3, CFI_R12, CFI_R12 + 1, CFI_R12 + 2, CFI_R12 + 3};
-    if (*words++ != PERF_SAMPLE_REGS_ABI_64)
-        return false;
-    for (size_t index = 0; index < CFI_REGISTER_COUNT; index++)
-        copy->registers.values[order[index]] = *words++;
-    uint64_t room = *words++;
-    copy->bytes = (const char *)words;
-    copy->size = room ? words[room / sizeof *words] : 0;
-    return copy->size;
-}
-
-static uint32_t add_kernel_frames(struct recording *recording, uint32_t stack,
-                                  const struct sample_record *sample) {
-    for (size_t index = sample->kernel_frame_count; index--;) {
-        uint64_t address = sample->words[index];
-        if (address >= PERF_CONTEXT_MAX)
-            continue;
-        bool is_caller = index && sample->words[index - 1] < PERF_CONTEXT_MAX;
-        uint32_t location =
-            modules_location(&recording->modules, recording->modules.kernel, address - is_caller);
-        stack = trace_writer_stack(recording->writer, stack, location);
-    }
-    return stack;
-}
-
-// A child of vfork or posix_spawn lives for an instant on its parent's stack, and then execs. That
-// instant is the parent's work, and would otherwise be listed as a unit.
-static struct thread *thread_to_charge(struct process *process, uint32_t tid, uint64_t time) {
-    struct process *forker = processes_find(process->recording, process->forker_pid);
-    bool is_spawning = forker && !process->has_had_agent && time - process->unit.start < SPAWN_NS;
-    return is_spawning ? process_thread(forker, process->forker_tid) : process_thread(process, tid);
-}
-
-static void play_sample(struct perf *perf, struct process *process,
-                        const struct sample_record *sample, uint64_t time) {
-    struct recording *recording = perf->recording;
-    struct thread *thread = process_thread(process, sample->task.tid);
-    struct stack_copy copy;
-    uint32_t stack = 0;
-    bool is_truncated = false;
-    if ((thread->stack_top && thread->perf_samples++ < WIRE_YOUNG_PERIODS) ||
-        time < recording->options->delay)
+static void play_to_listener(const struct perf_ring *ring, const struct perf_event_header *record,
+                             uint64_t time) {
+    struct perf *perf = ring->rings->perf;
+    struct trailer identity = identify(record);
+    struct perf_listener *listener = map_get_pointer(&perf->listeners_by_id, identity.id);
+    struct process *process = processes_find(perf->recording, identity.pid);
+    if (!listener || !process)
         return;
-    if (read_stack_copy(sample->words + sample->kernel_frame_count, &copy)) {
-        if (thread->stack_top && wire_is_deep(thread->stack_top, copy.registers.values[CFI_RSP],
-                                              recording->settings.perf_stack_size))
-            return;
-        const uint64_t *frames;
-        size_t count = perf_unwinder_run(perf->unwinder, &process->code, &copy, &frames);
-        is_truncated = frames[count - 1] == WIRE_FRAME_TRUNCATED;
-        stack = stacks_of_sample(process, frames, count);
+    struct perf_sample sample = {.thread = process_thread(process, identity.tid),
+                                 .time = time,
+                                 .cpu = ring->cpu,
+                                 .misc = record->misc};
+    if (record->type == PERF_RECORD_SWITCH && listener->on_switch) {
+        listener->on_switch(listener, &sample);
+    } else if (record->type == PERF_RECORD_SAMPLE && listener->on_sample) {
+        perf_sample_parse(&sample, listener->attributes.sample_type,
+                          ((const struct sample_record *)record)->words);
+        listener->on_sample(listener, &sample);
     }
-    stack = add_kernel_frames(recording, stack, sample);
-    stacks_write_sample(thread_to_charge(process, sample->task.tid, time), time,
-                        stack ? stack : stacks_with_marker(recording, 0, MARK_UNKNOWN),
-                        recording->settings.period_ns, is_truncated);
 }
 
 // Once the agent is there it reports modules itself, from open files rather than by path.
-static void play_mmap(struct process *process, const struct mmap_record *record) {
-    if (process->link)
+static void play_mmap(struct recording *recording, const struct mmap_record *record) {
+    struct process *process = processes_find(recording, record->task.pid);
+    if (!process || process->link)
         return;
     struct code_range range = {.start = record->start, .end = record->start + record->length};
-    struct module *module = modules_add_path(&process->recording->modules, record->path);
+    struct module *module = modules_add_path(&recording->modules, record->path);
     uint64_t address;
     if (module && image_address_of_offset(module->image, record->offset, &address)) {
         range.module = module;
@@ -127,8 +94,9 @@ static void play_mmap(struct process *process, const struct mmap_record *record)
     address_space_set(&process->code, range);
 }
 
-static void play_name(struct recording *recording, struct process *process,
-                      const struct name_record *record, uint64_t time) {
+static void play_name(struct recording *recording, const struct name_record *record,
+                      uint64_t time) {
+    struct process *process = processes_find(recording, record->task.pid);
     if (record->task.header.misc & PERF_RECORD_MISC_COMM_EXEC) {
         process = processes_start(recording, record->task.pid, 0, time);
         process_set_command(process, record->name, strlen(record->name));
@@ -153,31 +121,45 @@ static void play_fork(struct recording *recording, const struct fork_record *rec
         }
     }
     trace_string name = process_thread(parent, record->parent_tid)->row.name;
-    process_add_thread(process, record->tid)->row.name = name;
+    struct thread *thread = process_add_thread(process, record->tid);
+    thread->row.name = name;
+    watchers_thread_started(thread, process_thread(parent, record->parent_tid), time);
 }
 
-static void play_lost(struct perf *perf, const struct lost_record *record) {
-    perf->reported_lost += record->count;
-    recording_gap(perf->recording, GAP_LOST, SOURCE_CPU, 0, &(uint64_t){record->count});
+static void play_exit(struct recording *recording, const struct fork_record *record,
+                      uint64_t time) {
+    struct process *process = processes_find(recording, record->pid);
+    if (!process)
+        return;
+    process_seen_at(process, time);
+    watchers_thread_ended(process_thread(process, record->tid), time);
 }
 
-void perf_records_play(struct perf *perf, const struct perf_event_header *record) {
-    struct recording *recording = perf->recording;
+void perf_records_lose(struct perf_rings *rings, uint64_t count) {
+    rings->reported_lost += count;
+    recording_gap(rings->perf->recording, GAP_LOST, rings->source, 0, &count);
+    ARRAY_EACH (listener, rings->perf->listeners)
+        if ((*listener)->source == rings->source && (*listener)->on_lost)
+            (*listener)->on_lost(*listener);
+}
+
+void perf_records_play(const struct perf_ring *ring, const struct perf_event_header *record) {
+    struct recording *recording = ring->rings->perf->recording;
     uint64_t time = perf_record_time(&recording->clock, record);
-    struct process *process = processes_find(recording, ((const struct task_record *)record)->pid);
-    if (record->type == PERF_RECORD_SAMPLE && process)
-        play_sample(perf, process, (const struct sample_record *)record, time);
-    else if (record->type == PERF_RECORD_MMAP && process)
-        play_mmap(process, (const struct mmap_record *)record);
-    else if (record->type == PERF_RECORD_EXIT && process)
-        process_seen_at(process, time);
+    if (record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH)
+        play_to_listener(ring, record, time);
+    else if (record->type == PERF_RECORD_MMAP)
+        play_mmap(recording, (const struct mmap_record *)record);
+    else if (record->type == PERF_RECORD_EXIT)
+        play_exit(recording, (const struct fork_record *)record, time);
     else if (record->type == PERF_RECORD_COMM)
-        play_name(recording, process, (const struct name_record *)record, time);
+        play_name(recording, (const struct name_record *)record, time);
     else if (record->type == PERF_RECORD_FORK)
         play_fork(recording, (const struct fork_record *)record, time);
     else if (record->type == PERF_RECORD_LOST)
-        play_lost(perf, (const struct lost_record *)record);
+        perf_records_lose(ring->rings, ((const struct lost_record *)record)->count);
     else if (record->type == PERF_RECORD_THROTTLE)
-        recording_note(recording, SOURCE_CPU,
-                       "the kernel held back CPU samples: lower --frequency");
+        recording_note(recording, ring->rings->source,
+                       "the kernel held back %ssamples: lower --frequency",
+                       ring->rings->source == SOURCE_CPU ? "CPU " : "");
 }

@@ -1,6 +1,7 @@
 #include "record/processes.h"
 
 #include "record/link.h"
+#include "record/watchers.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -44,6 +45,7 @@ static void end_process(struct pid_entry *entry, bool has_ended) {
     struct process *process = entry->process;
     if (!process)
         return;
+    watchers_process_ending(process);
     if (process->link)
         link_detach(process->link);
     if (has_ended)

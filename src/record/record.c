@@ -1,9 +1,11 @@
 #include "record/record.h"
 
 #include "base/quantity.h"
+#include "record/cpu_sampler.h"
 #include "record/drain.h"
 #include "record/output.h"
 #include "record/processes.h"
+#include "record/watchers.h"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -19,7 +21,7 @@ struct session {
     struct launch launch;
     struct output output;
     struct agents agents;
-    struct perf *perf;
+    struct perf_listener sampler;
 };
 
 static bool choose_sources(struct session *session, struct error *error) {
@@ -30,13 +32,13 @@ static bool choose_sources(struct session *session, struct error *error) {
                                 (options->functions.count ? WIRE_FUNCTIONS : 0) |
                                 (recording->clock.uses_tsc ? WIRE_TSC : 0);
     recording->settings.period_ns = 1000000000 / options->frequency;
-    if (options->sources & SOURCE_CPU && options->sampler != SAMPLER_AGENT)
-        session->perf = perf_open(recording, launch->pid, error);
-    if (options->sources & SOURCE_CPU && options->sampler == SAMPLER_PERF && !session->perf)
+    bool has_perf = options->sources & SOURCE_CPU && options->sampler != SAMPLER_AGENT &&
+                    cpu_sampler_open(&session->sampler, recording->perf, error);
+    if (options->sources & SOURCE_CPU && options->sampler == SAMPLER_PERF && !has_perf)
         return false;
-    bool has_perf = session->perf && launch->kind != PROGRAM_PRIVILEGED;
-    unsigned missing = launch->kind == PROGRAM_DYNAMIC ? 0 : ~(has_perf ? SOURCE_CPU : 0U);
-    missing &= options->required_sources;
+    unsigned reachable =
+        launch->kind == PROGRAM_PRIVILEGED ? 0 : WATCHED_SOURCES | (has_perf ? SOURCE_CPU : 0);
+    unsigned missing = launch->kind == PROGRAM_DYNAMIC ? 0 : options->required_sources & ~reachable;
     return !missing || error_set(error, "cannot record %s in %s: %s%s",
                                  record_source_names[__builtin_ctz(missing)], launch->program,
                                  agents_obstacle(launch->kind),
@@ -77,10 +79,13 @@ static bool start(struct session *session, struct error *error) {
               trace_writer_create(session->output.descriptor, options->output, error)))
         return false;
     modules_create(&recording->modules, recording->writer, launch->agent, options->debuginfod);
+    recording->program = launch->program;
+    recording->unwinder = perf_unwinder_create();
+    recording->perf = perf_create(recording, launch->pid);
     if (!agents_open(&session->agents, recording, error) || !choose_sources(session, error))
         return false;
     recording_describe(recording);
-    if (!trace_writer_flush(recording->writer, 0, error))
+    if (!watchers_open(recording, error) || !trace_writer_flush(recording->writer, 0, error))
         return false;
     start_clock(recording);
     if (!launch_release(launch, &recording->settings, error))
@@ -119,11 +124,12 @@ static void describe_end(struct session *session, enum drain_end end, size_t sti
 // Lets go of the program first, so that it does not wait for the names to be read.
 static bool finish(struct session *session, enum drain_end end, struct error *error) {
     struct recording *recording = &session->recording;
-    perf_close(session->perf);
-    session->perf = NULL;
+    perf_close(recording->perf);
+    recording->perf = NULL;
     function_requests_report(&session->agents.functions, recording);
     agents_close(&session->agents);
     size_t still_running = processes_finish(recording);
+    watchers_close(recording);
     if (end == DRAIN_WRITE_FAILED) {
         struct error cause = *error;
         return error_set(error, "%s; the recording stops at about %s", cause.message,
@@ -139,7 +145,8 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
 
 static void release(struct session *session) {
     struct recording *recording = &session->recording;
-    perf_close(session->perf);
+    perf_close(recording->perf);
+    watchers_close(recording);
     agents_close(&session->agents);
     if (recording->writer)
         modules_destroy(&recording->modules);
@@ -158,8 +165,7 @@ bool record_run(const struct record_options *options, struct record_result *resu
     bool is_recorded = result->has_run = start(&session, error);
     if (result->has_run) {
         is_recorded = output_put_in_place(&session.output, error);
-        enum drain_end end =
-            drain_run(&session.recording, &session.launch, &session.agents, session.perf, error);
+        enum drain_end end = drain_run(&session.recording, &session.launch, &session.agents, error);
         is_recorded = finish(&session, end, error) && is_recorded;
         result->size = trace_writer_size(session.recording.writer);
         launch_wait(&session.launch);

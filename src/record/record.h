@@ -18,6 +18,15 @@ enum record_source {
     SOURCE_OBJECTS = WIRE_OBJECTS,
     SOURCE_COMPILE = WIRE_COMPILE,
     SOURCE_CALLS = WIRE_CALLS,
+    // These need no agent: see watchers.h.
+    SOURCE_OFF_CPU = 1 << 8,
+    SOURCE_IO = 1 << 9,
+    SOURCE_FAULTS = 1 << 10,
+    SOURCE_CROSS_CALLS = 1 << 11,
+    SOURCE_EVENTS = 1 << 12, // these two come with --event and --probe
+    SOURCE_PROBES = 1 << 13,
+    WATCHED_SOURCES = SOURCE_OFF_CPU | SOURCE_IO | SOURCE_FAULTS | SOURCE_CROSS_CALLS |
+                      SOURCE_EVENTS | SOURCE_PROBES,
 };
 
 // Indexed by the position of the source's bit, and ended by NULL.
@@ -35,6 +44,9 @@ struct record_options {
     unsigned sources;
     unsigned required_sources; // asked for by name: if one is unavailable, nothing is started
     function_rules functions;  // to be scopes and units
+    text_array events, probes;
+    uint64_t pid;         // to attach to, in place of a command
+    uint64_t buffer_size; // of each of perf's rings, a power of two; zero to let each source choose
     enum record_sampler sampler;
     uint64_t frequency;
     uint64_t delay, duration, max_size; // zero for none

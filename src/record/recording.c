@@ -11,8 +11,9 @@ enum {
     MAX_NOTES = 40
 };
 
-const char *const record_source_names[] = {"cpu",     "heap",    "scopes", "gc", "dispatch",
-                                           "objects", "compile", "calls",  NULL};
+const char *const record_source_names[] = {
+    "cpu",     "heap", "scopes", "gc",          "dispatch", "objects", "compile", "calls",
+    "off-cpu", "io",   "faults", "cross-calls", "events",   "probes",  NULL};
 
 static trace_string source_name(struct recording *recording, unsigned source) {
     unsigned bit = (unsigned)__builtin_ffs((int)source);
@@ -60,7 +61,8 @@ static void describe_run(struct recording *recording) {
         trace_writer_property(writer, PROPERTY_DELAY, "", recording->options->delay);
 }
 
-static void add_source(struct recording *recording, enum record_source source, const char *method) {
+void recording_add_source(struct recording *recording, enum record_source source,
+                          const char *method) {
     struct trace_source row = {source_name(recording, source),
                                trace_writer_string(recording->writer, method)};
     trace_writer_row(recording->writer, TABLE_SOURCES, &row);
@@ -68,7 +70,7 @@ static void add_source(struct recording *recording, enum record_source source, c
 
 void recording_use_source(struct recording *recording, enum record_source source) {
     if (!(recording->described_sources & source))
-        add_source(recording, source, "as the program reports it");
+        recording_add_source(recording, source, "as the program reports it");
     recording->described_sources |= source;
 }
 
@@ -126,6 +128,8 @@ void recording_clear(struct recording *recording) {
     map_clear(&recording->named_frames);
     map_clear(&recording->named_locations);
     interner_clear(&recording->notes);
+    free(recording->watchers.items);
+    free(recording->unwinder);
 }
 
 void recording_describe(struct recording *recording) {
@@ -133,15 +137,16 @@ void recording_describe(struct recording *recording) {
     uint32_t flags = recording->settings.flags;
     describe_run(recording);
     if (flags & WIRE_CPU) {
-        add_source(recording, SOURCE_CPU,
-                   flags & WIRE_PERF_KERNEL ? "perf, with kernel stacks"
-                   : flags & WIRE_PERF      ? "perf, with kernel time as [kernel]"
-                                            : "the agent's timer, with kernel time as [kernel]");
+        recording_add_source(recording, SOURCE_CPU,
+                             flags & WIRE_PERF_KERNEL ? "perf, with kernel stacks"
+                             : flags & WIRE_PERF
+                                 ? "perf, with kernel time as [kernel]"
+                                 : "the agent's timer, with kernel time as [kernel]");
         trace_writer_property(writer, PROPERTY_FREQUENCY, "", recording->options->frequency);
         recording->cpu_kind = recording_kind(recording, KIND_CPU, "nanoseconds", SHAPE_EVENT);
     }
     if (flags & WIRE_HEAP) {
-        add_source(recording, SOURCE_HEAP, "every call of the allocator and of mmap");
+        recording_add_source(recording, SOURCE_HEAP, "every call of the allocator and of mmap");
         recording->resident_kind = recording_kind(recording, KIND_RESIDENT, "bytes", SHAPE_LEVEL);
         recording->heap_category =
             recording_category(recording, trace_writer_string(writer, "heap"), ACCOUNT_PROCESS);

@@ -27,7 +27,15 @@ struct recording {
     struct record_clock clock;
     struct modules modules;
     struct event_sums sums;
-    struct map pids; // see processes.h
+    struct map pids;     // see processes.h
+    const char *program; // the command's file
+    struct perf *perf;   // NULL once the recording is being finished
+    struct perf_unwinder *unwinder;
+    ARRAY(struct open_watcher {
+        const struct watcher *watcher;
+        void *state;
+    })
+    watchers;
 
     uint64_t round;        // of the merge
     uint64_t sampled_time; // the weight of all CPU samples
@@ -46,6 +54,10 @@ struct recording {
 void recording_describe(struct recording *recording);
 
 void recording_clear(struct recording *recording);
+
+// `method` says in words how it is obtained.
+void recording_add_source(struct recording *recording, enum record_source source,
+                          const char *method);
 
 // Each of these writes its row on first use, and the last three return it.
 void recording_use_source(struct recording *recording, enum record_source source);

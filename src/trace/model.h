@@ -45,6 +45,13 @@ struct trace_kind {
 #define KIND_WALL "wall" // a span for each scope and unit, which takes its time from its parent
 #define KIND_REGIONS "regions" // an event for each region created
 #define KIND_COUNTER "counter" // levels, told apart by their labels
+#define KIND_OFF_CPU "off-cpu"
+#define KIND_DISK "disk"
+#define KIND_NET "net"
+#define KIND_FAULTS "faults"
+#define KIND_CROSS_CALLS "cross-calls"
+#define KIND_EVENT_PREFIX "event:" // of the source "events"
+#define KIND_PROBE_PREFIX "probe:" // of the source "probes"
 #define KIND_GC "gc"
 #define KIND_SAFEPOINT "safepoint"
 #define KIND_DISPATCH "dispatch"
