@@ -68,6 +68,16 @@ static void read_path(int descriptor, const struct stat *status, char path[PATH_
         *mark = '\0';
 }
 
+struct module *modules_add_as(struct modules *modules, int descriptor, uint64_t key,
+                              const char *path) {
+    struct image *image = image_open(descriptor, path);
+    if (!image)
+        return NULL;
+    struct module *module = new_module(path, image);
+    map_put(&modules->by_key, key, (uint64_t)module);
+    return module;
+}
+
 struct module *modules_add_file(struct modules *modules, int descriptor) {
     struct stat status;
     bool is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
@@ -78,12 +88,7 @@ struct module *modules_add_file(struct modules *modules, int descriptor) {
     }
     char path[PATH_MAX];
     read_path(descriptor, &status, path);
-    struct image *image = image_open(descriptor, path);
-    if (!image)
-        return NULL;
-    module = new_module(path, image);
-    map_put(&modules->by_key, wire_file_key(&status), (uint64_t)module);
-    return module;
+    return modules_add_as(modules, descriptor, wire_file_key(&status), path);
 }
 
 struct module *modules_add_path(struct modules *modules, const char *path) {

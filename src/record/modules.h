@@ -24,6 +24,10 @@ struct module *modules_add_file(struct modules *modules, int descriptor);
 struct module *modules_add_path(struct modules *modules, const char *path);
 struct module *modules_find(const struct modules *modules, uint64_t key);
 
+// For a copy that stands for the file at `path`. The key must be new. Closes the descriptor.
+struct module *modules_add_as(struct modules *modules, int descriptor, uint64_t key,
+                              const char *path);
+
 // As object_open.
 struct module *modules_add_object(struct modules *modules, const void *bytes, size_t size,
                                   const uint64_t *addresses, size_t count);
