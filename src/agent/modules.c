@@ -2,6 +2,7 @@
 // that sees every load and unload, libc's own included, before any other library can take the
 // place. Wrapping dlopen would instead change its caller, and with it $ORIGIN and RUNPATH.
 #include "agent/modules.h"
+#include "agent/runtime_options.h"
 
 #include "agent/channel.h"
 #include "agent/function_patches.h"
@@ -131,8 +132,10 @@ void modules_patch(struct ring *ring) {
         if (agent_settings.flags & WIRE_FUNCTIONS && module->has_file && module->key &&
             !module->is_patched)
             module->functions = function_patches_apply(module->map, module->key);
-        if (!module->is_patched)
+        if (!module->is_patched) {
             julia_notice_module(module->map);
+            runtime_options_notice_module(module->map);
+        }
         module->is_patched = true;
     }
     if (ring)

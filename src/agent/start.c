@@ -9,6 +9,7 @@
 #include "agent/heap_owners.h"
 #include "agent/heap_patches.h"
 #include "agent/modules.h"
+#include "agent/runtime_options.h"
 #include "agent/symbols.h"
 #include "agent/thread.h"
 #include "wire/environment.h"
@@ -99,6 +100,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments, ch
     if (clock.address)
         agent_clock_gettime = clock.address;
     remember_command(count, arguments);
+    runtime_options_initialise(arguments);
     if (agent_settings.flags & WIRE_FUNCTIONS)
         function_calls_initialise();
     threads_initialise();

@@ -117,6 +117,8 @@ static const struct command_option options[] = {
      FIELD(options.buffer_size)},
     {"internals", 0, NULL, "follow allocations and calls into a runtime's own compiler",
      option_flag, FIELD(options.internals)},
+    {"no-runtime-options", 0, NULL, "set no option of Node, Java, Python or another runtime",
+     option_flag, FIELD(options.keeps_runtime_options)},
     {"embed-sources", 0, NULL, "store the source files in the recording", option_flag,
      FIELD(embeds_sources)},
     {"debuginfod", 0, NULL, "fetch missing debug files from DEBUGINFOD_URLS", option_flag,

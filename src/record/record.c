@@ -30,6 +30,7 @@ static bool choose_sources(struct session *session, struct error *error) {
     const struct launch *launch = &session->launch;
     recording->settings.flags = options->sources | (options->internals ? WIRE_INTERNALS : 0) |
                                 (options->functions.count ? WIRE_FUNCTIONS : 0) |
+                                (options->keeps_runtime_options ? WIRE_KEEP_OPTIONS : 0) |
                                 (recording->clock.uses_tsc ? WIRE_TSC : 0);
     recording->settings.period_ns = 1000000000 / options->frequency;
     bool has_perf = options->sources & SOURCE_CPU && options->sampler != SAMPLER_AGENT &&
@@ -136,6 +137,7 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
                          quantity_format_moment(recording->merged_time).text);
     }
     describe_end(session, end, still_running);
+    recording_say_runtime_options(recording);
     ARRAY_EACH (note, recording->notes.texts)
         recording->options->say(*note);
     event_sums_write(&recording->sums, recording->writer);

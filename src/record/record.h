@@ -51,6 +51,7 @@ struct record_options {
     uint64_t frequency;
     uint64_t delay, duration, max_size; // zero for none
     bool debuginfod;
+    bool keeps_runtime_options;
     bool internals;                // walk the stacks inside a runtime's compiler too
     void (*say)(const char *line); // for what the user should know
 };

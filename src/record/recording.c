@@ -128,6 +128,7 @@ void recording_clear(struct recording *recording) {
     map_clear(&recording->named_frames);
     map_clear(&recording->named_locations);
     interner_clear(&recording->notes);
+    interner_clear(&recording->runtime_options);
     free(recording->watchers.items);
     free(recording->unwinder);
 }
@@ -183,6 +184,27 @@ void recording_note(struct recording *recording, unsigned source, const char *fo
                             .source = source_name(recording, known < MAX_NOTES ? source : 0),
                             .text = trace_writer_string(recording->writer, kept)};
     trace_writer_row(recording->writer, TABLE_GAPS, &row);
+}
+
+void recording_add_runtime_options(struct recording *recording, const char *text) {
+    if (recording->runtime_options.texts.count < MAX_NOTES)
+        interner_add(&recording->runtime_options, text);
+}
+
+void recording_say_runtime_options(struct recording *recording) {
+    byte_array list = {0};
+    ARRAY_EACH (text, recording->runtime_options.texts) {
+        bytes_append(&list, "; ", list.count ? 2 : 0);
+        bytes_append(&list, *text, strlen(*text));
+    }
+    if (list.count) {
+        bytes_append(&list, "", 1);
+        trace_writer_property(recording->writer, "runtime_options", (char *)list.items, 0);
+        char *line = allocate_format("set for %s (--no-runtime-options sets nothing)", list.items);
+        recording->options->say(line);
+        free(line);
+    }
+    free(list.items);
 }
 
 void recording_gap(struct recording *recording, enum trace_gap_type type, unsigned source,

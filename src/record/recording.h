@@ -47,7 +47,7 @@ struct recording {
     unsigned described_sources;
     struct map kinds, categories, named_frames, named_locations;
     uint32_t markers[MARK_COUNT];
-    struct interner notes;
+    struct interner notes, runtime_options;
 };
 
 // Writes the rows that every recording starts with. The fields above `clock` must be set.
@@ -70,6 +70,10 @@ uint32_t recording_location(struct recording *recording, struct trace_frame fram
 // `source` is a record_source, or zero for all. A note is kept, and shown, once.
 __attribute__((format(printf, 3, 4))) void recording_note(struct recording *recording,
                                                           unsigned source, const char *format, ...);
+
+// Remembers what the agent set in a runtime; and tells all of that, in the file and in one line.
+void recording_add_runtime_options(struct recording *recording, const char *text);
+void recording_say_runtime_options(struct recording *recording);
 
 // Adds to a count of what is missing, and sets `*count` back to zero.
 void recording_gap(struct recording *recording, enum trace_gap_type type, unsigned source,

@@ -32,11 +32,12 @@ enum wire_flag {
     WIRE_COMPILE = 64,
     WIRE_CALLS = 128,
     WIRE_ANY = 0xffff,
-    WIRE_PERF = 1 << 16,        // perf samples user code, except on deep stacks
-    WIRE_PERF_KERNEL = 1 << 17, // and the kernel
-    WIRE_TSC = 1 << 18,         // stamps are rdtsc, not CLOCK_MONOTONIC
-    WIRE_FUNCTIONS = 1 << 19,   // some are to be patched: see functions.h
-    WIRE_INTERNALS = 1 << 20,   // stacks go on into a runtime's compiler
+    WIRE_PERF = 1 << 16,         // perf samples user code, except on deep stacks
+    WIRE_PERF_KERNEL = 1 << 17,  // and the kernel
+    WIRE_TSC = 1 << 18,          // stamps are rdtsc, not CLOCK_MONOTONIC
+    WIRE_FUNCTIONS = 1 << 19,    // some are to be patched: see functions.h
+    WIRE_INTERNALS = 1 << 20,    // stacks go on into a runtime's compiler
+    WIRE_KEEP_OPTIONS = 1 << 24, // no runtime gets options from wick
 };
 
 // Tick-based CPU time of one thread, in nanoseconds.
@@ -79,6 +80,14 @@ enum wire_message_type {
     MESSAGE_FUNCTIONS,  // with a socket for the answer: see functions.h
     MESSAGE_REFUSED,    // the text is a function that cannot be patched, and why
     MESSAGE_WAKE,       // the sender is waiting for its records to be played
+    MESSAGE_OPTIONS,    // the text is a runtime, and the options that it was given
+    MESSAGE_JIT_FILE,   // with a file that lists generated code; `detail` is its wire_jit_format
+};
+
+enum wire_jit_format {
+    WIRE_PERF_MAP,
+    WIRE_JITDUMP,
+    WIRE_JIT_FORMAT_COUNT
 };
 
 enum {
