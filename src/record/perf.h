@@ -26,6 +26,9 @@ struct perf_listener {
     // STACK_USER. perf_listen fills in the rest, and lowers `sample_stack_user` to fit the rings.
     struct perf_event_attr attributes;
     const char *filter; // of a tracepoint, or NULL
+    // Its source can do without any of its samples. Such listeners have rings apart from the
+    // source's others, and their losses are not counted.
+    bool is_expendable;
 
     // Any may be NULL. They are called in order of time across all sources, before --delay too.
     void (*on_sample)(struct perf_listener *listener, const struct perf_sample *sample);
