@@ -5,7 +5,8 @@
 static int help_run(const struct command *command, int argc, char **argv);
 
 static const struct command commands[] = {
-    {"record", "[OPTIONS] -- COMMAND...", "Run a program and record it", record_command_run, true},
+    {"record", "[OPTIONS] (-- COMMAND... | -p PID)",
+     "Run a program, or attach to one, and record it", record_command_run, true},
     {"report", "[FILE] [OPTIONS]", "Show the findings on one screen", report_run, false},
     {"view", "[FILE] [OPTIONS]", "Explore a recording in the browser", view_run, false},
     {"flame", "[FILE] [-o OUT] [OPTIONS]", "Draw a flame graph, or fold stacks", flame_run, false},

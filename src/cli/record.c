@@ -79,6 +79,12 @@ static const char *parse_buffer_size(const char *text, void *value) {
                : NULL;
 }
 
+static const char *parse_pid(const char *text, void *value) {
+    if (*(uint64_t *)value)
+        return "one process only, whose descendants are recorded with it";
+    return option_positive(text, value) || *(uint64_t *)value > INT32_MAX ? "a process id" : NULL;
+}
+
 static const char *parse_scope(const char *text, void *value) {
     return function_rules_add(value, text, MAKES_SCOPE);
 }
@@ -92,6 +98,8 @@ static const char *parse_unit(const char *text, void *value) {
 static const struct command_option options[] = {
     {"output", 'o', "FILE", "where to write (default profile.wick)", option_text,
      FIELD(options.output)},
+    {"pid", 'p', "PID", "attach to this running process, in place of a command", parse_pid,
+     FIELD(options.pid)},
     {"with", 0, "SOURCES", "record these as well as the default sources", parse_sources,
      FIELD(with)},
     {"only", 0, "SOURCES", "record these alone, as in cpu,heap,scopes", parse_sources, FIELD(only)},
@@ -183,8 +191,10 @@ static bool embed(const struct record_options *given, struct record_result *resu
 
 static int run(const struct command *command, struct record_arguments *arguments) {
     struct record_options *given = &arguments->options;
-    if (!*given->command)
-        return command_misused(command, "no command to record");
+    if (!*given->command && !given->pid)
+        return command_misused(command, "no command to record, and no -p");
+    if (*given->command && given->pid)
+        return command_misused(command, "give -p or a command, not both; --duration sets how long");
     if (strcmp(given->output, "-") == 0)
         return command_misused(command,
                                "standard output is the program's: give -o a file or a named pipe");

@@ -26,7 +26,7 @@ enum {
 
 struct drain {
     struct recording *recording;
-    struct launch *launch;
+    struct drain_target target;
     struct agents *agents;
     struct error *error;
     struct merge merge;
@@ -175,29 +175,49 @@ static void note_unsampled_time(struct recording *recording, uint64_t used) {
                        quantity_format_share(missing, used).text);
 }
 
-enum drain_end drain_run(struct recording *recording, struct launch *launch, struct agents *agents,
-                         struct error *error) {
-    struct drain drain = {recording, launch, agents, error,
+// Each returns whether the next round is to be the last, and if so sets the reason.
+static bool check_launch(struct drain *drain, bool has_signals, enum drain_end *end) {
+    struct launch *launch = drain->target.launch;
+    if (has_signals)
+        launch_check(launch);
+    if (launch->has_ended)
+        processes_watch(drain->recording, (uint32_t)launch->pid)->was_killed = launch->was_killed;
+    *end = DRAIN_PROGRAM_ENDED;
+    return launch->has_ended;
+}
+
+static bool check_attachment(struct drain *drain, bool has_signals, enum drain_end *end) {
+    struct attachment *attachment = drain->target.attachment;
+    bool has_ended = attach_has_ended(attachment);
+    *end = has_ended ? DRAIN_PROGRAM_ENDED : DRAIN_INTERRUPTED;
+    return has_ended || (has_signals && attach_was_interrupted(attachment));
+}
+
+enum drain_end drain_run(struct recording *recording, struct drain_target target,
+                         struct agents *agents, struct error *error) {
+    struct drain drain = {recording, target, agents, error,
                           .next_checkpoint = CHANGES_BETWEEN_CHECKPOINTS};
+    int signals = target.launch ? target.launch->signals : target.attachment->signals;
     uint64_t sleep = MILLISECOND;
     while (!drain.has_ended) {
         // perf does not wait when its ring is full, as the agent does, so it wakes the recorder.
-        struct pollfd polls[] = {{launch->signals, POLLIN, 0},
+        struct pollfd polls[] = {{signals, POLLIN, 0},
                                  {agents->socket, POLLIN, 0},
                                  {recording->perf->wakeups, POLLIN, 0}};
         ppoll(polls, COUNT_OF(polls), &(struct timespec){.tv_nsec = (long)sleep}, NULL);
-        if (polls[0].revents)
-            launch_check(launch);
-        if (launch->has_ended)
-            processes_watch(recording, (uint32_t)launch->pid)->was_killed = launch->was_killed;
+        enum drain_end end;
+        bool is_last =
+            (target.launch ? check_launch : check_attachment)(&drain, polls[0].revents, &end);
         uint64_t before = recording->merged_time;
         double fullness = run_round(&drain);
         sleep = next_sleep(&drain, recording->merged_time - before, fullness);
-        if (launch->has_ended)
-            stop(&drain, DRAIN_PROGRAM_ENDED);
+        if (is_last)
+            stop(&drain, end);
+        if (target.attachment && !drain.has_ended)
+            attach_look(target.attachment);
     }
-    if (drain.end == DRAIN_PROGRAM_ENDED)
-        note_unsampled_time(recording, launch->cpu_time);
+    if (drain.end == DRAIN_PROGRAM_ENDED && target.launch)
+        note_unsampled_time(recording, target.launch->cpu_time);
     free(drain.merge.heap.items);
     return drain.end;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/agents.h"
+#include "record/attach.h"
 #include "record/launch.h"
 #include "record/perf.h"
 
@@ -9,9 +10,16 @@ enum drain_end {
     DRAIN_PROGRAM_ENDED,
     DRAIN_DURATION_REACHED,
     DRAIN_SIZE_REACHED,
+    DRAIN_INTERRUPTED,
     DRAIN_WRITE_FAILED,
 };
 
-// `perf` may be NULL. The error is set for DRAIN_WRITE_FAILED.
-enum drain_end drain_run(struct recording *recording, struct launch *launch, struct agents *agents,
-                         struct error *error);
+// What is recorded: one of the two is NULL.
+struct drain_target {
+    struct launch *launch;
+    struct attachment *attachment;
+};
+
+// The error is set for DRAIN_WRITE_FAILED.
+enum drain_end drain_run(struct recording *recording, struct drain_target target,
+                         struct agents *agents, struct error *error);

@@ -127,17 +127,23 @@ static pid_t fork_connected(int *socket) {
     return pid;
 }
 
-bool launch_fork(struct launch *launch, char **command, struct error *error) {
-    sigset_t blocked, original;
+int launch_catch_signals(sigset_t *original) {
+    sigset_t blocked;
     sigemptyset(&blocked);
     for (size_t index = 0; index < COUNT_OF(forwarded_signals); index++)
         sigaddset(&blocked, forwarded_signals[index]);
     sigaddset(&blocked, SIGCHLD);
-    launch->signals = signalfd(-1, &blocked, SFD_CLOEXEC | SFD_NONBLOCK);
+    int signals = signalfd(-1, &blocked, SFD_CLOEXEC | SFD_NONBLOCK);
     // With these blocked, a failed write is an error that can be reported.
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &blocked, &original);
+    sigprocmask(SIG_BLOCK, &blocked, original);
+    return signals;
+}
+
+bool launch_fork(struct launch *launch, char **command, struct error *error) {
+    sigset_t original;
+    launch->signals = launch_catch_signals(&original);
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
 
     launch->witness = fork_connected(&launch->witness_socket);

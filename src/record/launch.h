@@ -5,6 +5,7 @@
 #include "wire/program.h"
 #include "wire/wire.h"
 
+#include <signal.h>
 #include <sys/types.h>
 
 struct launch {
@@ -25,6 +26,10 @@ char *launch_find_agent(struct error *error);
 // Finds the program and the agent. On failure here or in launch_release, exit_status is as a shell
 // would have it. Always pair with launch_close.
 bool launch_prepare(struct launch *launch, const char *command, struct error *error);
+
+// Blocks SIGCHLD and the signals that would end wick, and returns a signalfd for them. `original`,
+// for the mask before, may be NULL.
+int launch_catch_signals(sigset_t *original);
 
 // Forks a child that waits, so that perf events can be attached to it before it runs anything.
 bool launch_fork(struct launch *launch, char **command, struct error *error);

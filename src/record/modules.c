@@ -32,7 +32,7 @@ void modules_create(struct modules *modules, struct trace_writer *writer, const 
     struct image *vdso = image_open_vdso();
     if (vdso)
         map_put(&modules->by_key, VDSO_KEY, (uint64_t)new_module("[vdso]", vdso));
-    struct module *agent = modules_add_path(modules, agent_path);
+    struct module *agent = agent_path ? modules_add_path(modules, agent_path) : NULL;
     if (agent)
         agent->is_agent = true;
 }

@@ -17,18 +17,27 @@ enum {
     CLOCK_USER_TICKS = 1,
 };
 
-static int open_entry(const struct process *process, const char *name) {
+static int open_entry(uint32_t tid, const char *name) {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%u/%s", process->row.pid, name);
+    snprintf(path, sizeof path, "/proc/%u/%s", tid, name);
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-void monitor_read_command(struct process *process) {
+void monitor_read_command(struct process *process, uint32_t tid) {
     char arguments[WIRE_MAX_COMMAND];
-    int file = open_entry(process, "cmdline");
+    int file = open_entry(tid, "cmdline");
     ssize_t size = file < 0 ? 0 : read(file, arguments, sizeof arguments);
     if (size > 0)
         process_set_command(process, arguments, (size_t)size);
+    close(file);
+}
+
+void monitor_read_name(struct thread *thread) {
+    char name[64];
+    int file = open_entry(thread->row.tid, "comm");
+    ssize_t size = file < 0 ? 0 : read(file, name, sizeof name);
+    if (size > 0)
+        thread_set_name(thread, name, (size_t)size - 1); // less the line break
     close(file);
 }
 
@@ -52,7 +61,7 @@ static void look_at_pages(struct process_watch *watch, uint64_t start, size_t co
 static void look_at_discarded(struct process *process) {
     struct process_watch *watch = &process->watch;
     if (watch->pagemap < 0)
-        watch->pagemap = open_entry(process, "pagemap");
+        watch->pagemap = open_entry(process->row.pid, "pagemap");
     if (watch->pagemap < 0)
         return;
     size_t spent = 0;
@@ -91,7 +100,7 @@ static void record_refilled(struct process *process) {
 static void record_resident(struct process *process) {
     struct process_watch *watch = &process->watch;
     if (watch->statm < 0)
-        watch->statm = open_entry(process, "statm");
+        watch->statm = open_entry(process->row.pid, "statm");
     char text[128] = "", *second;
     if (watch->statm < 0 || pread(watch->statm, text, sizeof text - 1, 0) <= 0 ||
         !strtoull(text, &second, 10))
@@ -122,9 +131,16 @@ static uint64_t advance(uint64_t *known, uint64_t now) {
     return gained;
 }
 
+void monitor_skip_past(struct process *process) {
+    uint64_t user, all;
+    if (read_cpu_clock(process, CLOCK_USER_TICKS, &user) &&
+        read_cpu_clock(process, CLOCK_ALL_TICKS, &all))
+        process->watch.cpu_time = (struct wire_cpu_time){.user = user, .kernel = all - user};
+}
+
 // A program that has no agent yet may be about to get one, which then reports its start-up itself.
 static bool is_without_agent(const struct process *process) {
-    return process->watch.is_unreachable ||
+    return process->watch.is_unreachable || process->recording->options->pid ||
            (!process->has_had_agent && process->unit.end - process->unit.start > 100 * 1000 * 1000);
 }
 

@@ -48,6 +48,7 @@ struct perf *perf_create(struct recording *recording, pid_t pid) {
     struct perf *perf = allocate_zeroed(1, sizeof *perf);
     perf->recording = recording;
     perf->pid = pid;
+    perf->is_attaching = recording->options->pid;
     perf->access = perf_probe(&perf->refusal);
     perf->counts_lost = perf->access != PERF_REFUSED && is_accepted(perf->access, READ_FORMAT_LOST);
     perf->wakeups = epoll_create1(EPOLL_CLOEXEC);
@@ -55,6 +56,7 @@ struct perf *perf_create(struct recording *recording, pid_t pid) {
                                            .attributes = {.type = PERF_TYPE_SOFTWARE,
                                                           .config = PERF_COUNT_SW_DUMMY,
                                                           .mmap = true,
+                                                          .mmap2 = true,
                                                           .comm = true,
                                                           .comm_exec = true,
                                                           .task = true}};
@@ -84,7 +86,7 @@ static void enrol(struct perf *perf, struct perf_listener *listener, size_t ring
             return;
     ARRAY_PUSH(perf->listeners, listener);
     struct perf_event_attr *attributes = &listener->attributes;
-    attributes->sample_type |= PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+    attributes->sample_type |= PERF_RECORD_IDENTITY;
     if (attributes->sample_type & PERF_SAMPLE_REGS_USER)
         attributes->sample_regs_user = PERF_REGISTER_MASK;
     if (attributes->sample_stack_user > ring_size / SAMPLES_PER_RING)
@@ -97,12 +99,13 @@ static void enrol(struct perf *perf, struct perf_listener *listener, size_t ring
 
 static bool open_on_cpu(struct perf *perf, struct perf_listener *listener,
                         const struct perf_ring *ring, pid_t tid, bool is_running) {
-    listener->attributes.enable_on_exec = !is_running;
+    listener->attributes.enable_on_exec = !is_running && !perf->is_attaching;
+    bool connects_later = is_running && perf->is_attaching;
     int descriptor = perf_open_event(listener->attributes, tid, ring->cpu);
     if (descriptor < 0)
         return false;
     uint64_t id;
-    if (ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0 ||
+    if ((!connects_later && ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0) ||
         ioctl(descriptor, PERF_EVENT_IOC_ID, &id) != 0 ||
         (listener->filter && ioctl(descriptor, PERF_EVENT_IOC_SET_FILTER, listener->filter) != 0) ||
         (is_running && ioctl(descriptor, PERF_EVENT_IOC_ENABLE, 0) != 0)) {
@@ -110,6 +113,8 @@ static bool open_on_cpu(struct perf *perf, struct perf_listener *listener,
         return false;
     }
     ARRAY_PUSH(listener->descriptors, descriptor);
+    if (connects_later)
+        ARRAY_PUSH(perf->unconnected, {descriptor, ring->descriptor, listener == &perf->tracker});
     map_put(&perf->listeners_by_id, id, (uint64_t)listener);
     return true;
 }
@@ -133,6 +138,9 @@ void perf_withdraw(struct perf *perf, struct perf_listener *listener) {
         if (ioctl(*descriptor, PERF_EVENT_IOC_ID, &id) == 0)
             map_remove(&perf->listeners_by_id, id);
         close(*descriptor);
+        ARRAY_EACH (event, perf->unconnected)
+            if (event->descriptor == *descriptor)
+                event->descriptor = -1;
     }
     free(listener->descriptors.items);
     memset(&listener->descriptors, 0, sizeof listener->descriptors);
@@ -144,7 +152,9 @@ void perf_withdraw(struct perf *perf, struct perf_listener *listener) {
 
 static bool open_on_program(struct perf *perf, struct perf_listener *listener,
                             struct error *error) {
-    bool is_open = open_on_thread(perf, listener, perf->pid, false, error);
+    // When attaching, an idle event on wick itself shows whether the kernel accepts it.
+    bool is_open = open_on_thread(perf, listener, perf->is_attaching ? 0 : perf->pid, false, error);
+    listener->is_everywhere = is_open;
     if (!is_open)
         perf_withdraw(perf, listener);
     return is_open;
@@ -176,6 +186,23 @@ bool perf_listen_to(struct perf *perf, struct perf_listener *listener, pid_t pid
     return is_open;
 }
 
+bool perf_reach_thread(struct perf *perf, pid_t tid) {
+    struct error error;
+    ARRAY_EACH (listener, perf->listeners)
+        if ((*listener)->is_everywhere && !open_on_thread(perf, *listener, tid, true, &error))
+            return false;
+    return true;
+}
+
+void perf_connect(struct perf *perf, bool only_tracker) {
+    ARRAY_EACH (event, perf->unconnected)
+        if (event->is_tracker == only_tracker)
+            ioctl(event->descriptor, PERF_EVENT_IOC_SET_OUTPUT, event->ring);
+    perf->is_attaching = only_tracker;
+    if (!only_tracker)
+        perf->unconnected.count = 0;
+}
+
 static void count_unreported_losses(struct perf *perf, struct perf_rings *rings) {
     uint64_t lost = 0;
     ARRAY_EACH (listener, perf->listeners) {
@@ -197,12 +224,15 @@ void perf_close(struct perf *perf) {
     ARRAY_EACH (rings, perf->rings)
         if (perf->counts_lost)
             count_unreported_losses(perf, *rings);
+    perf->unconnected.count = 0;
     while (perf->listeners.count)
         perf_withdraw(perf, perf->listeners.items[0]);
     ARRAY_EACH (rings, perf->rings)
         perf_rings_close(*rings);
     close(perf->wakeups);
     free(perf->rings.items);
+    free(perf->unconnected.items);
+    perf_twins_clear(&perf->twins);
     free(perf->listeners.items);
     map_clear(&perf->listeners_by_id);
     free(perf);

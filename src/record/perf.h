@@ -6,6 +6,7 @@
 
 #include "record/merge.h"
 #include "record/perf_sample.h"
+#include "record/perf_twins.h"
 
 #include <sys/types.h>
 
@@ -38,6 +39,7 @@ struct perf_listener {
     void (*on_lost)(struct perf_listener *listener);
 
     ARRAY(int) descriptors; // perf's own, but free to use for ioctl and read
+    bool is_everywhere;     // it came through perf_listen
 };
 
 // Attributes for samples with the kernel's frames, where allowed, and a copy of the user's stack.
@@ -47,7 +49,7 @@ struct perf_rings;
 
 struct perf {
     struct recording *recording;
-    pid_t pid; // the program, which has not reached its exec yet
+    pid_t pid; // the program, which has not reached its exec yet, or the process to attach to
     enum perf_access access;
     struct error refusal;
     bool counts_lost; // the kernel keeps a count, which is right even if no later record reports it
@@ -56,6 +58,16 @@ struct perf {
     ARRAY(struct perf_listener *) listeners;
     struct map listeners_by_id;
     int wakeups; // readable when a ring is filling up
+
+    // While attaching, events have no ring, so that nothing overflows before the recording starts.
+    bool is_attaching;
+    ARRAY(struct unconnected_event {
+        int descriptor;
+        int ring;
+        bool is_tracker;
+    })
+    unconnected;
+    struct perf_twins twins;
 };
 
 // Succeeds even where perf is refused: then each perf_listen fails, and says why.
@@ -72,6 +84,13 @@ bool perf_listen(struct perf *perf, struct perf_listener *listener, struct error
 // Listens from now on to each thread of a running process, and to all that they start.
 bool perf_listen_to(struct perf *perf, struct perf_listener *listener, pid_t pid,
                     struct error *error);
+
+// For attaching, where perf_listen only tries its event out: gives one running thread, and all that
+// it starts, the events of every such listener. On failure errno says why.
+bool perf_reach_thread(struct perf *perf, pid_t tid);
+
+// Lets those events write: first the tracker's alone, and then all.
+void perf_connect(struct perf *perf, bool only_tracker);
 
 // Closes its events, after which its owner may free it.
 void perf_withdraw(struct perf *perf, struct perf_listener *listener);

@@ -4,6 +4,8 @@
 #include "record/processes.h"
 #include "record/watchers.h"
 
+#include <sys/sysmacros.h>
+
 // How all records start that name a thread.
 struct task_record {
     struct perf_event_header header;
@@ -27,6 +29,9 @@ struct trailer {
 struct mmap_record {
     struct task_record task;
     uint64_t start, length, offset;
+    uint32_t major, minor;
+    uint64_t inode, generation;
+    uint32_t protection, flags;
     char path[];
 };
 
@@ -50,6 +55,10 @@ static struct trailer identify(const struct perf_event_header *record) {
     return record->type == PERF_RECORD_SAMPLE
                ? (struct trailer){sample->pid, sample->tid, sample->time, sample->id}
                : ((const struct trailer *)((const char *)record + record->size))[-1];
+}
+
+uint32_t perf_record_tid(const struct perf_event_header *record) {
+    return identify(record).tid;
 }
 
 uint64_t perf_record_time(const struct record_clock *clock,
@@ -79,19 +88,32 @@ static void play_to_listener(const struct perf_ring *ring, const struct perf_eve
     }
 }
 
+void perf_records_map(struct process *process, uint32_t tid, const struct mapped_file *file) {
+    struct recording *recording = process->recording;
+    struct code_range range = {.start = file->start, .end = file->end};
+    struct module *module = recording->options->pid
+                                ? mapped_files_module(recording, tid, file)
+                                : modules_add_path(&recording->modules, file->path);
+    uint64_t address;
+    if (module && image_address_of_offset(module->image, file->offset, &address)) {
+        range.module = module;
+        range.bias = file->start - address;
+    }
+    address_space_set(&process->code, range);
+}
+
 // Once the agent is there it reports modules itself, from open files rather than by path.
 static void play_mmap(struct recording *recording, const struct mmap_record *record) {
     struct process *process = processes_find(recording, record->task.pid);
-    if (!process || process->link)
-        return;
-    struct code_range range = {.start = record->start, .end = record->start + record->length};
-    struct module *module = modules_add_path(&recording->modules, record->path);
-    uint64_t address;
-    if (module && image_address_of_offset(module->image, record->offset, &address)) {
-        range.module = module;
-        range.bias = record->start - address;
-    }
-    address_space_set(&process->code, range);
+    struct mapped_file file = {.start = record->start,
+                               .end = record->start + record->length,
+                               .offset = record->offset,
+                               .device = makedev(record->major, record->minor),
+                               .inode = record->inode,
+                               .is_executable = true,
+                               .path = record->path};
+    if (process && !process->link)
+        perf_records_map(process, record->task.tid, &file);
 }
 
 static void play_name(struct recording *recording, const struct name_record *record,
@@ -100,7 +122,7 @@ static void play_name(struct recording *recording, const struct name_record *rec
     if (record->task.header.misc & PERF_RECORD_MISC_COMM_EXEC) {
         process = processes_start(recording, record->task.pid, 0, time);
         process_set_command(process, record->name, strlen(record->name));
-        monitor_read_command(process);
+        monitor_read_command(process, record->task.pid);
     }
     if (process)
         thread_set_name(process_thread(process, record->task.tid), record->name,
@@ -110,7 +132,10 @@ static void play_name(struct recording *recording, const struct name_record *rec
 static void play_fork(struct recording *recording, const struct fork_record *record,
                       uint64_t time) {
     struct process *parent = processes_find(recording, record->parent_pid), *process = parent;
-    if (!parent)
+    const struct process *known = processes_find(recording, record->pid);
+    // What started while wick was attaching may be known from /proc.
+    if (!parent ||
+        (!time && recording->options->pid && known && map_get(&known->threads_by_tid, record->tid)))
         return;
     if (record->pid != record->parent_pid) {
         process = processes_start(recording, record->pid, record->parent_pid, time);
@@ -143,12 +168,28 @@ void perf_records_lose(struct perf_rings *rings, uint64_t count) {
             (*listener)->on_lost(*listener);
 }
 
-void perf_records_play(const struct perf_ring *ring, const struct perf_event_header *record) {
+// An attached recording starts once every thread has its events, and hears each thread once.
+static bool is_wanted(struct perf_ring *ring, const struct perf_event_header *record,
+                      uint64_t time) {
+    struct perf *perf = ring->rings->perf;
+    if (!perf->recording->options->pid || record->type == PERF_RECORD_LOST)
+        return true;
+    if (!time && ring->rings->source)
+        return false;
+    struct trailer identity = identify(record);
+    return perf_twins_keep(
+        &perf->twins, &ring->twin, ring->cpu, map_get_pointer(&perf->listeners_by_id, identity.id),
+        (struct twin_record){record->type, identity.tid, identity.time, identity.id});
+}
+
+void perf_records_play(struct perf_ring *ring, const struct perf_event_header *record) {
     struct recording *recording = ring->rings->perf->recording;
     uint64_t time = perf_record_time(&recording->clock, record);
+    if (!is_wanted(ring, record, time))
+        return;
     if (record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH)
         play_to_listener(ring, record, time);
-    else if (record->type == PERF_RECORD_MMAP)
+    else if (record->type == PERF_RECORD_MMAP2)
         play_mmap(recording, (const struct mmap_record *)record);
     else if (record->type == PERF_RECORD_EXIT)
         play_exit(recording, (const struct fork_record *)record, time);

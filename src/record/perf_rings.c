@@ -129,3 +129,15 @@ double perf_rings_prepare(struct perf_rings *rings, struct merge *merge) {
     }
     return (double)most / (double)rings->size;
 }
+
+void perf_rings_skim(struct perf_rings *rings,
+                     void (*read)(void *context, const struct perf_event_header *record),
+                     void *context) {
+    ARRAY_EACH (ring, rings->cpus) {
+        ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+        for (const struct perf_event_header *record; (record = peek(ring));
+             ring->tail += record->size)
+            read(context, record);
+        __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+    }
+}

@@ -9,6 +9,7 @@ struct perf_ring {
     int cpu, descriptor;
     struct perf_event_mmap_page *control;
     uint64_t head, tail;
+    struct twin_memory twin;
 };
 
 struct perf_rings {
@@ -27,6 +28,11 @@ void perf_rings_close(struct perf_rings *rings);
 
 // Adds them to the merge. Returns how full the fullest is, from 0 to 1.
 double perf_rings_prepare(struct perf_rings *rings, struct merge *merge);
+
+// Empties rings that are in no merge.
+void perf_rings_skim(struct perf_rings *rings,
+                     void (*read)(void *context, const struct perf_event_header *record),
+                     void *context);
 
 // perf_event_open, on the clock that all rings share.
 int perf_open_event(struct perf_event_attr attributes, pid_t pid, int cpu);

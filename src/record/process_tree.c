@@ -70,3 +70,7 @@ bool process_tree_status(uint32_t pid, const char *field, uint32_t *number) {
     fclose(file);
     return is_found;
 }
+
+bool process_tree_is_alive(uint32_t tid) {
+    return process_tree_status(tid, "VmSize", &(uint32_t){0});
+}

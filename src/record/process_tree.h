@@ -17,3 +17,6 @@ void process_tree_walk(uint32_t root, void (*visit)(void *context, struct tree_t
 
 // The number on a line of /proc/PID/status, such as "Tgid". False if the process is gone.
 bool process_tree_status(uint32_t pid, const char *field, uint32_t *number);
+
+// False for a thread that has ended, even if it is still listed.
+bool process_tree_is_alive(uint32_t tid);

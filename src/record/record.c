@@ -19,6 +19,7 @@ enum {
 struct session {
     struct recording recording;
     struct launch launch;
+    struct attachment attachment; // in its place, with -p
     struct output output;
     struct agents agents;
     struct perf_listener sampler;
@@ -28,11 +29,6 @@ static bool choose_sources(struct session *session, struct error *error) {
     struct recording *recording = &session->recording;
     const struct record_options *options = recording->options;
     const struct launch *launch = &session->launch;
-    recording->settings.flags = options->sources | (options->internals ? WIRE_INTERNALS : 0) |
-                                (options->functions.count ? WIRE_FUNCTIONS : 0) |
-                                (options->keeps_runtime_options ? WIRE_KEEP_OPTIONS : 0) |
-                                (recording->clock.uses_tsc ? WIRE_TSC : 0);
-    recording->settings.period_ns = 1000000000 / options->frequency;
     bool has_perf = options->sources & SOURCE_CPU && options->sampler != SAMPLER_AGENT &&
                     cpu_sampler_open(&session->sampler, recording->perf, error);
     if (options->sources & SOURCE_CPU && options->sampler == SAMPLER_PERF && !has_perf)
@@ -64,14 +60,11 @@ static void start_clock(struct recording *recording) {
         recording->settings.first_stamp = record_clock_stamp(clock, recording->options->delay);
 }
 
-static bool start(struct session *session, struct error *error) {
+// What a launch and an attachment share. `agent` is NULL for the latter.
+static bool open_recording(struct session *session, const char *agent, pid_t pid,
+                           struct error *error) {
     struct recording *recording = &session->recording;
     const struct record_options *options = recording->options;
-    struct launch *launch = &session->launch;
-    record_clock_start(&recording->clock);
-    if (!launch_prepare(launch, options->command[0], error) ||
-        !launch_fork(launch, options->command, error))
-        return false;
     raise_descriptor_limit();
     // Otherwise the naming thread's heap grows by a system call for each page.
     mallopt(M_TOP_PAD, HEAP_STEP);
@@ -79,11 +72,26 @@ static bool start(struct session *session, struct error *error) {
         !(recording->writer =
               trace_writer_create(session->output.descriptor, options->output, error)))
         return false;
-    modules_create(&recording->modules, recording->writer, launch->agent, options->debuginfod);
-    recording->program = launch->program;
+    modules_create(&recording->modules, recording->writer, agent, options->debuginfod);
     recording->unwinder = perf_unwinder_create();
-    recording->perf = perf_create(recording, launch->pid);
-    if (!agents_open(&session->agents, recording, error) || !choose_sources(session, error))
+    recording->perf = perf_create(recording, pid);
+    recording->settings.flags = options->sources | (options->internals ? WIRE_INTERNALS : 0) |
+                                (options->functions.count ? WIRE_FUNCTIONS : 0) |
+                                (recording->clock.uses_tsc ? WIRE_TSC : 0);
+    recording->settings.period_ns = 1000000000 / options->frequency;
+    return true;
+}
+
+static bool start_program(struct session *session, struct error *error) {
+    struct recording *recording = &session->recording;
+    const struct record_options *options = recording->options;
+    struct launch *launch = &session->launch;
+    if (!launch_prepare(launch, options->command[0], error) ||
+        !launch_fork(launch, options->command, error))
+        return false;
+    recording->program = launch->program;
+    if (!open_recording(session, launch->agent, launch->pid, error) ||
+        !agents_open(&session->agents, recording, error) || !choose_sources(session, error))
         return false;
     recording_describe(recording);
     if (!watchers_open(recording, error) || !trace_writer_flush(recording->writer, 0, error))
@@ -98,25 +106,52 @@ static bool start(struct session *session, struct error *error) {
     return true;
 }
 
+static bool start_attached(struct session *session, struct error *error) {
+    struct recording *recording = &session->recording;
+    const struct record_options *options = recording->options;
+    struct attachment *attachment = &session->attachment;
+    if (!attach_prepare(attachment, recording, error))
+        return false;
+    recording->program = attachment->program;
+    if (!open_recording(session, NULL, (pid_t)options->pid, error) ||
+        !attach_open(attachment, error) ||
+        (options->sources & SOURCE_CPU &&
+         !cpu_sampler_open(&session->sampler, recording->perf, error)))
+        return false;
+    recording_describe(recording);
+    if (!watchers_open(recording, error) || !attach_start(attachment, error) ||
+        !trace_writer_flush(recording->writer, 0, error))
+        return false;
+    start_clock(recording);
+    char *line = allocate_format("recording process %u; Ctrl-C stops wick and leaves it running",
+                                 attachment->pid);
+    options->say(line);
+    free(line);
+    return true;
+}
+
 static void describe_end(struct session *session, enum drain_end end, size_t still_running) {
     struct recording *recording = &session->recording;
     struct trace_writer *writer = recording->writer;
     trace_writer_property(writer, PROPERTY_CLOCK, recording->clock.uses_tsc ? "tsc" : "monotonic",
                           (uint64_t)(recording->clock.nanoseconds_per_stamp * 1000));
-    if (end != DRAIN_PROGRAM_ENDED) {
+    bool is_attached = recording->options->pid;
+    if (end == DRAIN_SIZE_REACHED || (end == DRAIN_DURATION_REACHED && !is_attached)) {
         recording_note(recording, 0,
                        "the recording stopped at %s, on reaching %s, and the program ran on",
                        quantity_format_moment(recording->merged_time).text,
                        end == DRAIN_SIZE_REACHED ? "--max-size" : "--duration");
         return;
     }
-    trace_writer_property(writer, PROPERTY_EXIT_STATUS, "", (uint64_t)session->launch.exit_status);
-    if (!recording->options->delay)
+    if (!is_attached)
+        trace_writer_property(writer, PROPERTY_EXIT_STATUS, "",
+                              (uint64_t)session->launch.exit_status);
+    if (!is_attached && !recording->options->delay)
         trace_writer_property(writer, PROPERTY_CPU_TIME, "", session->launch.cpu_time);
     if (recording->merged_time < recording->options->delay)
-        recording_note(recording, 0,
-                       "nothing was recorded: the program ended before --delay was over");
-    if (still_running)
+        recording_note(recording, 0, "nothing was recorded: %s before --delay was over",
+                       end == DRAIN_INTERRUPTED ? "wick was stopped" : "the program ended");
+    if (still_running && end == DRAIN_PROGRAM_ENDED)
         recording_note(recording, 0,
                        "%zu %s still running when the program ended, and recorded only until then",
                        still_running, still_running == 1 ? "process was" : "processes were");
@@ -125,6 +160,7 @@ static void describe_end(struct session *session, enum drain_end end, size_t sti
 // Lets go of the program first, so that it does not wait for the names to be read.
 static bool finish(struct session *session, enum drain_end end, struct error *error) {
     struct recording *recording = &session->recording;
+    attach_events_close(&session->attachment.events);
     perf_close(recording->perf);
     recording->perf = NULL;
     function_requests_report(&session->agents.functions, recording);
@@ -148,6 +184,8 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
 static void release(struct session *session) {
     struct recording *recording = &session->recording;
     perf_close(recording->perf);
+    recording->perf = NULL;
+    processes_finish(recording);
     watchers_close(recording);
     agents_close(&session->agents);
     if (recording->writer)
@@ -155,7 +193,10 @@ static void release(struct session *session) {
     recording_clear(recording);
     trace_writer_destroy(recording->writer);
     output_close(&session->output);
-    launch_close(&session->launch);
+    if (recording->options->pid)
+        attach_close(&session->attachment);
+    else
+        launch_close(&session->launch);
 }
 
 bool record_run(const struct record_options *options, struct record_result *result,
@@ -164,13 +205,19 @@ bool record_run(const struct record_options *options, struct record_result *resu
     struct session session = {.recording = {.options = options, .totals = result, .round = 1},
                               .output.descriptor = -1,
                               .agents.socket = -1};
-    bool is_recorded = result->has_run = start(&session, error);
+    record_clock_start(&session.recording.clock);
+    struct drain_target target = options->pid
+                                     ? (struct drain_target){.attachment = &session.attachment}
+                                     : (struct drain_target){.launch = &session.launch};
+    bool is_recorded = result->has_run =
+        (target.launch ? start_program : start_attached)(&session, error);
     if (result->has_run) {
         is_recorded = output_put_in_place(&session.output, error);
-        enum drain_end end = drain_run(&session.recording, &session.launch, &session.agents, error);
+        enum drain_end end = drain_run(&session.recording, target, &session.agents, error);
         is_recorded = finish(&session, end, error) && is_recorded;
         result->size = trace_writer_size(session.recording.writer);
-        launch_wait(&session.launch);
+        if (target.launch)
+            launch_wait(&session.launch);
     }
     result->exit_status = session.launch.exit_status;
     release(&session);

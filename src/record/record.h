@@ -1,4 +1,4 @@
-// Runs a program and records it: this layer's face to the commands.
+// Records a program, which it starts or attaches to: this layer's face to the commands.
 #pragma once
 
 #include "base/array.h"

@@ -45,7 +45,8 @@ static void describe_run(struct recording *recording) {
     for (char **argument = recording->options->command; *argument; argument++)
         bytes_append(&arguments, *argument, strlen(*argument) + 1);
     char *line = recording_command_line((char *)arguments.items, arguments.count);
-    trace_writer_property(writer, PROPERTY_COMMAND, line, 0);
+    if (arguments.count)
+        trace_writer_property(writer, PROPERTY_COMMAND, line, 0);
     free(line);
     free(arguments.items);
 

@@ -4,6 +4,13 @@ static const struct watcher *const watchers[] = {
     NULL,
 };
 
+unsigned watchers_sources(void) {
+    unsigned sources = WATCHED_SOURCES;
+    for (const struct watcher *const *row = watchers; *row; row++)
+        sources |= (*row)->source;
+    return sources;
+}
+
 bool watchers_open(struct recording *recording, struct error *error) {
     const struct record_options *options = recording->options;
     for (const struct watcher *const *row = watchers; *row; row++) {
@@ -48,6 +55,12 @@ void watchers_thread_started(struct thread *thread, struct thread *creator, uint
     ARRAY_EACH (open, thread->process->recording->watchers)
         if (open->watcher->thread_started)
             open->watcher->thread_started(open->state, thread, creator, time);
+}
+
+void watchers_thread_found(struct thread *thread, uint64_t time) {
+    ARRAY_EACH (open, thread->process->recording->watchers)
+        if (open->watcher->thread_found)
+            open->watcher->thread_found(open->state, thread, time);
 }
 
 void watchers_thread_ended(struct thread *thread, uint64_t time) {

@@ -21,6 +21,7 @@ static void run_json(struct json *json, const struct trace *trace) {
     number_property(json, "start_time_ns", trace, PROPERTY_START_TIME);
     json_number(json, "duration_ns", trace->end_time);
     number_property(json, "delay_ns", trace, PROPERTY_DELAY);
+    number_property(json, "attached_pid", trace, PROPERTY_ATTACHED);
     number_property(json, "cpu_time_ns", trace, PROPERTY_CPU_TIME);
     number_property(json, "exit_status", trace, PROPERTY_EXIT_STATUS);
     text_property(json, "wick_version", trace, PROPERTY_WICK_VERSION);

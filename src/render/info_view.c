@@ -49,6 +49,8 @@ static void print_run(const struct terminal *terminal, const struct trace *trace
     const struct trace_property *property;
     if ((property = trace_find_property(trace, PROPERTY_COMMAND)))
         print_fact(terminal, "Command", "%s", trace_text(trace, property->text));
+    if ((property = trace_find_property(trace, PROPERTY_ATTACHED)))
+        print_fact(terminal, "Attached", "to process %" PRIu64, property->number);
     if ((property = trace_find_property(trace, PROPERTY_START_TIME)))
         print_start(terminal, property->number);
     print_fact(terminal, "Duration", "%s",

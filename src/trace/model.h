@@ -23,6 +23,7 @@ struct trace_property {
 #define PROPERTY_CLOCK "clock"               // text, and its resolution in picoseconds
 #define PROPERTY_FREQUENCY "frequency"       // CPU samples a second, as asked for
 #define PROPERTY_EXIT_STATUS "exit_status"   // absent if the recording ended first
+#define PROPERTY_ATTACHED "attached_pid"     // absent if wick started the program
 #define PROPERTY_CPU_TIME "cpu_time_ns"      // by the kernel's count; may be absent
 
 // A source of data that was on, with the way in which it was obtained.
