@@ -24,6 +24,9 @@ void record_clock_start(struct record_clock *clock);
 // Takes a new reading, and returns its time in the recording.
 uint64_t record_clock_update(struct record_clock *clock);
 
+// The recording's time at this moment. It leaves the latest reading as it is.
+uint64_t record_clock_read(const struct record_clock *clock);
+
 static inline uint64_t record_clock_now(const struct record_clock *clock) {
     return clock->latest.monotonic - clock->start.monotonic;
 }

@@ -162,9 +162,10 @@ static void play_exit(struct recording *recording, const struct fork_record *rec
 
 void perf_records_lose(struct perf_rings *rings, uint64_t count) {
     rings->reported_lost += count;
-    recording_gap(rings->perf->recording, GAP_LOST, rings->source, 0, &count);
+    if (!rings->are_expendable)
+        recording_gap(rings->perf->recording, GAP_LOST, rings->source, 0, &count);
     ARRAY_EACH (listener, rings->perf->listeners)
-        if ((*listener)->source == rings->source && (*listener)->on_lost)
+        if (perf_rings_serve(rings, *listener) && (*listener)->on_lost)
             (*listener)->on_lost(*listener);
 }
 

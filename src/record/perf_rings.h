@@ -15,6 +15,7 @@ struct perf_ring {
 struct perf_rings {
     struct perf *perf;
     enum record_source source; // zero for the records of processes and their code
+    bool are_expendable;
     size_t size;
     ARRAY(struct perf_ring) cpus;
     uint64_t reported_lost;
@@ -36,3 +37,8 @@ void perf_rings_skim(struct perf_rings *rings,
 
 // perf_event_open, on the clock that all rings share.
 int perf_open_event(struct perf_event_attr attributes, pid_t pid, int cpu);
+
+static inline bool perf_rings_serve(const struct perf_rings *rings,
+                                    const struct perf_listener *listener) {
+    return rings->source == listener->source && rings->are_expendable == listener->is_expendable;
+}

@@ -3,10 +3,6 @@
 #include "record/processes.h"
 #include "record/stacks.h"
 
-enum {
-    SPAWN_NS = 100 * 1000 * 1000
-};
-
 static const uint64_t *parse_registers(struct perf_sample *sample, const uint64_t *words) {
     static const uint8_t order[CFI_REGISTER_COUNT] = {
         CFI_RAX,    CFI_RBX, CFI_RCX,     CFI_RDX,     CFI_RSI,    CFI_RDI,
@@ -56,17 +52,8 @@ uint32_t perf_sample_user_stack(const struct perf_sample *sample, bool *is_trunc
 }
 
 uint32_t perf_sample_add_kernel(const struct perf_sample *sample, uint32_t stack) {
-    struct recording *recording = sample->thread->process->recording;
-    for (size_t index = sample->chain_length; index--;) {
-        uint64_t address = sample->chain[index];
-        if (address >= PERF_CONTEXT_MAX || (int64_t)address >= 0)
-            continue;
-        bool is_caller = index && sample->chain[index - 1] < PERF_CONTEXT_MAX;
-        uint32_t location =
-            modules_location(&recording->modules, recording->modules.kernel, address - is_caller);
-        stack = trace_writer_stack(recording->writer, stack, location);
-    }
-    return stack;
+    return stacks_with_kernel(sample->thread->process->recording, stack, sample->chain,
+                              sample->chain_length);
 }
 
 // A child of vfork or posix_spawn lives for an instant on its parent's stack, and then execs. That
@@ -74,7 +61,6 @@ uint32_t perf_sample_add_kernel(const struct perf_sample *sample, uint32_t stack
 struct thread *perf_sample_payer(const struct perf_sample *sample) {
     struct process *process = sample->thread->process;
     struct process *forker = processes_find(process->recording, process->forker_pid);
-    bool is_spawning =
-        forker && !process->has_had_agent && sample->time - process->unit.start < SPAWN_NS;
+    bool is_spawning = forker && process_may_be_spawning(process, sample->time);
     return is_spawning ? process_thread(forker, process->forker_tid) : sample->thread;
 }

@@ -18,8 +18,9 @@ struct thread {
     uint32_t context, root_context; // now, and outside all scopes; zero until the row is written
     struct activities activities;
     bool has_agent;
-    uint64_t stack_top;    // if the agent samples what perf cannot; else zero
-    uint64_t perf_samples; // since then
+    uint64_t stack_top;     // if the agent samples what perf cannot; else zero
+    uint64_t perf_samples;  // since then
+    uint32_t sampled_stack; // of its latest CPU sample
     ledger_index resizing;
     piece_array moving;
 };
@@ -111,6 +112,13 @@ static inline void process_seen_at(struct process *process, uint64_t time) {
 
 static inline bool process_records_costs(const struct process *process, uint64_t time) {
     return !process->pauses && time >= process->recording->options->delay;
+}
+
+// Whether it was forked a moment before `time`, and has shown no sign of being more than a step on
+// the way to an exec.
+static inline bool process_may_be_spawning(const struct process *process, uint64_t time) {
+    return process->forker_pid && !process->has_had_agent &&
+           time - process->unit.start < 100 * 1000 * 1000;
 }
 
 static inline bool process_inherited(const struct process *process, uint64_t handle) {

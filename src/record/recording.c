@@ -170,6 +170,13 @@ void recording_describe(struct recording *recording) {
     }
 }
 
+void recording_remark(struct recording *recording, unsigned source, const char *text) {
+    struct trace_gap row = {.type = GAP_NOTE,
+                            .source = source_name(recording, source),
+                            .text = trace_writer_string(recording->writer, text)};
+    trace_writer_row(recording->writer, TABLE_GAPS, &row);
+}
+
 void recording_note(struct recording *recording, unsigned source, const char *format, ...) {
     char text[2 * WIRE_MAX_TEXT];
     va_list arguments;
@@ -179,12 +186,8 @@ void recording_note(struct recording *recording, unsigned source, const char *fo
     size_t known = recording->notes.texts.count;
     const char *kept =
         known < MAX_NOTES ? text : "more programs were recorded only in part than are listed here";
-    if (interner_add(&recording->notes, kept) <= known)
-        return;
-    struct trace_gap row = {.type = GAP_NOTE,
-                            .source = source_name(recording, known < MAX_NOTES ? source : 0),
-                            .text = trace_writer_string(recording->writer, kept)};
-    trace_writer_row(recording->writer, TABLE_GAPS, &row);
+    if (interner_add(&recording->notes, kept) > known)
+        recording_remark(recording, known < MAX_NOTES ? source : 0, kept);
 }
 
 void recording_add_runtime_options(struct recording *recording, const char *text) {

@@ -75,6 +75,9 @@ __attribute__((format(printf, 3, 4))) void recording_note(struct recording *reco
 void recording_add_runtime_options(struct recording *recording, const char *text);
 void recording_say_runtime_options(struct recording *recording);
 
+// A note for those who read that source's data, which is not worth a line after every recording.
+void recording_remark(struct recording *recording, unsigned source, const char *text);
+
 // Adds to a count of what is missing, and sets `*count` back to zero.
 void recording_gap(struct recording *recording, enum trace_gap_type type, unsigned source,
                    uint32_t process, uint64_t *count);

@@ -1,5 +1,7 @@
 #include "record/stacks.h"
 
+#include <linux/perf_event.h>
+
 static uint32_t location_of(struct process *process, uint64_t frame) {
     struct recording *recording = process->recording;
     uint32_t location = address_space_location(&process->code, &recording->modules, frame);
@@ -47,6 +49,20 @@ uint32_t stacks_of_sample(struct process *process, const uint64_t *frames, size_
     return stack;
 }
 
+uint32_t stacks_with_kernel(struct recording *recording, uint32_t stack, const uint64_t *chain,
+                            size_t length) {
+    for (size_t index = length; index--;) {
+        uint64_t address = chain[index];
+        if (address >= PERF_CONTEXT_MAX || (int64_t)address >= 0)
+            continue;
+        bool is_caller = index && chain[index - 1] < PERF_CONTEXT_MAX;
+        uint32_t location =
+            modules_location(&recording->modules, recording->modules.kernel, address - is_caller);
+        stack = trace_writer_stack(recording->writer, stack, location);
+    }
+    return stack;
+}
+
 void stacks_write_sample(struct thread *thread, uint64_t time, uint32_t stack, uint64_t weight,
                          bool is_truncated) {
     struct recording *recording = thread->process->recording;
@@ -58,6 +74,7 @@ void stacks_write_sample(struct thread *thread, uint64_t time, uint32_t stack, u
                                 .weight = weight,
                                 .count = 1};
     trace_writer_event(recording->writer, recording->cpu_kind, &event);
+    thread->sampled_stack = stack;
     process_seen_at(thread->process, time);
     thread->process->gaps.truncated_samples += is_truncated;
     recording->totals->samples++;

@@ -19,6 +19,10 @@ uint32_t stacks_of_sample(struct process *process, const uint64_t *frames, size_
 
 uint32_t stacks_with_marker(struct recording *recording, uint32_t stack, enum marker marker);
 
+// `stack` with the kernel's frames of one of perf's call chains inside it.
+uint32_t stacks_with_kernel(struct recording *recording, uint32_t stack, const uint64_t *chain,
+                            size_t length);
+
 // Writes a CPU sample, unless it has no weight or lies before --delay.
 void stacks_write_sample(struct thread *thread, uint64_t time, uint32_t stack, uint64_t weight,
                          bool is_truncated);

@@ -1,6 +1,9 @@
 #include "record/watchers.h"
 
+#include "record/waits.h"
+
 static const struct watcher *const watchers[] = {
+    &waits_watcher,
     NULL,
 };
 
