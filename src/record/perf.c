@@ -70,13 +70,15 @@ static struct perf_rings *rings_for(struct perf *perf, const struct perf_listene
         return NULL;
     }
     ARRAY_EACH (rings, perf->rings)
-        if ((*rings)->source == listener->source)
+        if ((*rings)->source == listener->source && (*rings)->is_spare == listener->is_spare)
             return *rings;
     size_t chosen = listener->source ? perf->recording->options->buffer_size : 0;
     struct perf_rings *rings =
         perf_rings_open(perf, listener->source, chosen ? chosen : listener->ring_size, error);
-    if (rings)
-        ARRAY_PUSH(perf->rings, rings);
+    if (!rings)
+        return NULL;
+    rings->is_spare = listener->is_spare;
+    ARRAY_PUSH(perf->rings, rings);
     return rings;
 }
 
@@ -206,7 +208,7 @@ void perf_connect(struct perf *perf, bool only_tracker) {
 static void count_unreported_losses(struct perf *perf, struct perf_rings *rings) {
     uint64_t lost = 0;
     ARRAY_EACH (listener, perf->listeners) {
-        if ((*listener)->source != rings->source)
+        if ((*listener)->source != rings->source || (*listener)->is_spare)
             continue;
         ARRAY_EACH (descriptor, (*listener)->descriptors) {
             uint64_t values[2]; // the event's count, and the records lost

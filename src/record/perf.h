@@ -26,6 +26,9 @@ struct perf_listener {
     // The event and its period. `sample_type` may hold ADDR, PERIOD, CALLCHAIN, RAW, REGS_USER and
     // STACK_USER. perf_listen fills in the rest, and lowers `sample_stack_user` to fit the rings.
     struct perf_event_attr attributes;
+    // Its samples only add to those of another listener. Such listeners share a second set of
+    // rings, whose overflow loses no event.
+    bool is_spare;
     const char *filter; // of a tracepoint, or NULL
     // Its source can do without any of its samples. Such listeners have rings apart from the
     // source's others, and their losses are not counted.

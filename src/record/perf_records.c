@@ -161,6 +161,8 @@ static void play_exit(struct recording *recording, const struct fork_record *rec
 }
 
 void perf_records_lose(struct perf_rings *rings, uint64_t count) {
+    if (rings->is_spare)
+        return;
     rings->reported_lost += count;
     recording_gap(rings->perf->recording, GAP_LOST, rings->source, 0, &count);
     ARRAY_EACH (listener, rings->perf->listeners)

@@ -15,6 +15,7 @@ struct perf_ring {
 struct perf_rings {
     struct perf *perf;
     enum record_source source; // zero for the records of processes and their code
+    bool is_spare;
     size_t size;
     ARRAY(struct perf_ring) cpus;
     uint64_t reported_lost;

@@ -48,16 +48,40 @@ uint64_t tracepoint_number(struct tep_format_field *field, const struct perf_sam
                                               : value;
 }
 
+const char *tracepoint_bytes(struct tep_format_field *field, const struct perf_sample *sample,
+                             size_t *size) {
+    *size = 0;
+    if (!is_inside(field, sample))
+        return NULL;
+    struct tep_record record = {.data = (void *)sample->raw, .size = (int)sample->raw_size};
+    int length;
+    const char *bytes = tep_get_field_raw(NULL, field->event, field->name, &record, &length, 0);
+    if (!bytes || bytes + length > sample->raw + sample->raw_size)
+        return NULL;
+    *size = (size_t)length;
+    return bytes;
+}
+
 const char *tracepoint_text(struct tep_format_field *field, const struct perf_sample *sample,
                             size_t *length) {
-    *length = 0;
-    if (!is_inside(field, sample))
-        return "";
-    struct tep_record record = {.data = (void *)sample->raw, .size = (int)sample->raw_size};
-    int size;
-    const char *text = tep_get_field_raw(NULL, field->event, field->name, &record, &size, 0);
-    if (!text || text + size > sample->raw + sample->raw_size)
-        return "";
-    *length = strnlen(text, (size_t)size);
-    return text;
+    const char *text = tracepoint_bytes(field, sample, length);
+    *length = text ? strnlen(text, *length) : 0;
+    return text ? text : "";
+}
+
+void tracepoint_copy(struct tep_format_field *field, const struct perf_sample *sample, void *value,
+                     size_t size) {
+    if (is_inside(field, sample))
+        memcpy(value, sample->raw + field->offset,
+               size < (size_t)field->size ? size : (size_t)field->size);
+}
+
+bool tracepoint_has(const char *group, const char *name, const char *field, struct error *error) {
+    struct tracepoint tracepoint;
+    struct perf_listener listener = {0};
+    bool has = tracepoint_load(&tracepoint, group, name, &listener, error) &&
+               (!field || tep_find_field(tracepoint.event, field) ||
+                error_set(error, "the tracepoint %s:%s has no field %s", group, name, field));
+    tracepoint_clear(&tracepoint);
+    return has && perf_probe(error) != PERF_REFUSED;
 }

@@ -49,6 +49,7 @@ struct trace_kind {
 #define KIND_OFF_CPU "off-cpu"
 #define KIND_DISK "disk"
 #define KIND_NET "net"
+#define KIND_OTHER_IO "other-io" // pipes, terminals and devices
 #define KIND_FAULTS "faults"
 #define KIND_CROSS_CALLS "cross-calls"
 #define KIND_EVENT_PREFIX "event:" // of the source "events"
