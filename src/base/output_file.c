@@ -15,7 +15,6 @@ static mode_t default_mode(void) {
 
 // It is made beside its destination, because rename does not cross file systems.
 static FILE *open_temporary(struct output_file *file, mode_t mode) {
-    file->destination = realpath(file->name, NULL);
     if (!file->destination)
         file->destination = allocate_copy(file->name);
     int folder_length = (int)(basename(file->destination) - file->destination);
@@ -39,16 +38,36 @@ static bool fail(struct output_file *file, struct error *error) {
     return false;
 }
 
-bool output_file_open(struct output_file *file, const char *path, struct error *error) {
+static bool open_file(struct output_file *file, const char *path, bool is_private,
+                      struct error *error) {
     *file = (struct output_file){.name = path};
     struct stat status;
-    if (stat(path, &status) != 0)
-        file->stream = open_temporary(file, default_mode());
-    else if (!S_ISREG(status.st_mode))
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
         file->stream = fopen(path, "we");
-    else if (access(path, W_OK) == 0)
-        file->stream = open_temporary(file, status.st_mode & 0777);
+    } else if (!exists || access(path, W_OK) == 0) {
+        file->destination = is_private ? NULL : realpath(path, NULL);
+        mode_t mode = is_private ? 0600 : exists ? status.st_mode & 0777 : default_mode();
+        file->stream = open_temporary(file, mode);
+    }
     return file->stream || fail(file, error);
+}
+
+bool output_file_open(struct output_file *file, const char *path, struct error *error) {
+    return open_file(file, path, false, error);
+}
+
+bool output_file_open_private(struct output_file *file, const char *path, struct error *error) {
+    return open_file(file, path, true, error);
+}
+
+bool output_file_put_in_place(struct output_file *file, struct error *error) {
+    bool is_in_place =
+        !file->temporary || rename(file->temporary, file->destination) == 0 ||
+        error_set(error, "cannot replace %s: %m; the new file is %s", file->name, file->temporary);
+    free(file->temporary);
+    file->temporary = NULL;
+    return is_in_place;
 }
 
 bool output_file_keep(struct output_file *file, struct error *error) {

@@ -1,9 +1,9 @@
 #include "record/record.h"
 
+#include "base/output_file.h"
 #include "base/quantity.h"
 #include "record/cpu_sampler.h"
 #include "record/drain.h"
-#include "record/output.h"
 #include "record/processes.h"
 #include "record/watchers.h"
 
@@ -20,7 +20,7 @@ struct session {
     struct recording recording;
     struct launch launch;
     struct attachment attachment; // in its place, with -p
-    struct output output;
+    struct output_file output;
     struct agents agents;
     struct perf_listener sampler;
 };
@@ -68,9 +68,9 @@ static bool open_recording(struct session *session, const char *agent, pid_t pid
     raise_descriptor_limit();
     // Otherwise the naming thread's heap grows by a system call for each page.
     mallopt(M_TOP_PAD, HEAP_STEP);
-    if (!output_open(&session->output, options->output, error) ||
+    if (!output_file_open_private(&session->output, options->output, error) ||
         !(recording->writer =
-              trace_writer_create(session->output.descriptor, options->output, error)))
+              trace_writer_create(fileno(session->output.stream), options->output, error)))
         return false;
     modules_create(&recording->modules, recording->writer, agent, options->debuginfod);
     recording->unwinder = perf_unwinder_create();
@@ -192,7 +192,7 @@ static void release(struct session *session) {
         modules_destroy(&recording->modules);
     recording_clear(recording);
     trace_writer_destroy(recording->writer);
-    output_close(&session->output);
+    output_file_discard(&session->output);
     if (recording->options->pid)
         attach_close(&session->attachment);
     else
@@ -203,7 +203,6 @@ bool record_run(const struct record_options *options, struct record_result *resu
                 struct error *error) {
     *result = (struct record_result){0};
     struct session session = {.recording = {.options = options, .totals = result, .round = 1},
-                              .output.descriptor = -1,
                               .agents.socket = -1};
     record_clock_start(&session.recording.clock);
     struct drain_target target = options->pid
@@ -212,7 +211,9 @@ bool record_run(const struct record_options *options, struct record_result *resu
     bool is_recorded = result->has_run =
         (target.launch ? start_program : start_attached)(&session, error);
     if (result->has_run) {
-        is_recorded = output_put_in_place(&session.output, error);
+        // Only now, so that a failed start leaves the previous recording, and no later, so that a
+        // killed recorder leaves its own under the expected name.
+        is_recorded = output_file_put_in_place(&session.output, error);
         enum drain_end end = drain_run(&session.recording, target, &session.agents, error);
         is_recorded = finish(&session, end, error) && is_recorded;
         result->size = trace_writer_size(session.recording.writer);
