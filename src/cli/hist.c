@@ -24,8 +24,11 @@ static void print_heading(const struct terminal *terminal, const struct hist_opt
         caption_amount(histogram->total, histogram->unit, histogram->count, histogram->counted);
     terminal_print(terminal, STYLE_HEADING, "%s%s%s", title, hist->glob ? " of " : "",
                    hist->glob ? hist->glob : "");
+    if (kind_is_io(query_kind(&hist->reading.query)))
+        terminal_print(terminal, STYLE_HEADING, ", by %s",
+                       histogram->unit == QUANTITY_BYTES ? "size" : "latency");
     terminal_print(terminal, STYLE_PLAIN, ": %s", amount);
-    if (histogram->count > 1)
+    if (histogram->count > 1 && histogram->total != histogram->count)
         terminal_print(terminal, STYLE_PLAIN, ", %s on average",
                        quantity_format(histogram->total / histogram->count, histogram->unit).text);
     fputs(histogram->count ? "\n\n" : "\n", terminal->stream);
@@ -43,11 +46,27 @@ static void say_caveats(const struct hist_options *hist, const struct histogram 
     else if (!histogram->count)
         caveats_add(&caveats, "the selection has no %s of the kind %s", histogram->counted,
                     query_kind(query));
+    if (kind_is_probe(query_kind(query)) && histogram->unit == QUANTITY_COUNT)
+        caveats_add(&caveats, "each hit counts one; a pair of probes, recorded as BEGIN..END, has "
+                              "durations");
     if (!query->kind)
         caveats_add(&caveats, "these are CPU samples; --name GLOB has the durations of scopes, and "
                               "--of alloc the sizes of blocks");
     reading_say(&caveats);
     caveats_clear(&caveats);
+}
+
+static bool print_latencies(const struct terminal *terminal, const struct hist_options *hist,
+                            struct error *error) {
+    struct query query = hist->reading.query;
+    query.weight = WEIGHT_TIME;
+    struct histogram histogram;
+    if (!histogram_make(&histogram, &hist->reading.selection, &query, hist->glob, error))
+        return false;
+    fputc('\n', terminal->stream);
+    print_heading(terminal, hist, &histogram);
+    histogram_print(terminal, &histogram);
+    return true;
 }
 
 static bool show(struct reading *reading, struct error *error) {
@@ -67,6 +86,9 @@ static bool show(struct reading *reading, struct error *error) {
         struct terminal terminal = terminal_open(stdout);
         print_heading(&terminal, hist, &histogram);
         histogram_print(&terminal, &histogram);
+        if (kind_is_io(query_kind(query)) && !query->weight && histogram.count &&
+            !print_latencies(&terminal, hist, error))
+            return false;
     }
     say_caveats(hist, &histogram);
     return true;

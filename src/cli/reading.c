@@ -23,6 +23,10 @@ static int parse_and_run(const struct command *command, const struct option_grou
     const struct filter *filter = &reading->query.filter;
     if (filter->to.given && filter->to.value < filter->from)
         return command_misused(command, "--to is before --from");
+    if (reading->query.shape.wakers && !reading->query.kind)
+        reading->query.kind = KIND_OFF_CPU;
+    if (reading->query.shape.wakers && strcmp(reading->query.kind, KIND_OFF_CPU) != 0)
+        return command_misused(command, "only --of off-cpu has --wakers");
 
     struct error error;
     struct trace *trace =

@@ -18,7 +18,7 @@ static const char *option_end(const char *text, void *value) {
 }
 
 const struct command_option reading_kind_options[] = {
-    {"of", 0, "KIND", "cpu (default), wall, alloc, peak, live, regions, or see 'wick info'",
+    {"of", 0, "KIND", "cpu (default), off-cpu, wall, alloc, peak, live, or see 'wick info'",
      option_text, IN_QUERY(kind)},
     {"weight", 0, "WEIGHT", "count, bytes or time (default: the kind's own)", query_parse_weight,
      IN_QUERY(weight)},
@@ -36,6 +36,8 @@ const struct command_option reading_filter_options[] = {
      IN_QUERY(filter.unit)},
     {"category", 0, "NAME", "one category of memory, such as heap, or one of regions", option_text,
      IN_QUERY(filter.category)},
+    {"idle", 0, NULL, "also the time that idle workers wait for work", option_flag,
+     IN_QUERY(filter.idle)},
     {"measure", 0, "MEASURE", "bytes as requested (default), allocated or backing",
      query_parse_measure, IN_QUERY(measure)},
     {0},
@@ -51,5 +53,7 @@ const struct command_option reading_shape_options[] = {
      IN_QUERY(shape.collapse_recursion)},
     {"internals", 0, NULL, "in a graph, show the frames by which Julia passes calls on",
      option_flag, IN_QUERY(shape.internals)},
+    {"wakers", 0, NULL, "in a graph of off-cpu, add the stack that ended each wait", option_flag,
+     IN_QUERY(shape.wakers)},
     {0},
 };

@@ -11,7 +11,7 @@ enum {
 
 struct tree_builder {
     const struct trace *trace;
-    bool by_lines;
+    bool by_lines, has_wakers;
     struct draft_tree draft;
     struct interner names;
     uint32_t *frame_names;   // by frame, once needed
@@ -134,12 +134,39 @@ static uint32_t add_text(struct tree_builder *builder, uint32_t parent, trace_st
                             (struct draft_node){.parent = parent, .name = name, .type = type});
 }
 
+// The waker's stack grows under a root that never gets a weight, and so is not in the finished
+// tree. From there it is copied innermost first, so that it meets the wait at the call that woke it.
+static uint32_t add_waker(struct tree_builder *builder, uint32_t node,
+                          const struct profile_entry *entry) {
+    struct draft_tree *draft = &builder->draft;
+    uint32_t root = draft_tree_child(draft, (struct draft_node){.type = NODE_PROCESS});
+    uint32_t source = add_stack(builder, root, entry->waker);
+    bool collapses_recursion = draft->collapses_recursion;
+    draft->collapses_recursion = false; // both stacks may have the same functions
+    char *title = allocate_format("[woken by %s]", entry->detail
+                                                       ? trace_text(builder->trace, entry->detail)
+                                                       : "a thread");
+    node = draft_tree_child(draft, (struct draft_node){.parent = node,
+                                                       .name = interner_add(&builder->names, title),
+                                                       .type = NODE_MARKER});
+    for (; source != root; source = draft->nodes.items[source].parent) {
+        struct draft_node like = draft->nodes.items[source];
+        like.parent = node;
+        node = draft_tree_child(draft, like);
+    }
+    draft->collapses_recursion = collapses_recursion;
+    free(title);
+    return node;
+}
+
 static void add_entry(struct tree_builder *builder, const struct profile_entry *entry) {
     const struct trace *trace = builder->trace;
     trace_string program = trace->processes.items[context_process(trace, entry->context)].name;
     uint32_t node = add_stack(builder, add_text(builder, 0, program, NODE_PROCESS), entry->stack);
     if (entry->label)
         node = add_text(builder, node, entry->label, NODE_LABEL);
+    if (builder->has_wakers && (entry->waker || entry->detail))
+        node = add_waker(builder, node, entry);
     draft_tree_weigh(&builder->draft, node, entry->value, entry->count);
 }
 
@@ -174,6 +201,7 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
     struct tree_builder builder = {
         .trace = trace,
         .by_lines = shape->lines,
+        .has_wakers = shape->wakers && strcmp(profile->kind, KIND_OFF_CPU) == 0,
         .draft = draft_tree_make(trace, shape->collapse_recursion),
         .frame_names = allocate_zeroed(trace->frames.count, sizeof *builder.frame_names),
         .roles = shape->internals ? NULL : allocate_zeroed(trace->frames.count, 1),

@@ -124,12 +124,21 @@ static bool is_from_jit_alone(const struct profile *profile) {
            julia_was_recorded(profile->trace);
 }
 
+void caveats_add_idle(struct caveats *caveats, struct idle_time idle) {
+    if (idle.time)
+        caveats_add(caveats, "%s of idle waiting in %s thread%s is left out; --idle includes it",
+                    quantity_format(idle.time, QUANTITY_NANOSECONDS).text,
+                    quantity_format(idle.threads, QUANTITY_COUNT).text,
+                    idle.threads == 1 ? "" : "s");
+}
+
 struct caveats caveats_of_profile(const struct selection *selection,
                                   const struct profile *profile) {
     struct caveats caveats = caveats_make(selection, profile->source);
     if (!profile->entries.count)
         caveats_add(&caveats, "the selection has no %s of the kind %s", profile->counted,
                     profile->kind);
+    caveats_add_idle(&caveats, profile->idle);
     if (lacks_code(selection, profile))
         caveats_add(&caveats,
                     "regions have stacks of code only if the source heap is recorded too");

@@ -18,6 +18,9 @@ void caveats_clear(struct caveats *caveats);
 __attribute__((format(printf, 2, 3))) void caveats_add(struct caveats *caveats, const char *format,
                                                        ...);
 
+// Says how much was left out, if any was.
+void caveats_add_idle(struct caveats *caveats, struct idle_time idle);
+
 // The sum of the counts of the gaps of one type that touch the same.
 uint64_t caveats_count(const struct selection *selection, const char *source,
                        enum trace_gap_type type);

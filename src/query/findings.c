@@ -130,6 +130,7 @@ enum part {
     PART_MEMORY,
     PART_SCOPES,
     PART_UNITS,
+    PART_SYSTEM,
     PART_CPU,
     PART_COUNT
 };
@@ -157,6 +158,8 @@ static void find_part(size_t part, void *state) {
         *is_found = find_scopes(findings, selection, search->room.phases, error);
     else if (part == PART_UNITS)
         *is_found = find_units(findings, selection, &query->filter, error);
+    else if (part == PART_SYSTEM)
+        *is_found = system_findings_make(&findings->system, selection, query->frames, error);
     else
         *is_found = !findings->has_cpu || find_sites(&findings->cpu, NULL, selection, cpu, error);
 }
@@ -213,6 +216,7 @@ void findings_clear(struct findings *findings) {
     units_clear(&findings->units);
     units_clear(&findings->slowest);
     runtime_findings_clear(&findings->runtime);
+    system_findings_clear(&findings->system);
     free(findings->unnamed.items);
     *findings = (struct findings){0};
 }

@@ -6,6 +6,7 @@
 #include "query/region_excess.h"
 #include "query/runtime_findings.h"
 #include "query/series.h"
+#include "query/system_findings.h"
 
 // A module whose missing names hide a part of the findings.
 struct unnamed_module {
@@ -37,6 +38,7 @@ struct findings {
     const struct unit_row *chosen; // the filter's unit, if it has one that is in the range
     struct region_excess excess;
     struct runtime_findings runtime;
+    struct system_findings system;
     ARRAY(struct unnamed_module) unnamed; // largest share first
     uint64_t unsampled_cpu_time; // what the kernel counted beyond the samples, if that is much
 };

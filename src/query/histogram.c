@@ -153,6 +153,9 @@ static bool tally_events(struct tally *tally, const struct query *query, struct 
     tally->sums_mix_buckets = tally->histogram->unit != QUANTITY_COUNT;
     if (strcmp(kind, KIND_WALL) == 0)
         return tally_scopes(tally, error);
+    if (strcmp(kind, KIND_OFF_CPU) == 0)
+        return waits_visit_shown(tally->selection, add_event, tally, &tally->histogram->idle,
+                                 error);
     event_visitor *add = strcmp(kind, KIND_COMPILE) == 0 ? add_compilation : add_event;
     return events_visit(tally->selection, trace_find_kind(trace, kind), add, tally, error);
 }

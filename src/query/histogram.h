@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/quantity.h"
-#include "query/selection.h"
+#include "query/waits.h"
 
 enum {
     HISTOGRAM_BUCKETS = 65 // one for zero, and one for each bit
@@ -19,6 +19,7 @@ struct histogram {
     enum quantity_unit unit;
     const char *counted, *source;
     bool is_approximate; // some values are the mean of several that may lie in other buckets
+    struct idle_time idle;
 };
 
 // Takes each scope, block or event that starts in the range, whole. `glob`, if there is one, must

@@ -16,18 +16,20 @@ static uint32_t number_of(struct map *map, uint64_t key) {
 void profile_add(struct profile *profile, struct profile_entry entry) {
     if (profile->weighs_count)
         entry.value = entry.count;
-    if (!entry.value && !entry.count && !entry.amount)
+    if (!entry.value && !entry.count && !entry.amount && !entry.latency.inside)
         return;
     if (profile->has_scope_frames)
         entry.stack = profile->trace->contexts.items[entry.context].scope;
     profile->total = quantity_add(profile->total, entry.value);
     profile->count = quantity_add(profile->count, entry.count);
 
-    // Four numbers do not fit one key, so each pair is numbered first.
+    // These numbers do not fit one key, so each pair is numbered first.
     uint32_t process = context_process(profile->trace, entry.context);
     uint32_t place = number_of(&profile->places, map_pair(process, entry.stack));
     uint64_t texts = map_pair(entry.detail, entry.label);
     uint32_t label = texts ? number_of(&profile->labels, texts) : 0;
+    if (entry.waker)
+        label = ~number_of(&profile->wakers, map_pair(label, entry.waker));
     uint32_t number = number_of(&profile->entry_numbers, map_pair(place, label));
     if (number > profile->entries.count) {
         ARRAY_PUSH(profile->entries, entry);
@@ -37,6 +39,7 @@ void profile_add(struct profile *profile, struct profile_entry entry) {
     known->value = quantity_add(known->value, entry.value);
     known->count = quantity_add(known->count, entry.count);
     known->amount = quantity_add(known->amount, entry.amount);
+    latency_add(&known->latency, entry.latency);
 }
 
 static bool weigh(struct profile *profile, const struct selection *selection,
@@ -59,6 +62,7 @@ bool profile_make(struct profile *profile, const struct selection *selection,
         .kind = kind,
         .source = is_of_scopes ? "scopes" : kind_source(kind),
         .is_memory = is_memory,
+        .is_sampled = kind_is_sampled(selection, kind),
         .has_scope_frames =
             query->frames == FRAMES_OF_KIND ? is_of_scopes : query->frames == FRAMES_SCOPES,
         .weighs_count = query->weight == WEIGHT_COUNT,
@@ -69,6 +73,7 @@ bool profile_make(struct profile *profile, const struct selection *selection,
         profile->unit = QUANTITY_COUNT;
     map_clear(&profile->places);
     map_clear(&profile->labels);
+    map_clear(&profile->wakers);
     map_clear(&profile->entry_numbers);
     return made;
 }

@@ -4,7 +4,19 @@
 
 #include "base/map.h"
 #include "base/quantity.h"
-#include "query/selection.h"
+#include "query/waits.h"
+
+// Of waits, I/O calls and the spans of probes, whatever they are weighed by.
+struct latency {
+    uint64_t inside;         // the time that lies in the range
+    uint64_t whole, longest; // of those that start in it, uncut; of a sum, only its mean is known
+};
+
+static inline void latency_add(struct latency *total, struct latency more) {
+    total->inside = quantity_add(total->inside, more.inside);
+    total->whole = quantity_add(total->whole, more.whole);
+    total->longest = more.longest > total->longest ? more.longest : total->longest;
+}
 
 struct profile_entry {
     uint32_t context; // the first that was seen of its process
@@ -12,7 +24,9 @@ struct profile_entry {
     trace_string label;
     uint64_t value, count;
     trace_string detail; // as in an event
-    uint64_t amount;
+    uint64_t amount;     // likewise; of I/O, the bytes
+    uint32_t waker;      // the stack of code that ended a wait
+    struct latency latency;
 };
 
 struct profile {
@@ -23,11 +37,12 @@ struct profile {
     const char *counted;     // what counts count: a plural such as "samples" or "blocks"
     const char *kind;
     const char *source; // the source that the data came from
-    bool is_memory, has_scope_frames;
+    bool is_memory, has_scope_frames, has_latencies, is_sampled;
+    struct idle_time idle;
     bool weighs_count;  // each value is its count
     uint64_t peak_time; // for the kind `peak`
 
-    struct map places, labels, entry_numbers;
+    struct map places, labels, wakers, entry_numbers;
 };
 
 // Uses the query's kind, measure, weight and frames; the selection stands for its filter. Fails,

@@ -23,6 +23,7 @@ struct filter {
     struct optional_number pid, unit;
     const char *thread;   // a tid or a name, or NULL
     const char *category; // of memory, or NULL
+    bool idle;            // keeps the waits of idle workers, as choosing a thread does
 };
 
 enum query_weight {
@@ -43,6 +44,7 @@ struct tree_shape {
     bool reverse;            // innermost frames first
     bool collapse_recursion; // a frame that is already on the path returns to it
     bool internals;          // a runtime's plumbing is not folded away
+    bool wakers;             // after each wait comes the stack that ended it, innermost first
 };
 
 struct query {

@@ -181,6 +181,7 @@ bool selection_make(struct selection *selection, const struct trace *trace,
     *selection = (struct selection){
         .trace = trace,
         .category = filter->category,
+        .shown_waits = filter->idle || filter->thread ? WAIT_IDLE : WAIT_PASSIVE,
         .processes = allocate_zeroed(trace->processes.count, sizeof(bool)),
         .units = allocate_zeroed(trace->units.count, sizeof(bool)),
         .contexts = allocate_zeroed(trace->contexts.count, sizeof(bool)),

@@ -4,6 +4,13 @@
 #include "query/query.h"
 #include "trace/reader.h"
 
+// How little a wait says about why the program is slow.
+enum wait_concern {
+    WAIT_BLOCKING,
+    WAIT_PASSIVE, // for a child or a thread to end, or in a worker that never works
+    WAIT_IDLE,    // a worker's wait for work; waits.h has the rule
+};
+
 struct selection {
     const struct trace *trace;
     uint64_t from, to;          // `to` is excluded, and is UINT64_MAX at the end of the recording
@@ -12,6 +19,7 @@ struct selection {
     bool is_everything;         // no filter narrows it, but perhaps a category
     const char *category;       // the chosen one, or NULL
     enum trace_account account; // the memory that it shows
+    enum wait_concern shown_waits; // the last that it shows
 
     // By row of each table: whether it passes.
     bool *processes, *units, *contexts, *categories;

@@ -114,12 +114,24 @@ static struct site describe(const struct profile *profile, uint32_t number,
                          .frame = number};
 }
 
-static void add_to(struct site *site, uint64_t value, uint64_t count, uint64_t amount) {
-    site->value = quantity_add(site->value, value);
-    site->count = quantity_add(site->count, count);
-    site->amount = quantity_add(site->amount, amount);
+static struct site_waker describe_waker(struct site_finder *finder,
+                                        const struct profile_entry *entry) {
+    const struct trace *trace = finder->trace;
+    if (!entry->waker && !entry->detail)
+        return (struct site_waker){0};
+    const struct trace_frame *frame = &trace->frames.items[site_of_stack(finder, entry->waker)];
+    return (struct site_waker){trace_text(trace, entry->detail), trace_text(trace, frame->function),
+                               trace_text(trace, frame->file), frame->line, 0};
 }
 
+static void add_to(struct site *site, const struct site *more) {
+    site->value = quantity_add(site->value, more->value);
+    site->count = quantity_add(site->count, more->count);
+    site->amount = quantity_add(site->amount, more->amount);
+    latency_add(&site->latency, more->latency);
+}
+
+// The few entries that differ only in their detail or waker get a row each, which sorting merges.
 static void sum_by_frame(struct sites *sites, const struct profile *profile) {
     const struct trace *trace = profile->trace;
     struct site_finder finder = {
@@ -129,19 +141,27 @@ static void sum_by_frame(struct sites *sites, const struct profile *profile) {
         .by_stack = allocate_zeroed(trace->stacks.count, sizeof *finder.by_stack),
     };
     finder.by_stack[0].is_known = true;
+    bool has_wakers = strcmp(profile->kind, KIND_OFF_CPU) == 0;
     struct map numbers = {0};
-    for (size_t index = 0; index < profile->entries.count; index++) {
-        const struct profile_entry *entry = &profile->entries.items[index];
+    ARRAY_EACH (entry, profile->entries) {
         uint32_t frame =
             outside_constructor(trace, site_of_stack(&finder, entry->stack), entry->label);
-        uint64_t number = map_get(&numbers, map_pair(frame, entry->label));
-        // The few that differ only in their detail get a row each, which sorting then merges.
+        uint64_t number = has_wakers ? 0 : map_get(&numbers, map_pair(frame, entry->label));
         if (!number || sites->rows.items[number - 1].detail != trace_text(trace, entry->detail)) {
             ARRAY_PUSH(sites->rows, describe(profile, frame, entry));
             number = sites->rows.count;
             map_put(&numbers, map_pair(frame, entry->label), number);
         }
-        add_to(&sites->rows.items[number - 1], entry->value, entry->count, entry->amount);
+        struct site *site = &sites->rows.items[number - 1];
+        add_to(site, &(struct site){.value = entry->value,
+                                    .count = entry->count,
+                                    .amount = entry->amount,
+                                    .latency = entry->latency});
+        sites->amount = quantity_add(sites->amount, entry->amount);
+        if (has_wakers) {
+            site->detail = "";
+            site->waker = describe_waker(&finder, entry);
+        }
     }
     map_clear(&numbers);
     free(finder.by_location);
@@ -167,27 +187,58 @@ static int compare_values(const void *left_site, const void *right_site) {
     return compare_places(left, right);
 }
 
+// The threads of a pool have names of their own and share their code, so a name tells wakers apart
+// only where they have no stack.
+static int compare_wakers(const struct site_waker *left, const struct site_waker *right) {
+    if (!left->thread || !right->thread)
+        return !right->thread - !left->thread;
+    int order = strcmp(left->function, right->function);
+    order = order ? order : strcmp(left->file, right->file);
+    order = order ? order : (left->line > right->line) - (left->line < right->line);
+    return order || *left->function ? order : strcmp(left->thread, right->thread);
+}
+
+static int compare_places_and_wakers(const void *left_site, const void *right_site) {
+    const struct site *left = left_site, *right = right_site;
+    int order = compare_places(left, right);
+    order = order ? order : compare_wakers(&left->waker, &right->waker);
+    return order ? order : (left->value < right->value) - (left->value > right->value);
+}
+
+// Returns the end of the rows that are at the place of `first`, and their sum in `merged`.
+static struct site *merge_place(struct site *merged, struct site *first, const struct site *end) {
+    struct site sum = *first, *next = first + 1;
+    struct site_waker latest = first->waker;
+    sum.waker.value = latest.value = latest.thread ? first->value : 0;
+    for (; next < end && compare_places(&sum, next) == 0; next++) {
+        add_to(&sum, next);
+        if (compare_wakers(&latest, &next->waker) != 0)
+            latest = next->waker;
+        latest.value = latest.thread ? quantity_add(latest.value, next->value) : 0;
+        if (latest.value > sum.waker.value)
+            sum.waker = latest;
+    }
+    *merged = sum;
+    return next;
+}
+
 struct sites sites_make(const struct profile *profile) {
     struct sites sites = {.total = profile->total,
                           .count = profile->count,
                           .unit = profile->unit,
                           .kind = profile->kind,
                           .counted = profile->counted,
-                          .has_scope_frames = profile->has_scope_frames};
+                          .has_scope_frames = profile->has_scope_frames,
+                          .has_latencies = profile->has_latencies};
     sum_by_frame(&sites, profile);
     if (!sites.rows.count)
         return sites;
-    struct site *rows = sites.rows.items;
-    qsort(rows, sites.rows.count, sizeof *rows, compare_places);
-    size_t kept = 1;
-    for (size_t index = 1; index < sites.rows.count; index++) {
-        if (compare_places(&rows[kept - 1], &rows[index]) == 0)
-            add_to(&rows[kept - 1], rows[index].value, rows[index].count, rows[index].amount);
-        else
-            rows[kept++] = rows[index];
-    }
-    sites.rows.count = kept;
-    qsort(rows, kept, sizeof *rows, compare_values);
+    struct site *rows = sites.rows.items, *end = rows + sites.rows.count;
+    qsort(rows, sites.rows.count, sizeof *rows, compare_places_and_wakers);
+    sites.rows.count = 0;
+    for (struct site *next = rows; next < end;)
+        next = merge_place(&rows[sites.rows.count++], next, end);
+    qsort(rows, sites.rows.count, sizeof *rows, compare_values);
     return sites;
 }
 

@@ -5,20 +5,29 @@
 
 #include "query/profile.h"
 
+// The thread's name and the site that ended most of a site's waiting.
+struct site_waker {
+    const char *thread, *function, *file; // all NULL if none is known, and "" where one is not
+    uint32_t line;
+    uint64_t value; // the part of the site's that it ended
+};
+
 // Texts are the trace's, and never NULL.
 struct site {
     const char *function, *file, *module, *label, *detail;
     uint32_t line;
     uint32_t frame; // a row of the trace that it stands for, or zero for an empty stack
     uint64_t value, count, amount;
+    struct latency latency;
+    struct site_waker waker;
 };
 
 struct sites {
     ARRAY(struct site) rows; // largest first
-    uint64_t total, count;
+    uint64_t total, count, amount;
     enum quantity_unit unit;
     const char *kind, *counted;
-    bool has_scope_frames;
+    bool has_scope_frames, has_latencies;
 };
 
 struct sites sites_make(const struct profile *profile);

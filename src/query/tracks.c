@@ -7,6 +7,7 @@
 struct thread_tally {
     uint32_t thread;
     uint64_t samples, places; // of the selection, at any time; a place is a context with spans
+    bool has_lanes;
 };
 
 struct sample_counter {
@@ -48,9 +49,11 @@ static bool choose_threads(struct tracks *tracks, const struct selection *select
     const struct trace *trace = selection->trace;
     struct thread_tally *tallies = allocate_zeroed(trace->threads.count, sizeof *tallies);
     bool chosen = tally_threads(tallies, selection, error);
+    ARRAY_EACH (lane, tracks->lanes.rows)
+        tallies[lane->thread].has_lanes = true;
     size_t count = 0;
     for (size_t thread = 1; thread < trace->threads.count; thread++)
-        if (tallies[thread].samples || tallies[thread].places)
+        if (tallies[thread].samples || tallies[thread].places || tallies[thread].has_lanes)
             tallies[count++] = tallies[thread];
     tracks->thread_count = count;
     qsort(tallies, count, sizeof *tallies, compare_contents);
@@ -104,12 +107,22 @@ static bool add_spans(struct tracks *tracks, const struct selection *selection,
     return added;
 }
 
+static bool add_lanes(struct tracks *tracks, const struct selection *selection,
+                      struct error *error) {
+    bool *is_shown = allocate_zeroed(selection->trace->threads.count, sizeof *is_shown);
+    ARRAY_EACH (track, tracks->threads)
+        is_shown[track->thread->id] = true;
+    bool added = event_lanes_fill(&tracks->lanes, selection, &tracks->columns, is_shown, error);
+    free(is_shown);
+    return added;
+}
+
 bool tracks_make(struct tracks *tracks, const struct selection *selection, size_t columns,
                  size_t limit, struct error *error) {
     *tracks = (struct tracks){.columns = columns_of(selection, columns)};
-    return choose_threads(tracks, selection, limit, error) &&
+    return event_lanes_make(&tracks->lanes, selection, error) && choose_threads(tracks, selection, limit, error) &&
            add_samples(tracks, selection, error) && add_spans(tracks, selection, error) &&
-           levels_of_counters(&tracks->counters, selection, &tracks->columns, error);
+           add_lanes(tracks, selection, error) && levels_of_counters(&tracks->counters, selection, &tracks->columns, error);
 }
 
 void tracks_clear(struct tracks *tracks) {
@@ -118,6 +131,7 @@ void tracks_clear(struct tracks *tracks) {
         free(track->spans.items);
     }
     free(tracks->threads.items);
+    event_lanes_clear(&tracks->lanes);
     levels_clear(&tracks->counters);
     *tracks = (struct tracks){0};
 }

@@ -1,6 +1,7 @@
 // What each thread did and how the counters moved, at the resolution of a picture.
 #pragma once
 
+#include "query/event_lanes.h"
 #include "query/levels.h"
 
 enum span_type {
@@ -29,10 +30,11 @@ struct tracks {
     struct columns columns;
     ARRAY(struct thread_track) threads; // in the recording's order
     size_t thread_count;                // before the limit
+    struct event_lanes lanes;           // of all threads; only those of `threads` have spans
     struct levels counters;
 };
 
-// Has the selected threads that have samples or spans at any time; if they are more than `limit`,
+// Has the selected threads that have samples, spans or lanes at any time; if they are more than `limit`,
 // those that have most. The tracks must be cleared whether or not this fails.
 bool tracks_make(struct tracks *tracks, const struct selection *selection, size_t columns,
                  size_t limit, struct error *error);

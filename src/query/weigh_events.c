@@ -1,6 +1,6 @@
 // Profiles of events and spans. Every kind in a file goes through here, known to wick or not.
-#include "query/events.h"
 #include "query/kinds.h"
+#include "query/waits.h"
 #include "query/weighing.h"
 
 struct event_weighing {
@@ -9,28 +9,67 @@ struct event_weighing {
     enum event_field field;
 };
 
+// Time can be split at the edge of a range. Bytes and counts belong to where the span starts.
+static struct profile_entry entry_of(const struct event_weighing *weighing,
+                                     const struct trace_event *event) {
+    struct profile_entry entry = {event->context, event->stack, event->label,
+                                  .detail = event->detail};
+    if (event->time >= weighing->selection->from) {
+        entry.value = event_value(event, weighing->field);
+        entry.count = event->count;
+        entry.amount = event->amount;
+    }
+    if (weighing->profile->unit == QUANTITY_NANOSECONDS)
+        entry.value =
+            events_prorate(weighing->selection, event, event_value(event, weighing->field));
+    return entry;
+}
+
 static void add_event(const struct trace_event *event, void *state) {
     const struct event_weighing *weighing = state;
-    uint64_t value = event_value(event, weighing->field);
-    // Time can be split at the edge of a range. Bytes and counts belong to where the span starts.
-    bool starts_inside = event->time >= weighing->selection->from;
-    if (weighing->profile->unit == QUANTITY_NANOSECONDS)
-        value = events_prorate(weighing->selection, event, value);
-    else if (!starts_inside)
-        return;
-    profile_add(weighing->profile,
-                (struct profile_entry){event->context, event->stack, event->label, value,
-                                       starts_inside ? event->count : 0, event->detail,
-                                       starts_inside ? event->amount : 0});
+    profile_add(weighing->profile, entry_of(weighing, event));
+}
+
+// `time` is the whole span's.
+static void add_timed(const struct event_weighing *weighing, const struct trace_event *span,
+                      struct profile_entry entry, uint64_t time) {
+    entry.latency.inside = events_prorate(weighing->selection, span, time);
+    if (entry.count) {
+        entry.latency.whole = time;
+        entry.latency.longest = time / entry.count;
+    }
+    profile_add(weighing->profile, entry);
+}
+
+static void add_call(const struct trace_event *call, void *weighing) {
+    struct profile_entry entry = entry_of(weighing, call);
+    entry.amount = entry.count ? call->weight : 0;
+    add_timed(weighing, call, entry, call->duration);
+}
+
+static void add_probe_span(const struct trace_event *span, void *weighing) {
+    add_timed(weighing, span, entry_of(weighing, span), span->weight);
+}
+
+static void add_wait(const struct trace_event *wait, void *weighing) {
+    struct profile_entry entry = entry_of(weighing, wait);
+    entry.amount = 0;
+    entry.waker = (uint32_t)wait->amount;
+    add_timed(weighing, wait, entry, wait->weight);
 }
 
 bool weigh_events(struct profile *profile, const struct selection *selection,
                   const struct query *query, struct error *error) {
     const struct trace *trace = selection->trace;
+    const char *kind = profile->kind;
     struct event_weighing weighing = {.profile = profile, .selection = selection};
-    profile->counted = kind_counts(profile->kind);
-    return events_choose_field(trace, profile->kind, query->weight, &weighing.field, &profile->unit,
-                               error) &&
-           events_visit(selection, trace_find_kind(trace, profile->kind), add_event, &weighing,
-                        error);
+    profile->counted = kind_counts(kind);
+    if (!events_choose_field(trace, kind, query->weight, &weighing.field, &profile->unit, error))
+        return false;
+    profile->has_latencies = kind_has_latencies(trace, kind);
+    if (strcmp(kind, KIND_OFF_CPU) == 0)
+        return waits_visit_shown(selection, add_wait, &weighing, &profile->idle, error);
+    event_visitor *add = profile->has_latencies ? add_probe_span : add_event;
+    return events_visit(selection, trace_find_kind(trace, kind), kind_is_io(kind) ? add_call : add,
+                        &weighing, error);
 }

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-char *caption_title(const struct selection *selection, const struct query *query) {
+char *caption_kind(const char *kind) {
     static const struct {
         const char *kind, *title;
     } titles[] = {
@@ -16,14 +16,29 @@ char *caption_title(const struct selection *selection, const struct query *query
         {KIND_REGIONS, "Regions created"},
         {KIND_ALLOC, "Allocated memory"},
         {KIND_PEAK, "Peak memory"},
+        {KIND_OFF_CPU, "Off-CPU time"},
+        {KIND_DISK, "Disk I/O"},
+        {KIND_NET, "Network I/O"},
+        {KIND_FAULTS, "Page faults"},
+        {KIND_CROSS_CALLS, "Cross calls"},
     };
-    const char *kind = query_kind(query);
-    const char *account = selection->account == ACCOUNT_REGIONS ? " in regions" : "";
     for (size_t row = 0; row < COUNT_OF(titles); row++)
         if (strcmp(kind, titles[row].kind) == 0)
-            return allocate_format("%s%s", titles[row].title, kind_is_memory(kind) ? account : "");
-    if (strcmp(kind, KIND_LIVE) != 0)
-        return text_printable(kind);
+            return allocate_copy(titles[row].title);
+    return text_printable(kind);
+}
+
+char *caption_title(const struct selection *selection, const struct query *query) {
+    const char *kind = query_kind(query);
+    bool is_in_regions = kind_is_memory(kind) && selection->account == ACCOUNT_REGIONS;
+    const char *account = is_in_regions ? " in regions" : "";
+    if (strcmp(kind, KIND_LIVE) != 0) {
+        char *name = caption_kind(kind);
+        char *title = allocate_format("%s%s%s", name, account,
+                                      kind_is_sampled(selection, kind) ? CAPTION_SAMPLED : "");
+        free(name);
+        return title;
+    }
     if (selection->reaches_end)
         return allocate_format("Memory%s never freed", account);
     return allocate_format("Memory%s live at %s", account,

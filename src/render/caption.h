@@ -4,7 +4,12 @@
 
 #include "query/profile.h"
 
+#define CAPTION_SAMPLED " (sampled)"
+
 // "Peak memory", "CPU time".
+char *caption_kind(const char *kind);
+
+// The same, with what the selection adds: "Peak memory in regions", "Off-CPU time (sampled)".
 char *caption_title(const struct selection *selection, const struct query *query);
 
 // "312 MiB in 1,204 blocks".

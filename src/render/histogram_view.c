@@ -64,5 +64,6 @@ struct caveats histogram_caveats(const struct histogram *histogram,
     if (histogram->is_approximate)
         caveats_add(&caveats, "%s that were recorded as one sum are counted at their mean",
                     histogram->counted);
+    caveats_add_idle(&caveats, histogram->idle);
     return caveats;
 }

@@ -4,6 +4,7 @@
 #include "render/runtime_view.h"
 #include "render/series_view.h"
 #include "render/sites_view.h"
+#include "render/system_view.h"
 #include "render/units_view.h"
 
 enum {
@@ -95,6 +96,7 @@ void report_json(struct json *json, const struct findings *findings,
     json_number(json, "duration_ns", trace->end_time);
     json_flag(json, "complete", trace->complete);
     section_json(json, "cpu", findings->has_cpu, &findings->cpu, NULL);
+    system_json(json, findings, JSON_ROWS);
     memory_json(json, findings);
     work_json(json, findings);
     runtime_json(json, "runtime", &findings->runtime);

@@ -6,6 +6,7 @@
 #include "render/runtime_view.h"
 #include "render/series_view.h"
 #include "render/sites_view.h"
+#include "render/system_view.h"
 #include "render/units_view.h"
 
 #include <inttypes.h>
@@ -79,19 +80,10 @@ static void print_heading(const struct terminal *terminal, const struct findings
     free(narrowing);
 }
 
-// Frees the summary.
-static void print_title(const struct terminal *terminal, const char *title, char *summary) {
-    fputc('\n', terminal->stream);
-    terminal_print(terminal, STYLE_HEADING, "%s", title);
-    terminal_print(terminal, STYLE_PLAIN, "%s%s", *summary ? ": " : "", summary);
-    fputc('\n', terminal->stream);
-    free(summary);
-}
-
 static void print_section(const struct terminal *terminal, const char *title, const char *detail,
                           const struct sites *sites, size_t rows) {
     char *amount = caption_amount(sites->total, sites->unit, sites->count, sites->counted);
-    print_title(terminal, title,
+    terminal_title(terminal, title,
                 sites->rows.count ? allocate_format("%s%s", amount, detail)
                                   : allocate_copy("none"));
     sites_print_brief(terminal, sites, rows);
@@ -115,7 +107,7 @@ static const char *peak_title(const struct findings *findings) {
 static void print_series(const struct terminal *terminal, const struct findings *findings) {
     bool is_of_regions = findings->account == ACCOUNT_REGIONS;
     if (findings->series.total.peak) {
-        print_title(
+        terminal_title(
             terminal, is_of_regions ? "Memory in regions over time" : "Memory over time",
             allocate_format("the most in each %s",
                             quantity_format(findings->series.step, QUANTITY_NANOSECONDS).text));
@@ -127,7 +119,8 @@ static void print_memory(const struct terminal *terminal, const struct findings 
     bool is_of_regions = findings->account == ACCOUNT_REGIONS;
     const char *account = is_of_regions ? " in regions" : "";
     print_series(terminal, findings);
-    print_peak(terminal, peak_title(findings), &findings->peak, PEAK_ROWS);
+    print_peak(terminal, peak_title(findings), &findings->peak,
+ findings->system.others.count ? MINOR_ROWS : PEAK_ROWS);
     char *live =
         findings->live_is_never_freed
             ? allocate_format("Never freed%s", account)
@@ -139,7 +132,7 @@ static void print_memory(const struct terminal *terminal, const struct findings 
 }
 
 static void print_units(const struct terminal *terminal, const struct findings *findings) {
-    print_title(terminal, "Units",
+    terminal_title(terminal, "Units",
                 allocate_format("%s, %s first",
                                 quantity_format(findings->units.rows.count, QUANTITY_COUNT).text,
                                 findings->has_memory ? "hungriest" : "longest"));
@@ -169,7 +162,7 @@ static void print_compilations(const struct terminal *terminal, const struct fin
     for (size_t index = 0; index < units->compilations; index++)
         unfinished += units->rows.items[index].unit->state != UNIT_FINISHED;
     const char *choice = findings->has_memory ? "; the hungriest and the slowest" : "; the slowest";
-    print_title(terminal, "Compilations",
+    terminal_title(terminal, "Compilations",
                 allocate_format("%s%s%s%s%s",
                                 quantity_format(units->compilations, QUANTITY_COUNT).text,
                                 unfinished ? ", " : "",
@@ -183,7 +176,7 @@ static void print_compilations(const struct terminal *terminal, const struct fin
 static void print_phases(const struct terminal *terminal, const struct phases *phases) {
     struct quantity_text total = quantity_format(phases->total, QUANTITY_NANOSECONDS);
     size_t shown = phases->rows.count;
-    print_title(terminal, "Phases",
+    terminal_title(terminal, "Phases",
                 phases->omitted
                     ? allocate_format("%s of wall time; the %zu longest of %s", total.text, shown,
                                       quantity_format(shown + phases->omitted, QUANTITY_COUNT).text)
@@ -204,9 +197,14 @@ static void print_work(const struct terminal *terminal, const struct findings *f
         print_section(terminal, "Regions created", "", &findings->regions, MINOR_ROWS);
     report_print_excess(terminal, findings);
     if (findings->chosen && findings->counters.rows.count) {
-        print_title(terminal, "Counters", allocate_copy("their last values"));
+        terminal_title(terminal, "Counters", allocate_copy("their last values"));
         counters_print(terminal, &findings->counters, COUNTER_ROWS);
     }
+}
+
+// What was asked for by name gets the room.
+static size_t cpu_rows(const struct findings *findings) {
+    return findings->system.others.count ? MINOR_ROWS : CPU_ROWS;
 }
 
 // Julia's compilations and phases are among its findings, and its heap is not freed at exit.
@@ -214,7 +212,8 @@ static void print_for_julia(const struct terminal *terminal, const struct findin
                             const struct source_map *map) {
     runtime_print(terminal, &findings->runtime, map);
     if (findings->has_cpu)
-        print_section(terminal, "CPU time", "", &findings->cpu, CPU_ROWS);
+        print_section(terminal, "CPU time", "", &findings->cpu, cpu_rows(findings));
+    system_print(terminal, findings);
     if (findings->has_memory) {
         print_series(terminal, findings);
         print_peak(terminal, peak_title(findings), &findings->peak, MINOR_ROWS);
@@ -234,7 +233,8 @@ void report_print(const struct terminal *terminal, const struct findings *findin
         runtime_print(terminal, &findings->runtime, map);
     if (findings->has_cpu)
         print_section(terminal, "CPU time", "", &findings->cpu,
-                      findings->phases.rows.count ? MINOR_ROWS : CPU_ROWS);
+                      findings->phases.rows.count ? MINOR_ROWS : cpu_rows(findings));
+    system_print(terminal, findings);
     if (findings->has_memory && findings->account == ACCOUNT_PROCESS)
         print_memory(terminal, findings);
     if (findings->process_peak.sites.rows.count)

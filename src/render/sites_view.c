@@ -7,7 +7,8 @@
 #include "render/table.h"
 
 enum {
-    VALUE_WIDTH = 8 // of "1.23 MiB"; fixed, so that the tables of one page line up
+    WAKER_WIDTH = 40,
+    VALUE_WIDTH = 8, // of "1.23 MiB"; fixed, so that the tables of one page line up
 };
 
 static bool is_of(const struct sites *sites, const char *kind) {
@@ -39,6 +40,64 @@ static void add_why(struct table *table, const struct callee *callee) {
                   callee && callee_is_monomorphic(callee) ? "1 type: not inferred" : "");
 }
 
+static const char *label_title(const struct sites *sites) {
+    static const char *const titles[][2] = {
+        {KIND_REGIONS, "category"}, {KIND_OFF_CPU, "wait"},  {KIND_DISK, "file"},
+        {KIND_NET, "peer"},         {KIND_FAULTS, "reason"}, {KIND_CROSS_CALLS, "reason"},
+    };
+    for (size_t row = 0; row < COUNT_OF(titles); row++)
+        if (is_of(sites, titles[row][0]))
+            return titles[row][1];
+    return sites->kind && kind_is_probe(sites->kind) ? "arguments" : "label";
+}
+
+static bool is_of_io(const struct sites *sites) {
+    return sites->kind && kind_is_io(sites->kind);
+}
+
+static bool has_bytes(const struct sites *sites) {
+    return is_of_io(sites) || (sites->kind && kind_amount_is_bytes(sites->kind));
+}
+
+static const char *detail_title(const struct sites *sites) {
+    return is_of(sites, KIND_DISPATCH) ? "target" : is_of_io(sites) ? "call" : "kind";
+}
+
+static void add_quantity(struct table *table, bool is_shown, uint64_t value,
+                         enum quantity_unit unit) {
+    table_add(table, "%s", is_shown ? quantity_format(value, unit).text : "");
+}
+
+static void add_figures(struct table *table, const struct sites *sites, const struct site *site,
+                        bool is_brief) {
+    bool is_timed = sites->has_latencies && !is_brief, has_mean = is_timed && site->count;
+    table_add(table, "%6s", quantity_format_share(site->value, sites->total).text);
+    table_add(table, "%*s", VALUE_WIDTH, quantity_format(site->value, sites->unit).text);
+    add_quantity(table, !is_brief && sites->unit != QUANTITY_COUNT, site->count, QUANTITY_COUNT);
+    add_quantity(table, has_bytes(sites) && sites->unit != QUANTITY_BYTES, site->amount,
+                 QUANTITY_BYTES);
+    add_quantity(table, is_timed && sites->unit != QUANTITY_NANOSECONDS, site->latency.inside,
+                 QUANTITY_NANOSECONDS);
+    add_quantity(table, has_mean, has_mean ? site->latency.whole / site->count : 0,
+                 QUANTITY_NANOSECONDS);
+    add_quantity(table, has_mean, site->latency.longest, QUANTITY_NANOSECONDS);
+}
+
+// The place comes first, since it says most and the end may be cut.
+static void add_waker(struct table *table, const struct site *site, bool is_brief) {
+    const struct site_waker *waker = &site->waker;
+    if (!waker->thread) {
+        table_add(table, "%s", "");
+        return;
+    }
+    char *place = *waker->file ? allocate_format("%s:%u", basename(waker->file), waker->line)
+                               : shorten_to_bare_function(waker->function, WAKER_WIDTH);
+    table_add(table, "%s%s%s%s (%s)", is_brief ? "woken by " : "", place,
+              *place && *waker->thread ? " in " : "", waker->thread,
+              quantity_format_share(waker->value, site->value).text);
+    free(place);
+}
+
 static void print_table(const struct terminal *terminal, const struct sites *sites, size_t limit,
                         bool is_brief) {
     static const char *const value_titles[] = {
@@ -48,31 +107,28 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         {value_titles[sites->unit], true, STYLE_PLAIN, NULL},
         {sites->counted, true, STYLE_PLAIN, NULL},
         {"bytes", true, STYLE_PLAIN, NULL},
+        {"time", true, STYLE_PLAIN, NULL},
+        {"mean", true, STYLE_PLAIN, NULL},
+        {"longest", true, STYLE_PLAIN, NULL},
         name_column(sites, is_brief),
         {"where", false, STYLE_FAINT, shorten_path},
-        {is_of(sites, KIND_REGIONS) ? "category" : "label", false, STYLE_PLAIN, text_cut},
-        {is_of(sites, KIND_DISPATCH) ? "target" : "kind", false, STYLE_PLAIN, text_cut},
+        {label_title(sites), false, STYLE_PLAIN, is_of(sites, KIND_DISK) ? shorten_path : text_cut},
+        {detail_title(sites), false, STYLE_PLAIN, text_cut},
         {"why", false, STYLE_PLAIN, NULL},
+        {"woken by", false, STYLE_FAINT, text_cut},
     };
     struct table table = {columns, COUNT_OF(columns), is_brief ? 2 : 0, is_brief, {0}};
-    bool shows_counts = !is_brief && sites->unit != QUANTITY_COUNT;
-    bool shows_bytes =
-        sites->kind && kind_amount_is_bytes(sites->kind) && sites->unit != QUANTITY_BYTES;
     struct callee *callees = is_of(sites, KIND_DISPATCH) ? callees_of(sites) : NULL;
     for (size_t index = 0; index < sites->rows.count && index < limit; index++) {
         const struct site *site = &sites->rows.items[index];
-        table_add(&table, "%6s", quantity_format_share(site->value, sites->total).text);
-        table_add(&table, "%*s", VALUE_WIDTH, quantity_format(site->value, sites->unit).text);
-        table_add(&table, "%s",
-                  shows_counts ? quantity_format(site->count, QUANTITY_COUNT).text : "");
-        table_add(&table, "%s",
-                  shows_bytes ? quantity_format(site->amount, QUANTITY_BYTES).text : "");
+        add_figures(&table, sites, site, is_brief);
         table_add(&table, "%s", site->function);
         table_add_place(&table, *site->file ? site->file : site->module,
                         *site->file ? site->line : 0);
         table_add(&table, "%s", site->label);
         table_add(&table, "%s", detail_of(sites, site));
         add_why(&table, callees ? &callees[index] : NULL);
+        add_waker(&table, site, is_brief);
     }
     free(callees);
     table_finish(&table, terminal);
@@ -84,6 +140,26 @@ void sites_print(const struct terminal *terminal, const struct sites *sites, siz
 
 void sites_print_brief(const struct terminal *terminal, const struct sites *sites, size_t limit) {
     print_table(terminal, sites, limit, true);
+}
+
+static void waker_json(struct json *json, const struct site_waker *waker) {
+    if (!waker->thread) {
+        json_text(json, "waker", NULL);
+        return;
+    }
+    json_open_object(json, "waker");
+    json_text(json, "thread", waker->thread);
+    json_text(json, "function", waker->function);
+    json_text(json, "file", waker->file);
+    json_number(json, "line", waker->line);
+    json_number(json, "value", waker->value);
+    json_close_object(json);
+}
+
+static void latency_json(struct json *json, const struct site *site) {
+    json_number(json, "time_ns", site->latency.inside);
+    json_number(json, "mean_ns", site->count ? site->latency.whole / site->count : 0);
+    json_number(json, "longest_ns", site->latency.longest);
 }
 
 void sites_json(struct json *json, const char *key, const struct sites *sites, size_t limit) {
@@ -105,8 +181,14 @@ void sites_json(struct json *json, const char *key, const struct sites *sites, s
         }
         if (is_of(sites, KIND_CONVERT))
             json_flag(json, "implicit", *site->detail);
-        if (sites->kind && kind_amount_is_bytes(sites->kind))
+        if (has_bytes(sites))
             json_number(json, "bytes", site->amount);
+        if (is_of_io(sites))
+            json_text(json, "call", site->detail);
+        if (sites->has_latencies)
+            latency_json(json, site);
+        if (is_of(sites, KIND_OFF_CPU))
+            waker_json(json, &site->waker);
         json_close_object(json);
     }
     json_close_array(json);

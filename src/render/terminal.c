@@ -73,3 +73,11 @@ void terminal_paragraph(const struct terminal *terminal, const char *lead, const
         fprintf(terminal->stream, "%*s", (int)indent, "");
     }
 }
+
+void terminal_title(const struct terminal *terminal, const char *title, char *summary) {
+    fputc('\n', terminal->stream);
+    terminal_print(terminal, STYLE_HEADING, "%s", title);
+    terminal_print(terminal, STYLE_PLAIN, "%s%s", *summary ? ": " : "", summary);
+    fputc('\n', terminal->stream);
+    free(summary);
+}

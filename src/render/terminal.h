@@ -27,3 +27,6 @@ terminal_print(const struct terminal *terminal, enum text_style style, const cha
 
 // Prints a whole paragraph after `lead`, broken at spaces and indented to the width of `lead`.
 void terminal_paragraph(const struct terminal *terminal, const char *lead, const char *text);
+
+// A blank line and "TITLE: SUMMARY", to start a part of a page. Frees the summary, which may be "".
+void terminal_title(const struct terminal *terminal, const char *title, char *summary);

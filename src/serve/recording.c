@@ -5,6 +5,7 @@
 
 struct kind_writer {
     const struct trace *trace;
+    const struct selection *selection;
     struct json *json;
 };
 
@@ -39,6 +40,7 @@ static void kind_json(const char *kind, void *state) {
     if (unit != QUANTITY_NANOSECONDS && has_field(writer->trace, kind, WEIGHT_TIME))
         json_text(json, NULL, "time");
     json_close_array(json);
+    json_flag(json, "sampled", kind_is_sampled(writer->selection, kind));
     json_flag(json, "has_histogram", has_histogram(kind, unit));
     json_close_object(json);
 }
@@ -85,7 +87,7 @@ bool recording_answer(struct session *session, UNUSED const struct request *requ
     json_number(json, "lost_events", caveats_count(selection, NULL, GAP_LOST));
     caveats_json(json, &caveats);
     json_open_array(json, "kinds");
-    kinds_visit(trace, kind_json, &(struct kind_writer){trace, json});
+    kinds_visit(trace, kind_json, &(struct kind_writer){trace, selection, json});
     json_close_array(json);
     categories_json(json, trace);
     json_number(json, "processes", count_units(trace, UNIT_PROCESS));

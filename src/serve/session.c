@@ -26,9 +26,9 @@ static char *key_of(const struct query *query) {
     const char *thread = filter->thread ? filter->thread : "";
     const char *category = filter->category ? filter->category : "";
     return allocate_format(
-        "%" PRIu64 " %d%" PRIu64 " %d%" PRIu64 " %d%" PRIu64 " %d %d %d %d%zu %d%zu %s%s%s",
+        "%" PRIu64 " %d%" PRIu64 " %d%" PRIu64 " %d%" PRIu64 " %d %d %d %d %d%zu %d%zu %s%s%s",
         filter->from, filter->to.given, filter->to.value, filter->pid.given, filter->pid.value,
-        filter->unit.given, filter->unit.value, query->measure, query->weight, query->frames,
+        filter->unit.given, filter->unit.value, filter->idle, query->measure, query->weight, query->frames,
         !filter->thread, strlen(thread), !filter->category, strlen(category), thread, category,
         query_kind(query));
 }
@@ -112,5 +112,6 @@ void weighed_json(struct json *json, const struct weighed *weighed) {
     else
         json_text(json, "peak_time", NULL);
     json_flag(json, "has_scope_frames", profile->has_scope_frames);
+    json_flag(json, "sampled", profile->is_sampled);
     caveats_json(json, &weighed->caveats);
 }

@@ -44,6 +44,29 @@ static void write_spans(struct json *json, const struct thread_track *track,
     free(columns);
 }
 
+// Writes an array with `value` for each span, which it knows as `span`.
+#define LANE_COLUMN(write, key, value) \
+    do { \
+        json_open_array(json, key); \
+        ARRAY_EACH (span, lane->spans) \
+            write(json, NULL, value); \
+        json_close_array(json); \
+    } while (0)
+
+static void write_lane(struct json *json, const struct event_lane *lane, struct span_names *names) {
+    json_open_object(json, NULL);
+    json_text(json, "kind", lane->kind);
+    LANE_COLUMN(json_number, "start", span->start);
+    LANE_COLUMN(json_number, "end", span->end);
+    LANE_COLUMN(json_number, "time", span->time);
+    LANE_COLUMN(json_number, "count", span->count);
+    LANE_COLUMN(json_number, "bytes", span->bytes);
+    LANE_COLUMN(json_number, "label", number_of(names, span->label));
+    LANE_COLUMN(json_number, "detail", number_of(names, span->detail));
+    LANE_COLUMN(json_flag, "idle", span->is_idle);
+    json_close_object(json);
+}
+
 static void write_threads(struct json *json, const struct trace *trace,
                           const struct tracks *tracks) {
     struct span_names names = {0};
@@ -58,6 +81,11 @@ static void write_threads(struct json *json, const struct trace *trace,
         column_values_json(json, "cpu", track->cpu, 0, track->cpu ? tracks->columns.count : 0);
         json_number(json, "depth_count", track->depth_count);
         write_spans(json, track, &names);
+        json_open_array(json, "lanes");
+        ARRAY_EACH (lane, tracks->lanes.rows)
+            if (lane->thread == track->thread->id)
+                write_lane(json, lane, &names);
+        json_close_array(json);
         json_close_object(json);
     }
     json_close_array(json);

@@ -1,0 +1,12 @@
+// The report's part on waits, I/O, faults, cross calls, counters and probes.
+#pragma once
+
+#include "query/findings.h"
+#include "render/json.h"
+#include "render/terminal.h"
+
+// Waits get room only if they took a notable time. The rest was asked for, and is always named.
+void system_print(const struct terminal *terminal, const struct findings *findings);
+
+// Writes the fields off_cpu, threads and other_kinds, with at most `limit` sites for each kind.
+void system_json(struct json *json, const struct findings *findings, size_t limit);
