@@ -135,7 +135,8 @@ static uint32_t add_text(struct tree_builder *builder, uint32_t parent, trace_st
 }
 
 // The waker's stack grows under a root that never gets a weight, and so is not in the finished
-// tree. From there it is copied innermost first, so that it meets the wait at the call that woke it.
+// tree. From there it is copied innermost first, so that it meets the wait at the call that woke
+// it.
 static uint32_t add_waker(struct tree_builder *builder, uint32_t node,
                           const struct profile_entry *entry) {
     struct draft_tree *draft = &builder->draft;
@@ -143,9 +144,8 @@ static uint32_t add_waker(struct tree_builder *builder, uint32_t node,
     uint32_t source = add_stack(builder, root, entry->waker);
     bool collapses_recursion = draft->collapses_recursion;
     draft->collapses_recursion = false; // both stacks may have the same functions
-    char *title = allocate_format("[woken by %s]", entry->detail
-                                                       ? trace_text(builder->trace, entry->detail)
-                                                       : "a thread");
+    char *title = allocate_format(
+        "[woken by %s]", entry->detail ? trace_text(builder->trace, entry->detail) : "a thread");
     node = draft_tree_child(draft, (struct draft_node){.parent = node,
                                                        .name = interner_add(&builder->names, title),
                                                        .type = NODE_MARKER});

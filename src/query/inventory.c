@@ -106,6 +106,9 @@ bool inventory_make(struct inventory *inventory, const struct selection *selecti
     };
     measure_parts(inventory);
     kinds_visit(selection->trace, list_kind, inventory);
+    ARRAY_EACH (kind, inventory->kinds)
+        if (kind_is_sampled(selection, *kind))
+            ARRAY_PUSH(inventory->sampled_kinds, *kind);
     list_sources_and_modules(inventory);
     return count_rooted_samples(inventory, selection, error);
 }
@@ -113,6 +116,7 @@ bool inventory_make(struct inventory *inventory, const struct selection *selecti
 void inventory_clear(struct inventory *inventory) {
     free(inventory->parts.items);
     free(inventory->kinds.items);
+    free(inventory->sampled_kinds.items);
     free(inventory->sources.items);
     free(inventory->poor_modules.items);
     caveats_clear(&inventory->caveats);

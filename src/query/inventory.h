@@ -11,8 +11,9 @@ struct inventory_part {
 
 struct inventory {
     const struct trace *trace;
-    ARRAY(struct inventory_part) parts;              // largest first
-    ARRAY(const char *) kinds;                       // that can be queried
+    ARRAY(struct inventory_part) parts; // largest first
+    ARRAY(const char *) kinds;          // that can be queried
+    ARRAY(const char *) sampled_kinds;  // those of them that the recorder says are not exact
     ARRAY(const struct trace_source *) sources;      // each with each method once
     ARRAY(const struct trace_module *) poor_modules; // that lack names or lines
     uint64_t lost_events, truncated_stacks, unmatched_frees, missed_frees;

@@ -1,7 +1,7 @@
 #include "query/kinds.h"
 
 #include "base/name_list.h"
-#include "query/query.h"
+#include "base/text.h"
 
 static const char *const memory_kinds[] = {KIND_ALLOC, KIND_PEAK, KIND_LIVE};
 
@@ -17,8 +17,11 @@ static const struct known_kind {
     {KIND_LIVE, "heap", "blocks", QUANTITY_BYTES, false},
     {KIND_WALL, "scopes", "scopes", QUANTITY_NANOSECONDS, false},
     {KIND_REGIONS, "scopes", "regions", QUANTITY_COUNT, false},
-    {"disk", "io", "events", QUANTITY_BYTES, false},
-    {"net", "io", "events", QUANTITY_BYTES, false},
+    {KIND_OFF_CPU, "off-cpu", "waits", QUANTITY_NANOSECONDS, false},
+    {KIND_DISK, "io", "calls", QUANTITY_BYTES, false},
+    {KIND_NET, "io", "calls", QUANTITY_BYTES, false},
+    {KIND_FAULTS, "faults", "faults", QUANTITY_COUNT, false},
+    {KIND_CROSS_CALLS, "cross-calls", "cross calls", QUANTITY_COUNT, false},
     {KIND_GC, "gc", "collections", QUANTITY_NANOSECONDS, true},
     {KIND_SAFEPOINT, "gc", "safepoints", QUANTITY_NANOSECONDS, false},
     {KIND_DISPATCH, "dispatch", "calls", QUANTITY_COUNT, false},
@@ -40,7 +43,38 @@ static struct known_kind look_up(const char *kind) {
     for (size_t row = 0; row < COUNT_OF(known_kinds); row++)
         if (strcmp(kind, known_kinds[row].kind) == 0)
             return known_kinds[row];
-    return (struct known_kind){.kind = kind, .counted = "events"};
+    return (struct known_kind){.kind = kind, .counted = kind_is_probe(kind) ? "hits" : "events"};
+}
+
+bool kind_is_io(const char *kind) {
+    return strcmp(kind, KIND_DISK) == 0 || strcmp(kind, KIND_NET) == 0;
+}
+
+bool kind_is_probe(const char *kind) {
+    return text_starts_with(kind, KIND_PROBE_PREFIX);
+}
+
+bool kind_is_of_system(const char *kind) {
+    return kind_is_io(kind) || kind_is_probe(kind) || text_starts_with(kind, KIND_EVENT_PREFIX) ||
+           strcmp(kind, KIND_FAULTS) == 0 || strcmp(kind, KIND_CROSS_CALLS) == 0;
+}
+
+bool kind_has_latencies(const struct trace *trace, const char *kind) {
+    return kind_is_io(kind) || strcmp(kind, KIND_OFF_CPU) == 0 ||
+           (kind_is_probe(kind) &&
+            trace->kinds.items[trace_find_kind(trace, kind)].shape == SHAPE_SPAN);
+}
+
+bool kind_is_sampled(const struct selection *selection, const char *kind) {
+    const struct trace *trace = selection->trace;
+    if (strcmp(kind, KIND_OFF_CPU) != 0 && !kind_is_of_system(kind))
+        return false;
+    ARRAY_EACH (gap, trace->gaps)
+        if (gap->type == GAP_NOTE && (!gap->process || selection->processes[gap->process]) &&
+            strcmp(trace_text(trace, gap->source), kind_source(kind)) == 0 &&
+            strstr(trace_text(trace, gap->text), "sampled"))
+            return true;
+    return false;
 }
 
 const char *kind_counts(const char *kind) {

@@ -2,10 +2,22 @@
 #pragma once
 
 #include "base/quantity.h"
-#include "trace/reader.h"
+#include "query/selection.h"
 
 // Whether it is alloc, peak or live, which are made from memory changes and not from events.
 bool kind_is_memory(const char *kind);
+
+bool kind_is_io(const char *kind);
+bool kind_is_probe(const char *kind);
+
+// Whether it is I/O, faults, cross calls, a perf counter or a probe, which are recorded on request.
+bool kind_is_of_system(const char *kind);
+
+// Whether each of its spans is one wait, call or pair of probes, whose length is of interest.
+bool kind_has_latencies(const struct trace *trace, const char *kind);
+
+// Whether a note of the recorder says that the kind, exact as a rule, was sampled in the selection.
+bool kind_is_sampled(const struct selection *selection, const char *kind);
 
 const char *kind_source(const char *kind);
 

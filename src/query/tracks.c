@@ -120,9 +120,11 @@ static bool add_lanes(struct tracks *tracks, const struct selection *selection,
 bool tracks_make(struct tracks *tracks, const struct selection *selection, size_t columns,
                  size_t limit, struct error *error) {
     *tracks = (struct tracks){.columns = columns_of(selection, columns)};
-    return event_lanes_make(&tracks->lanes, selection, error) && choose_threads(tracks, selection, limit, error) &&
+    return event_lanes_make(&tracks->lanes, selection, error) &&
+           choose_threads(tracks, selection, limit, error) &&
            add_samples(tracks, selection, error) && add_spans(tracks, selection, error) &&
-           add_lanes(tracks, selection, error) && levels_of_counters(&tracks->counters, selection, &tracks->columns, error);
+           add_lanes(tracks, selection, error) &&
+           levels_of_counters(&tracks->counters, selection, &tracks->columns, error);
 }
 
 void tracks_clear(struct tracks *tracks) {

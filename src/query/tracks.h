@@ -34,8 +34,8 @@ struct tracks {
     struct levels counters;
 };
 
-// Has the selected threads that have samples, spans or lanes at any time; if they are more than `limit`,
-// those that have most. The tracks must be cleared whether or not this fails.
+// Has the selected threads that have samples, spans or lanes at any time; if they are more than
+// `limit`, those that have most. The tracks must be cleared whether or not this fails.
 bool tracks_make(struct tracks *tracks, const struct selection *selection, size_t columns,
                  size_t limit, struct error *error);
 void tracks_clear(struct tracks *tracks);

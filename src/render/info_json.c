@@ -49,6 +49,8 @@ static void content_json(struct json *json, const struct inventory *inventory) {
     json_texts(json, "sources", names.texts.items, names.texts.count);
     interner_clear(&names);
     json_texts(json, "kinds", inventory->kinds.items, inventory->kinds.count);
+    json_texts(json, "sampled_kinds", inventory->sampled_kinds.items,
+               inventory->sampled_kinds.count);
     json_open_array(json, "categories");
     for (size_t row = 1; row < trace->categories.count; row++)
         json_text(json, NULL, trace_text(trace, trace->categories.items[row].name));

@@ -3,6 +3,7 @@
 #include "base/name_list.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "render/caption.h"
 #include "render/shorten.h"
 #include "render/table.h"
 
@@ -69,6 +70,13 @@ static void print_run(const struct terminal *terminal, const struct trace *trace
                    trace_text(trace, property->text), (double)property->number / 1000);
 }
 
+static bool is_sampled(const struct inventory *inventory, const char *kind) {
+    ARRAY_EACH (sampled, inventory->sampled_kinds)
+        if (*sampled == kind)
+            return true;
+    return false;
+}
+
 static void print_content(const struct terminal *terminal, const struct inventory *inventory) {
     const struct trace *trace = inventory->trace;
     for (size_t index = 0; index < inventory->sources.count; index++) {
@@ -77,8 +85,8 @@ static void print_content(const struct terminal *terminal, const struct inventor
                    source->method ? ": " : "", trace_text(trace, source->method));
     }
     struct name_list names = {0};
-    for (size_t index = 0; index < inventory->kinds.count; index++)
-        name_list_add(&names, "%s", inventory->kinds.items[index]);
+    ARRAY_EACH (kind, inventory->kinds)
+        name_list_add(&names, "%s%s", *kind, is_sampled(inventory, *kind) ? CAPTION_SAMPLED : "");
     print_fact(terminal, "Kinds", "%s", name_list_finish(&names).text);
     for (size_t row = 1; row < trace->categories.count; row++)
         name_list_add(&names, "%s", trace_text(trace, trace->categories.items[row].name));

@@ -84,8 +84,8 @@ static void print_section(const struct terminal *terminal, const char *title, co
                           const struct sites *sites, size_t rows) {
     char *amount = caption_amount(sites->total, sites->unit, sites->count, sites->counted);
     terminal_title(terminal, title,
-                sites->rows.count ? allocate_format("%s%s", amount, detail)
-                                  : allocate_copy("none"));
+                   sites->rows.count ? allocate_format("%s%s", amount, detail)
+                                     : allocate_copy("none"));
     sites_print_brief(terminal, sites, rows);
     free(amount);
 }
@@ -120,7 +120,7 @@ static void print_memory(const struct terminal *terminal, const struct findings 
     const char *account = is_of_regions ? " in regions" : "";
     print_series(terminal, findings);
     print_peak(terminal, peak_title(findings), &findings->peak,
- findings->system.others.count ? MINOR_ROWS : PEAK_ROWS);
+               findings->system.others.count ? MINOR_ROWS : PEAK_ROWS);
     char *live =
         findings->live_is_never_freed
             ? allocate_format("Never freed%s", account)
@@ -133,9 +133,9 @@ static void print_memory(const struct terminal *terminal, const struct findings 
 
 static void print_units(const struct terminal *terminal, const struct findings *findings) {
     terminal_title(terminal, "Units",
-                allocate_format("%s, %s first",
-                                quantity_format(findings->units.rows.count, QUANTITY_COUNT).text,
-                                findings->has_memory ? "hungriest" : "longest"));
+                   allocate_format("%s, %s first",
+                                   quantity_format(findings->units.rows.count, QUANTITY_COUNT).text,
+                                   findings->has_memory ? "hungriest" : "longest"));
     units_print_brief(terminal, &findings->units, findings->measure, UNIT_ROWS);
 }
 
@@ -162,13 +162,13 @@ static void print_compilations(const struct terminal *terminal, const struct fin
     for (size_t index = 0; index < units->compilations; index++)
         unfinished += units->rows.items[index].unit->state != UNIT_FINISHED;
     const char *choice = findings->has_memory ? "; the hungriest and the slowest" : "; the slowest";
-    terminal_title(terminal, "Compilations",
-                allocate_format("%s%s%s%s%s",
-                                quantity_format(units->compilations, QUANTITY_COUNT).text,
-                                unfinished ? ", " : "",
-                                unfinished ? quantity_format(unfinished, QUANTITY_COUNT).text : "",
-                                unfinished ? " unfinished" : "",
-                                leaders.rows.count < units->compilations ? choice : ""));
+    terminal_title(
+        terminal, "Compilations",
+        allocate_format("%s%s%s%s%s", quantity_format(units->compilations, QUANTITY_COUNT).text,
+                        unfinished ? ", " : "",
+                        unfinished ? quantity_format(unfinished, QUANTITY_COUNT).text : "",
+                        unfinished ? " unfinished" : "",
+                        leaders.rows.count < units->compilations ? choice : ""));
     units_print_brief(terminal, &leaders, findings->measure, SIZE_MAX);
     free(leaders.rows.items);
 }
@@ -176,11 +176,12 @@ static void print_compilations(const struct terminal *terminal, const struct fin
 static void print_phases(const struct terminal *terminal, const struct phases *phases) {
     struct quantity_text total = quantity_format(phases->total, QUANTITY_NANOSECONDS);
     size_t shown = phases->rows.count;
-    terminal_title(terminal, "Phases",
-                phases->omitted
-                    ? allocate_format("%s of wall time; the %zu longest of %s", total.text, shown,
-                                      quantity_format(shown + phases->omitted, QUANTITY_COUNT).text)
-                    : allocate_format("%s of wall time", total.text));
+    terminal_title(
+        terminal, "Phases",
+        phases->omitted
+            ? allocate_format("%s of wall time; the %zu longest of %s", total.text, shown,
+                              quantity_format(shown + phases->omitted, QUANTITY_COUNT).text)
+            : allocate_format("%s of wall time", total.text));
     phases_print(terminal, phases);
 }
 

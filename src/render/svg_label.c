@@ -32,12 +32,15 @@ static bool stands_alone(const char *text) {
     return *text && *text != '{' && strncmp(text, "operator(", strlen("operator(")) != 0;
 }
 
+// Not so in a Julia signature, an IPv6 address or a query, whose start is what tells most.
+static bool ends_namespace(const char *text, const char *separator) {
+    return *text == '<' || text + strcspn(text, "([ ") > separator;
+}
+
 static char *cut_short_name(const char *rest, int columns) {
     while (!fits(rest, columns)) {
         const char *separator = strstr(rest, "::");
-        // In a Julia signature it starts an argument, and ends no namespace.
-        if (!separator || (separator > rest && separator[-1] == '(') ||
-            !stands_alone(separator + 2))
+        if (!separator || !ends_namespace(rest, separator) || !stands_alone(separator + 2))
             return allocate_format("%.*s…", fitting_length(rest, columns - 1), rest);
         rest = separator + 2;
     }

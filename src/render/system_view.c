@@ -48,9 +48,9 @@ static char *summarise_waits(const struct system_findings *findings) {
         const struct wait_total *total = &findings->wait_totals.items[index];
         if (!reaches(total->time, sites->total, NOTABLE_PERCENT))
             break;
-        char *longer = allocate_format("%s%s %s %s", summary, index ? "," : ";",
-                                       quantity_format_share(total->time, sites->total).text,
-                                       total->label);
+        char *longer =
+            allocate_format("%s%s %s %s", summary, index ? "," : ";",
+                            quantity_format_share(total->time, sites->total).text, total->label);
         free(summary);
         summary = longer;
     }
@@ -70,14 +70,16 @@ static void add_time(struct table *table, uint64_t time, const char *meaning) {
 }
 
 static void print_threads(const struct terminal *terminal, const struct findings *findings) {
-    static const struct table_column columns[] = {
-        {"", true, STYLE_STRONG, NULL},      {"", true, STYLE_PLAIN, NULL},
-        {"", true, STYLE_PLAIN, NULL},       {"", true, STYLE_FAINT, NULL},
-        {"", false, STYLE_PLAIN, text_cut}};
+    static const struct table_column columns[] = {{"", true, STYLE_STRONG, NULL},
+                                                  {"", true, STYLE_PLAIN, NULL},
+                                                  {"", true, STYLE_PLAIN, NULL},
+                                                  {"", true, STYLE_FAINT, NULL},
+                                                  {"", false, STYLE_PLAIN, text_cut}};
     const struct thread_times *threads = &findings->system.threads;
     struct table table = {columns, COUNT_OF(columns), .indent = 2, .hides_titles = true};
     terminal_title(terminal, "Threads",
-                   allocate_format("%s%s", quantity_format(threads->rows.count, QUANTITY_COUNT).text,
+                   allocate_format("%s%s",
+                                   quantity_format(threads->rows.count, QUANTITY_COUNT).text,
                                    threads->rows.count > THREAD_ROWS ? ", least idle first" : ""));
     for (size_t index = 0; index < threads->rows.count && index < THREAD_ROWS; index++) {
         const struct thread_time *row = &threads->rows.items[index];
@@ -113,8 +115,8 @@ static char *summarise(const struct sites *sites) {
     return summary;
 }
 
-static void print_names(const struct terminal *terminal, const char *title,
-                        struct name_list *names, size_t count) {
+static void print_names(const struct terminal *terminal, const char *title, struct name_list *names,
+                        size_t count) {
     if (count)
         terminal_title(terminal, title, allocate_copy(name_list_finish(names).text));
 }

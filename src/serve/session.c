@@ -28,9 +28,9 @@ static char *key_of(const struct query *query) {
     return allocate_format(
         "%" PRIu64 " %d%" PRIu64 " %d%" PRIu64 " %d%" PRIu64 " %d %d %d %d %d%zu %d%zu %s%s%s",
         filter->from, filter->to.given, filter->to.value, filter->pid.given, filter->pid.value,
-        filter->unit.given, filter->unit.value, filter->idle, query->measure, query->weight, query->frames,
-        !filter->thread, strlen(thread), !filter->category, strlen(category), thread, category,
-        query_kind(query));
+        filter->unit.given, filter->unit.value, filter->idle, query->measure, query->weight,
+        query->frames, !filter->thread, strlen(thread), !filter->category, strlen(category), thread,
+        category, query_kind(query));
 }
 
 const struct weighed *session_weigh(struct session *session, const struct selection *selection,

@@ -46,11 +46,11 @@ static void write_spans(struct json *json, const struct thread_track *track,
 
 // Writes an array with `value` for each span, which it knows as `span`.
 #define LANE_COLUMN(write, key, value) \
-    do { \
-        json_open_array(json, key); \
+    do {                               \
+        json_open_array(json, key);    \
         ARRAY_EACH (span, lane->spans) \
-            write(json, NULL, value); \
-        json_close_array(json); \
+            write(json, NULL, value);  \
+        json_close_array(json);        \
     } while (0)
 
 static void write_lane(struct json *json, const struct event_lane *lane, struct span_names *names) {

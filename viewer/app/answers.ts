@@ -1,8 +1,9 @@
 // What the server answers, by endpoint. Times are nanoseconds since the recording began.
 //
 // Every endpoint is GET api/NAME. Those that take "a filter" take the command line's: from, to,
-// pid, thread, unit, category and measure. "A query" adds of, weight and frames. A switch is 1 or
-// absent. A failure has a status of 400 or more, and the body {"error": "a sentence"}.
+// pid, thread, unit, category, measure and the switch idle. "A query" adds of, weight and frames.
+// A switch is 1 or absent. A failure has a status of 400 or more, and the body
+// {"error": "a sentence"}.
 
 import type { Report } from "./report-answer";
 
@@ -14,6 +15,7 @@ export interface Kind {
   unit: Unit;
   is_memory: boolean;
   weights: string[]; // that it can have besides its own
+  sampled: boolean; // though it is exact as a rule
   has_histogram: boolean;
 }
 
@@ -44,6 +46,11 @@ export interface Site {
   types?: number;
   implicit?: boolean;
   bytes?: number;
+  call?: string;
+  time_ns?: number;
+  mean_ns?: number;
+  longest_ns?: number;
+  waker?: { thread: string; function: string; file: string; line: number; value: number } | null;
 }
 
 // What all answers to a query have.
@@ -54,6 +61,7 @@ export interface Weighed {
   count: number;
   peak_time: number | null; // of the kind `peak`
   has_scope_frames: boolean;
+  sampled: boolean;
   caveats: string[];
 }
 
@@ -75,7 +83,7 @@ export type FrameType =
   | "unnamed"
   | "label";
 
-// A query, the switches lines, reverse, collapse and internals, and:
+// A query, the switches lines, reverse, collapse, internals and wakers, and:
 //   columns  the width in pixels. Frames below a quarter of a pixel are left out.
 //   zoom     the names from below the root to the frame that fills the width, one to a line. The
 //            answer has the path to it and what is under it. A path that ends early is cut there.
@@ -171,6 +179,20 @@ export interface Columns {
 
 export type SpanType = "scope" | "unit" | "gc";
 
+// A thread's waits, I/O calls or probe hits, as columns of spans. Those that are narrower than a
+// column and start in the same one are merged, under the label of the longest.
+export interface Lane {
+  kind: string;
+  start: number[];
+  end: number[];
+  time: number[]; // less than the length, where several have gaps between them
+  count: number[];
+  bytes: number[];
+  label: number[]; // in `texts`, like the next
+  detail: number[]; // the call of I/O, or the thread that ended a wait
+  idle: boolean[];
+}
+
 export interface ThreadTrack {
   tid: number;
   pid: number;
@@ -189,6 +211,7 @@ export interface ThreadTrack {
     unit: number[]; // the id of a span of type "unit", else 0
     count: number[];
   };
+  lanes: Lane[]; // one for each kind that it has at any time
 }
 
 // Also limit: so many threads, those with most to show over the whole recording, in a stable order.

@@ -1,5 +1,5 @@
 // How places in code and units are named, and the states that show them.
-import type { Measure, UnitRow } from "./answers";
+import type { Measure, Site, UnitRow } from "./answers";
 import type { State } from "./state";
 
 export function baseName(path: string): string {
@@ -8,6 +8,12 @@ export function baseName(path: string): string {
 
 export function placeText({ file, line }: { file: string; line: number }): string {
   return line ? `${baseName(file)}:${line}` : baseName(file);
+}
+
+export function wakerText({ waker }: Site): string {
+  if (!waker) return "";
+  const place = placeText(waker) || waker.function;
+  return `woken by ${[place, waker.thread].filter(Boolean).join(" in ")}`;
 }
 
 // The measure by which `wick units` ranks a unit.

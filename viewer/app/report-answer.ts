@@ -1,11 +1,26 @@
 // What the overview uses of `wick report --json`.
-import type { Site, UnitRow } from "./answers";
+import type { Site, Unit, UnitRow } from "./answers";
 
 export interface Ranking {
   value: number;
   count: number;
   sites: Site[];
   time_ns?: number;
+}
+
+export interface KindRanking extends Ranking {
+  kind: string;
+  unit: Unit; // I/O is ranked by its time
+  sampled: boolean;
+}
+
+export interface ThreadTime {
+  tid: number;
+  name: string;
+  wall_ns: number;
+  cpu_ns: number | null;
+  off_cpu_ns: number;
+  idle_ns: number; // a part of the last
 }
 
 export interface Finding extends Site {
@@ -27,6 +42,10 @@ export interface Phase {
 export interface Report {
   account: "regions" | "process";
   cpu: Ranking | null;
+  off_cpu: (KindRanking & { idle_ns: number; idle_threads: number }) | null;
+  threads: ThreadTime[];
+  thread_count: number;
+  other_kinds: KindRanking[];
   peak: Ranking | null;
   live: Ranking | null;
   series: { values: number[]; peak: number } | null;

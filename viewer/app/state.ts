@@ -14,6 +14,7 @@ export interface State {
   unit?: number;
   category?: string;
   measure: Measure;
+  idle?: boolean;
   of?: string; // the recording's first kind if absent
   weight?: string;
   frames?: string;
@@ -21,6 +22,7 @@ export interface State {
   reverse?: boolean;
   collapse?: boolean;
   internals?: boolean;
+  wakers?: boolean;
   zoom?: string; // names of frames, one to a line
   search?: string;
   panel: "sites" | "histogram" | "neighbours" | "source";
@@ -39,7 +41,7 @@ const CHOICES = {
   sort: ["memory", "time"],
 };
 const NUMBERS = ["start", "end", "from", "to", "pid", "unit", "line"];
-const SWITCHES = ["lines", "reverse", "collapse", "internals"];
+const SWITCHES = ["lines", "reverse", "collapse", "internals", "wakers", "idle"];
 const TEXTS = "thread category of weight frames zoom search function file match".split(" ");
 
 function parse(fragment: string): State {
@@ -63,8 +65,8 @@ export function fragmentOf(state: Partial<State>): string {
 }
 
 export function filterOf(state: State): Parameters {
-  const { from, to, pid, thread, unit, category, measure } = state;
-  return { from, to, pid, thread, unit, category, measure };
+  const { from, to, pid, thread, unit, category, measure, idle } = state;
+  return { from, to, pid, thread, unit, category, measure, idle };
 }
 
 // Browsers refuse more than a few changes of the URL in a second.

@@ -18,7 +18,7 @@ function fittingPrefix(text: string, columns: number): string {
   return text.slice(0, length);
 }
 
-export function cutLabel(text: string, columns: number): string {
+function cutLabel(text: string, columns: number): string {
   const isWhole = fittingPrefix(text, columns).length === text.length;
   return isWhole ? text : `${fittingPrefix(text, columns - 1)}…`;
 }
@@ -30,8 +30,9 @@ export function fitLabel(name: string, label: string, columns: number): string {
   let rest = label;
   while (!fits(rest)) {
     const separator = rest.indexOf("::");
-    // In a Julia signature it starts an argument, and ends no namespace.
-    if (rest[separator - 1] === "(") return cutLabel(rest, columns);
+    // It ends no namespace in a Julia signature, an IPv6 address or a query.
+    if (!rest.startsWith("<") && /[([ ]/.test(rest.slice(0, separator)))
+      return cutLabel(rest, columns);
     // A lambda or an operator says little without the name before it.
     if (separator < 0 || /^(\{|operator\(|$)/.test(rest.slice(separator + 2, separator + 11))) {
       return cutLabel(rest, columns);

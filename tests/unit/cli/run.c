@@ -117,3 +117,9 @@ const char *json_at(const char *text, const char *path) {
     yajl_tree_free(root);
     return result;
 }
+
+void assert_json_fields(const char *json, const char *const *paths_and_values) {
+    for (const char *const *pair = paths_and_values; *pair; pair += 2)
+        if (strcmp(json_at(json, pair[0]), pair[1]) != 0)
+            fail_msg("%s should be %s in\n%s", pair[0], pair[1], json);
+}

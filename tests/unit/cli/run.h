@@ -20,3 +20,7 @@ void assert_json(const char *text);
 
 // The value at a path such as "0/tags/level", as text; valid until the next call.
 const char *json_at(const char *text, const char *path);
+
+// Fails the test unless each path has the value that follows it.
+#define ASSERT_JSON_FIELDS(json, ...) assert_json_fields(json, (const char *[]){__VA_ARGS__, NULL})
+void assert_json_fields(const char *json, const char *const *paths_and_values);

@@ -36,14 +36,7 @@ static void flame_folds_by_scope(void **state) {
     assert_lacks(run_jit("flame FILE -o - --of peak --category heap").err, "only if");
 }
 
-static void assert_fields(const char *line, const char *const *paths_and_values) {
-    const char *json = run_jit(line).out;
-    for (const char *const *pair = paths_and_values; *pair; pair += 2)
-        if (strcmp(json_at(json, pair[0]), pair[1]) != 0)
-            fail_msg("%s: %s should be %s in\n%s", line, pair[0], pair[1], json);
-}
-
-#define ASSERT_FIELDS(line, ...) assert_fields(line, (const char *[]){__VA_ARGS__, NULL})
+#define ASSERT_FIELDS(line, ...) ASSERT_JSON_FIELDS(run_jit(line).out, __VA_ARGS__)
 
 static void top_has_places_counts_and_details(void **state) {
     (void)state;

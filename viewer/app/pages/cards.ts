@@ -3,7 +3,7 @@ import { html } from "../../shared/elements";
 import { counted, formatCount, formatQuantity, formatShare } from "../../shared/quantity";
 import type { Recording, Site, Unit, UnitRow } from "../answers";
 import { isExported } from "../api";
-import { baseName, placeText, rankedMeasure, unitState } from "../places";
+import { baseName, placeText, rankedMeasure, unitState, wakerText } from "../places";
 import type { Finding, Phase, Ranking, Report } from "../report-answer";
 import { meter } from "../shell/controls";
 import { fragmentOf, type State } from "../state";
@@ -11,23 +11,30 @@ import { fragmentOf, type State } from "../state";
 export const ROWS = 6;
 const PHASE_ROWS = 8;
 
-type Card = HTMLElement | undefined;
+export type Card = HTMLElement | undefined;
 
-function card(title: string, more: Partial<State> | undefined, rows: HTMLElement[]): Card {
+export function card(title: string, more: Partial<State> | undefined, rows: HTMLElement[]): Card {
   const link = more ? [html("a", { href: fragmentOf(more) }, "Show all")] : [];
   const heading = html("h2", {}, html("span", {}, title), ...link);
   return rows.length ? html("section", { class: "card" }, heading, ...rows) : undefined;
 }
 
+// The detail gives way to the place, which must keep its line.
 function row(state: Partial<State> | undefined, value: string, bar: HTMLElement, texts: string[]) {
-  const [name, detail = ""] = texts;
+  const [name, detail = "", place = ""] = texts;
+  const title = texts.filter(Boolean).join("\n");
   return html(
     "a",
-    { class: "row", title: `${name}\n${detail}`, ...(state && { href: fragmentOf(state) }) },
+    { class: "row", title, ...(state && { href: fragmentOf(state) }) },
     html("span", { class: "number" }, value),
     bar,
     html("span", { class: "clipped name" }, name),
-    html("span", { class: "clipped muted" }, detail),
+    html(
+      "span",
+      { class: "beside muted" },
+      html("span", { class: "clipped" }, detail),
+      html("span", { class: "clipped place" }, place),
+    ),
   );
 }
 
@@ -41,16 +48,21 @@ function siteState(site: Site, of: string): Partial<State> {
   };
 }
 
-export function rankingCard(title: string, ranking: Ranking | null, unit: Unit, of: string): Card {
-  const rows = ranking?.sites
-    .slice(0, ROWS)
-    .map((site) =>
-      row(siteState(site, of), formatQuantity(site.value, unit), meter(site.value, ranking.value), [
-        site.function,
-        [site.label, placeText(site)].filter(Boolean).join(" · "),
-      ]),
-    );
-  return card(title, { page: "timeline", of }, rows ?? []);
+// `view` is what else the timeline needs to show the same figures.
+export function rankingCard(
+  title: string,
+  ranking: Ranking | null,
+  unit: Unit,
+  of: string,
+  view: Partial<State> = {},
+): Card {
+  const rows = ranking?.sites.slice(0, ROWS).map((site) => {
+    const detail = [site.call, site.label, wakerText(site)].filter(Boolean).join(" ");
+    const texts = [site.function, detail, placeText(site)];
+    const bar = meter(site.value, ranking.value);
+    return row({ ...siteState(site, of), ...view }, formatQuantity(site.value, unit), bar, texts);
+  });
+  return card(title, { page: "timeline", of, ...view }, rows ?? []);
 }
 
 function findingRow(finding: Finding): HTMLElement {
@@ -90,7 +102,7 @@ export function unitsCard(adjective: string, units: UnitRow[], sort: State["sort
       isExported ? undefined : unitState(unit, isMemory ? "peak" : undefined),
       formatQuantity(valueOf(unit), isMemory ? "bytes" : "nanoseconds"),
       meter(valueOf(unit), valueOf(ranked[0])),
-      [unit.name, unit.trigger ? placeText(unit.trigger) : ""],
+      [unit.name, "", unit.trigger ? placeText(unit.trigger) : ""],
     ),
   );
   const title = `${adjective} ${kind === "process" ? "processes" : "compilations"}`;

@@ -2,6 +2,7 @@
 import { html, svg } from "../../shared/elements";
 import { counted, formatCount, formatQuantity } from "../../shared/quantity";
 import type { Recording } from "../answers";
+import { kindTitle } from "../profile/kinds";
 import type { Report } from "../report-answer";
 import { fragmentOf, type State } from "../state";
 
@@ -25,12 +26,16 @@ function sparkline({ values, peak }: { values: number[]; peak: number }): SVGEle
 
 export function figures(
   recording: Recording,
-  report: Pick<Report, "cpu" | "peak" | "series" | "runtime">,
+  report: Pick<Report, "cpu" | "off_cpu" | "peak" | "series" | "runtime">,
 ): HTMLElement {
-  const { cpu, peak, series, runtime } = report;
+  const { cpu, off_cpu, peak, series, runtime } = report;
   const processes = counted(recording.processes, "process", "processes");
   const all = [figure("Duration", time(recording.end), processes, {})];
   if (cpu) all.push(figure("CPU time", time(cpu.value), counted(cpu.count, "sample"), { of: "cpu" }));
+  if (off_cpu?.value) {
+    const name = kindTitle(off_cpu.kind, off_cpu.sampled);
+    all.push(figure(name, time(off_cpu.value), counted(off_cpu.count, "wait"), { of: "off-cpu" }));
+  }
   if (peak?.value) {
     const size = formatQuantity(peak.value, "bytes");
     const element = figure("Peak memory", size, `at ${time(peak.time_ns ?? 0)}`, { of: "peak" });

@@ -7,6 +7,7 @@ import { Loader } from "../loader";
 import type { Ranking, Report } from "../report-answer";
 import { notesCard, phasesCard, rankingCard, ROWS, runtimeCard, unitsCard } from "./cards";
 import { figures } from "./figures";
+import { kindCard, threadsCard, waitsCard } from "./system-cards";
 
 function cards(recording: Recording, report: Report): HTMLElement[] {
   const memory = report.account === "regions" ? "Regions at their peak" : "Memory at its peak";
@@ -14,11 +15,14 @@ function cards(recording: Recording, report: Report): HTMLElement[] {
     figures(recording, report),
     runtimeCard(report),
     rankingCard("CPU time", report.cpu, "nanoseconds", "cpu"),
+    waitsCard(report),
+    ...report.other_kinds.map(kindCard),
     rankingCard(memory, report.peak, "bytes", "peak"),
     unitsCard("Hungriest", report.units, "memory"),
     unitsCard("Slowest", report.slowest_units, "time"),
     phasesCard(report.phases),
     rankingCard("Never freed", report.live, "bytes", "live"),
+    threadsCard(report),
     notesCard(recording, report),
   ].filter((card) => card !== undefined);
 }
@@ -33,7 +37,7 @@ async function ranking(recording: Recording, of: string): Promise<Ranking | null
 async function firstCards(recording: Recording): Promise<HTMLElement[]> {
   const [cpu, peak] = await Promise.all([ranking(recording, "cpu"), ranking(recording, "peak")]);
   return [
-    figures(recording, { cpu, peak, series: null, runtime: null }),
+    figures(recording, { cpu, off_cpu: null, peak, series: null, runtime: null }),
     rankingCard("CPU time", cpu, "nanoseconds", "cpu"),
     rankingCard("Memory at its peak", peak, "bytes", "peak"),
   ].filter((card) => card !== undefined);

@@ -1,5 +1,5 @@
 // Where the frames of a flame graph are, and how they look. Only the rows in view are drawn.
-import { cutLabel, fitLabel } from "../../shared/label";
+import { fitLabel } from "../../shared/label";
 import { colour } from "../shell/theme";
 import type { Frames, Matches } from "./frames";
 import { frameColour } from "./palette";
@@ -95,10 +95,7 @@ class Painter {
     const room = width - 2 * PADDING;
     if (room < 3 * this.characterWidth) return;
     const columns = Math.floor(room / this.characterWidth);
-    const name = frames.name(node);
-    const text = frames.isCompiled(node)
-      ? fitLabel(name, frames.label(node), columns)
-      : cutLabel(name, columns);
+    const text = fitLabel(frames.name(node), frames.label(node), columns);
     this.pen.font = frames.tree.type[node] === "inlined" ? `italic ${this.font}` : this.font;
     this.pen.fillText(text, x + PADDING, y + ROW_HEIGHT / 2, room);
   }

@@ -69,12 +69,13 @@ export class Flame {
 
   load({ query, replacesBacking }: Question): void {
     if (!this.graph.width) return;
-    const { lines, reverse, collapse, internals, search, zoom = "" } = this.context.store.state;
+    const { state } = this.context.store;
+    const { lines, reverse, collapse, internals, wakers, search, zoom = "" } = state;
     const steps = Math.ceil((this.graph.width * devicePixelRatio) / COLUMN_STEP);
     const columns = Math.min(MOST_COLUMNS, steps * COLUMN_STEP);
-    const shape = { lines, reverse, collapse, internals, search, columns, zoom: sentZoom(zoom) };
+    const shape = { lines, reverse, collapse, internals, wakers, search, columns };
     this.replacesBacking = replacesBacking;
-    this.loader.load(isExported ? query : { ...query, ...shape });
+    this.loader.load(isExported ? query : { ...query, ...shape, zoom: sentZoom(zoom) });
     this.draw();
   }
 
@@ -98,7 +99,7 @@ export class Flame {
     if (parameters.of !== this.shown?.parameters.of) this.graph.element.scrollTop = 0;
     this.shown = tree.total ? { frames: new Frames(tree), parameters } : undefined;
     if (!this.shown) return emptiness(tree);
-    const title = html("strong", {}, `${kindTitle(String(parameters.of))}: `);
+    const title = html("strong", {}, `${kindTitle(String(parameters.of), tree.sampled)}: `);
     this.total.replaceChildren(title, totalText(tree, parameters));
     this.total.title = this.total.textContent ?? "";
     this.key.replaceChildren(...colourKey(tree.type));

@@ -33,7 +33,7 @@ export class Frames {
   }
 
   // Whether its name may be one of C++ or Rust, of which parts can be left out.
-  isCompiled(node: number): boolean {
+  private isCompiled(node: number): boolean {
     return this.tree.type[node] === "native" || this.tree.type[node] === "inlined";
   }
 

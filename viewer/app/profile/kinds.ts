@@ -5,7 +5,7 @@ import type { State } from "../state";
 // A name, and a shorter one for the head of a narrow column.
 const NAMES = new Map([
   ["cpu", ["CPU time", "CPU"]],
-  ["off-cpu", ["Time off the CPU", "Waiting"]],
+  ["off-cpu", ["Off-CPU time", "Off CPU"]],
   ["wall", ["Wall time in scopes", "Wall"]],
   ["alloc", ["Memory allocated", "Allocated"]],
   ["peak", ["Memory at peak", "At peak"]],
@@ -25,18 +25,21 @@ const NAMES = new Map([
   ["calls", ["Calls", "Calls"]],
 ]);
 
-export function kindTitle(name: string): string {
-  return NAMES.get(name)?.[0] ?? name.replace(/^event:/, "Event: ").replace(/^probe:/, "Probe: ");
+export function kindTitle(name: string, isSampled = false): string {
+  const title =
+    NAMES.get(name)?.[0] ?? name.replace(/^event:/, "Event: ").replace(/^probe:/, "Probe: ");
+  return isSampled ? `${title} (sampled)` : title;
 }
 
 export function kindHeading(name: string): string {
-  return NAMES.get(name)?.[1] ?? name;
+  return NAMES.get(name)?.[1] ?? name.replace(/^(event|probe):/, "");
 }
 
 // A kind that the recording lacks is still asked for, since the server can say why it is missing.
 export function kindOf({ kinds }: Recording, state: State): Kind {
   const name = state.of ?? kinds.at(0)?.name ?? "cpu";
-  const unknown: Kind = { name, unit: "count", is_memory: false, weights: [], has_histogram: true };
+  const plain = { is_memory: false, weights: [], sampled: false, has_histogram: true };
+  const unknown: Kind = { name, unit: "count", ...plain };
   return kinds.find((kind) => kind.name === name) ?? unknown;
 }
 

@@ -3,7 +3,7 @@
 import type { LineCost, Source, Unit } from "../answers";
 import { kindHeading, kindTitle } from "./kinds";
 
-const USUAL_KINDS = ["cpu", "alloc", "dispatch", "convert"];
+const USUAL_KINDS = ["cpu", "off-cpu", "alloc", "dispatch", "convert"];
 const COSTLY_SHARE = 0.02; // of the file's costliest line
 const LABELS_OF_COSTLY = 2; // and of the chosen line, in other kinds than the current one
 const NOTABLE_SHARE = 0.01; // of the line

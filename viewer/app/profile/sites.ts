@@ -1,11 +1,11 @@
 // The table by site, as `wick top` has it.
 import { html } from "../../shared/elements";
-import { formatCount, formatQuantity } from "../../shared/quantity";
-import type { Site, Sites } from "../answers";
+import { formatCount, formatQuantity, formatShare } from "../../shared/quantity";
+import type { Site, Sites, Unit } from "../answers";
 import { isExported, queryString } from "../api";
 import type { Context } from "../context";
 import { Loader } from "../loader";
-import { placeText } from "../places";
+import { placeText, wakerText } from "../places";
 import { button } from "../shell/controls";
 import { editOnRightClick } from "./editor";
 import { clipped, figure, headings, shareCells, type Panel } from "./panel";
@@ -18,20 +18,33 @@ const FIRST_ROWS = 100;
 const MOST_ROWS = 8100;
 const VALUE_TITLES = { nanoseconds: "time", bytes: "size", count: "count" };
 
-function remarks({ types = 0, implicit, bytes }: Site): string[] {
-  const all = [];
+function latencyText({ count, time_ns, mean_ns, longest_ns = 0 }: Site, unit: Unit): string {
+  const time = (value = 0) => formatQuantity(value, "nanoseconds");
+  const parts = unit === "nanoseconds" || time_ns === undefined ? [] : [time(time_ns)];
+  if (count > 1 && mean_ns) parts.push(`mean ${time(mean_ns)}`, `longest ${time(longest_ns)}`);
+  return parts.join(", ");
+}
+
+function remarks({ types = 0, implicit, bytes, call }: Site, unit: Unit): string[] {
+  const all = call ? [call] : [];
   if (types > 1) all.push(`${formatCount(types)} types`);
   if (types === 1) all.push("1 type: not inferred");
   if (implicit !== undefined) all.push(implicit ? "implicit" : "explicit");
-  if (bytes) all.push(formatQuantity(bytes, "bytes"));
+  if (bytes && unit !== "bytes") all.push(formatQuantity(bytes, "bytes"));
   return all;
 }
 
-function details(site: Site): HTMLElement[] {
-  const { label, target } = site;
-  const tags = remarks(site).map((text) => html("span", { class: "remark" }, text));
+function details(site: Site, unit: Unit): HTMLElement[] {
+  const { label, target, waker } = site;
+  const latency = latencyText(site, unit);
+  const tags = remarks(site, unit).map((text) => html("span", { class: "remark" }, text));
   const lines = label || tags.length ? [[clipped(label, "label code"), ...tags]] : [];
   if (target && target !== label) lines.push([clipped(`→ ${target}`, "target code")]);
+  if (latency) lines.push([clipped(latency, "latency code")]);
+  if (waker) {
+    const text = `${wakerText(site)} (${formatShare(waker.value, site.value)})`;
+    lines.push([clipped(text, "waker code", waker.function)]);
+  }
   return lines.map((cells) => html("span", { class: "detail muted" }, ...cells));
 }
 
@@ -86,7 +99,7 @@ export class SitesPanel implements Panel {
         clipped(name, "name", site.function),
         clipped(placeText(site), "place muted", site.file),
       ),
-      ...details(site),
+      ...details(site, unit),
     );
     if (isExported) return row;
     row.addEventListener("click", () => {

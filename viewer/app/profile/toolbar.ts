@@ -12,7 +12,10 @@ const SWITCHES = [
   ["collapse", "Collapse recursion", "Merge a frame into its outer occurrence"],
   ["lines", "By line", "A frame for each line, not each function"],
   ["internals", "Runtime internals", "Show the frames of a runtime's plumbing"],
+  ["wakers", "Wakers", "Add the stack that ended each wait"],
+  ["idle", "Idle", "Include the time that idle workers wait for work"],
 ] as const;
+const OF_WAITS: string[] = ["wakers", "idle"];
 
 // A zoom is a path in one tree, and means nothing in another.
 function reshape({ store }: Context, change: Partial<State>): void {
@@ -38,7 +41,8 @@ function kindMenu(context: Context): HTMLElement {
     reshape(context, { of, weight: undefined, frames: undefined });
   });
   select.className = "kind";
-  select.append(...recording.kinds.map(({ name }) => new Option(kindTitle(name), name)));
+  for (const { name, sampled } of recording.kinds)
+    select.append(new Option(kindTitle(name, sampled), name));
   store.watch((state) => (select.value = kindOf(recording, state).name));
   return select;
 }
@@ -68,6 +72,8 @@ function switches(context: Context): HTMLElement[] {
     });
     context.store.watch((state) => {
       element.setAttribute("aria-pressed", String(state[field] ?? false));
+      element.hidden =
+        OF_WAITS.includes(field) && kindOf(context.recording, state).name !== "off-cpu";
     });
     return element;
   });

@@ -5,6 +5,7 @@ import type { Tracks } from "../answers";
 import { Loader } from "../loader";
 import { button } from "../shell/controls";
 import { CounterRow } from "./counter";
+import { lookOf } from "./lanes";
 import { ThreadRow } from "./thread";
 import { headingRow, keyEntry, type Stage } from "./track";
 
@@ -41,15 +42,22 @@ function rowList<Item>(
 function makeKey() {
   const entries = {
     cpu: keyEntry("cpu", "CPU"),
+    wait: keyEntry("wait", "waiting"),
+    preempted: keyEntry("preempted", "preempted"),
+    idle: keyEntry("idle", "idle"),
+    io: keyEntry("io", "I/O"),
+    probe: keyEntry("probe", "probe"),
     unit: keyEntry("compilation", "compilation"),
     scope: keyEntry("scope", "scope"),
     gc: keyEntry("gc", "GC"),
     merged: keyEntry("merged", "merged"),
   };
   for (const entry of Object.values(entries)) entry.hidden = true;
-  const show = ({ threads }: Tracks) => {
-    for (const { cpu, spans } of threads) {
+  const show = ({ threads, texts }: Tracks) => {
+    for (const { cpu, spans, lanes } of threads) {
       if (cpu.length) entries.cpu.hidden = false;
+      for (const { kind, label, idle } of lanes)
+        label.forEach((text, row) => (entries[lookOf(kind, texts[text], idle[row])].hidden = false));
       for (const type of new Set(spans.type)) entries[type].hidden = false;
       if (spans.count.some((count) => count > 1)) entries.merged.hidden = false;
     }
@@ -81,7 +89,7 @@ export function makeActivity(stage: Stage): HTMLElement {
     rest.hidden = shown >= tracks.thread_count;
     count.textContent = `${formatCount(shown)} of ${formatCount(tracks.thread_count)} threads`;
     const isEmpty = !shown && !tracks.counters.length;
-    return isEmpty ? "this recording has no CPU samples, scopes or counters" : undefined;
+    return isEmpty ? "this recording has no CPU samples, waits, scopes or counters" : undefined;
   });
   stage.axis.watch(load);
   return element;

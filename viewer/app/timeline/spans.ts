@@ -12,7 +12,7 @@ import { momentText } from "./ticks";
 export const LEVEL_HEIGHT = 17;
 
 const BOX_HEIGHT = LEVEL_HEIGHT - 1;
-const NARROWEST_LABEL = 24;
+export const NARROWEST_LABEL = 24;
 const REACH = 2; // pixels by which the pointer may miss
 
 // Besides its colour, a compilation has a bar along its top, and a GC phase one along its bottom.
@@ -85,11 +85,18 @@ export function paintSpans(pen: Pen, axis: Axis, spans: Span[], firstTop: number
   }
 }
 
+// Of those that lie over each other, the shortest.
+export function nearest<Item extends Range>(axis: Axis, items: Item[], x: number): Item | undefined {
+  const distance = ({ start, end }: Item) => Math.max(0, axis.x(start) - x, x - axis.x(end));
+  const length = ({ start, end }: Item) => end - start;
+  return items
+    .filter((item) => distance(item) <= REACH)
+    .sort((left, right) => distance(left) - distance(right) || length(left) - length(right))[0];
+}
+
 export function spanAt(axis: Axis, spans: Span[], x: number, depth: number): Span | undefined {
-  const distance = ({ start, end }: Span) => Math.max(axis.x(start) - x, x - axis.x(end));
-  return spans
-    .filter((span) => span.depth === depth && distance(span) <= REACH)
-    .sort((left, right) => distance(left) - distance(right))[0];
+  const level = spans.filter((span) => span.depth === depth);
+  return nearest(axis, level, x);
 }
 
 export function describeSpan(axis: Axis, span: Span): Tip {

@@ -1,10 +1,12 @@
-// The track of one thread: its CPU activity, over its spans.
+// The track of one thread: its CPU activity, its lanes of waits, I/O and probes, and its spans.
 import { html } from "../../shared/elements";
 import { formatCount, formatShare } from "../../shared/quantity";
 import type { ThreadTrack, Tracks } from "../answers";
+import { kindHeading } from "../profile/kinds";
 import { Canvas } from "../shell/canvas";
 import { button } from "../shell/controls";
 import { Graph, paintGrid, translucent, type Pen } from "./drawing";
+import * as lanes from "./lanes";
 import type { Tip } from "./pointer";
 import * as spans from "./spans";
 import { momentText } from "./ticks";
@@ -12,6 +14,7 @@ import { trackRow, type Stage } from "./track";
 
 const CPU_HEIGHT = 21;
 const GAP = 2;
+const LANES_TOP = CPU_HEIGHT + GAP; // where their names start too
 const FOLDED_LEVELS = 4;
 const MOST_LEVELS = 200; // browsers limit the size of a canvas
 
@@ -31,6 +34,8 @@ export class ThreadRow {
   readonly element: HTMLElement;
   private loads: number[] = [];
   private spans: spans.Span[] = [];
+  private lanes: lanes.LaneSpan[][] = [];
+  private readonly laneNames = html("div", {});
   private isUnfolded = false;
   private readonly canvas: Canvas;
   private readonly name = button("", "", () => {
@@ -50,7 +55,7 @@ export class ThreadRow {
     const plot = html("div", { class: "plot" }, this.canvas.element);
     this.name.className = "name";
     this.fold.className = "fold muted";
-    this.element = trackRow("thread", [this.name, this.fold], plot);
+    this.element = trackRow("thread", [this.name, this.laneNames, this.fold], plot);
     stage.pointer.attach(plot, { describe: this.describe, choose: this.choose });
     stage.axis.watch(this.refresh);
   }
@@ -61,6 +66,7 @@ export class ThreadRow {
     this.thread = thread;
     this.loads = loadsOf(thread.cpu, tracks.step);
     this.spans = spans.spansOf(thread, tracks.texts).filter(({ depth }) => depth < levels);
+    this.lanes = thread.lanes.map((lane) => lanes.spansOf(lane, tracks.texts));
     const height = Math.max(CPU_HEIGHT + GAP, this.spansTop + levels * spans.LEVEL_HEIGHT);
     this.canvas.element.style.height = `${height}px`;
     this.label(levels);
@@ -77,12 +83,18 @@ export class ThreadRow {
         html("span", { class: "muted" }, ` ${tid}`),
       );
     this.name.title = title;
+    this.laneNames.replaceChildren(
+      ...this.thread.lanes.map(({ kind }) =>
+        html("div", { class: "lane-name muted clipped" }, kindHeading(kind)),
+      ),
+    );
     this.fold.hidden = depth_count <= FOLDED_LEVELS;
     this.fold.setAttribute("aria-expanded", String(this.isUnfolded));
     this.fold.textContent = `${levels} of ${formatCount(depth_count)} levels`;
   }
 
   private get spansTop(): number {
+    if (this.lanes.length) return LANES_TOP + this.lanes.length * lanes.LANE_HEIGHT + GAP;
     return GAP + (this.thread.cpu.length ? CPU_HEIGHT : GAP);
   }
 
@@ -104,6 +116,9 @@ export class ThreadRow {
     const graph = new Graph(pen, axis, this.tracks, (load) => CPU_HEIGHT - load * (CPU_HEIGHT - 5));
     paintGrid(pen, axis, height);
     graph.fill(this.loads, translucent("series-2", 0.7));
+    this.lanes.forEach((lane, row) => {
+      lanes.paintLane(pen, axis, lane, LANES_TOP + row * lanes.LANE_HEIGHT);
+    });
     spans.paintSpans(pen, axis, this.spans, this.spansTop);
   };
 
@@ -112,10 +127,17 @@ export class ThreadRow {
     return spans.spanAt(this.stage.axis, this.spans, x, depth);
   }
 
+  private laneSpanAt(x: number, y: number): lanes.LaneSpan | undefined {
+    const lane = this.lanes[Math.floor((y - LANES_TOP) / lanes.LANE_HEIGHT)] ?? [];
+    return spans.nearest(this.stage.axis, lane, x);
+  }
+
   private readonly describe = (x: number, y: number): Tip => {
     const { axis } = this.stage;
     const span = this.spanAt(x, y);
     if (span) return spans.describeSpan(axis, span);
+    const laneSpan = this.laneSpanAt(x, y);
+    if (laneSpan) return lanes.describeSpan(axis, laneSpan);
     const { name, tid, pid, process } = this.thread;
     const load = this.loads[axis.column(this.tracks, x)] ?? 0;
     return {
@@ -128,6 +150,8 @@ export class ThreadRow {
   };
 
   private readonly choose = (x: number, y: number) => {
+    const laneSpan = this.laneSpanAt(x, y);
+    if (laneSpan) return lanes.choosingSpan(laneSpan, this.thread.tid);
     const span = this.spanAt(x, y);
     if (!span) return undefined;
     const { state } = this.stage.store;
