@@ -198,6 +198,8 @@ static byte_array io_file(void) {
     uint32_t disk = builder_kind(&run.builder, KIND_DISK, "bytes", SHAPE_SPAN);
     uint32_t calls = builder_kind(&run.builder, KIND_CROSS_CALLS, "count", SHAPE_EVENT);
     uint32_t probe = builder_kind(&run.builder, "probe:query", "nanoseconds", SHAPE_SPAN);
+    builder_kind(&run.builder, KIND_NET, "bytes", SHAPE_SPAN);
+    builder_kind(&run.builder, KIND_FAULTS, "count", SHAPE_EVENT);
     const char *save = "main;save@db.c:7;libc.so.6!write";
     ADD(&run, disk, run.main, 0, 10, save, "/data/log", "write", .weight = 4096);
     ADD(&run, disk, run.main, 10, 40, save, "/data/log", "write", .weight = 100);
