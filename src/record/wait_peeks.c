@@ -87,7 +87,8 @@ static void note_refusal(struct wait_peeks *peeks, struct recording *recording) 
         return;
     peeks->has_been_refused = true;
     recording_remark(recording, SOURCE_OFF_CPU,
-                     "some waits have no stack, since wick may not read the process's memory: that "
+                     "the stacks of some waits were not sampled, since wick may not read the "
+                     "process's memory: that "
                      "needs root, or kernel.yama.ptrace_scope below 2 and a dumpable process");
 }
 
@@ -125,7 +126,8 @@ void wait_peeks_sight(struct wait_peeks *peeks, struct waiter *waiter) {
     struct recording *recording = waiter->process->recording;
     struct wait_sighting *sighting = &waiter->sighting;
     char line[TEXT_SIZE];
-    *sighting = (struct wait_sighting){.state = SIGHTING_RUNNING, .before = record_clock_read(&recording->clock)};
+    *sighting = (struct wait_sighting){.state = SIGHTING_RUNNING,
+                                       .before = record_clock_read(&recording->clock)};
     bool is_read = read_entry(waiter->process->row.pid, waiter->tid, "syscall", line);
     int cause = errno;
     sighting->after = record_clock_read(&recording->clock);

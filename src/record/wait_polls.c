@@ -1,5 +1,6 @@
 #include "record/wait_polls.h"
 
+#include "record/process_tree.h"
 #include "record/processes.h"
 
 #include <stdio.h>
@@ -16,8 +17,18 @@ enum {
     LASTING_CLASS = 16,
 };
 
-static void start_account(struct waiter *waiter, uint64_t time) {
-    waiter->polls.settled.time = time;
+struct discovery {
+    struct wait_threads *threads;
+    struct process *process;
+    uint64_t time; // before which the threads to be found did not exist
+};
+
+static void add_if_new(void *context, struct tree_thread thread) {
+    const struct discovery *discovery = context;
+    if (thread.pid == discovery->process->row.pid &&
+        !wait_threads_find(discovery->threads, thread.tid))
+        wait_threads_get(discovery->threads, discovery->process, thread.tid)->polls.settled.time =
+            discovery->time;
 }
 
 // The folder of a process's threads has a link for each, and two more.
@@ -34,8 +45,10 @@ static void discover_threads(struct wait_threads *threads) {
         struct stat status;
         snprintf(path, sizeof path, "/proc/%u/task", process->row.pid);
         if (stat(path, &status) == 0 && status.st_nlink != known + 2)
-            wait_threads_discover(threads, process, start_account,
-                                  known ? recording->merged_time : process->unit.start);
+            process_tree_walk(
+                process->row.pid, add_if_new,
+                &(struct discovery){threads, process,
+                                    known ? recording->merged_time : process->unit.start});
     }
     map_clear(&counts);
 }

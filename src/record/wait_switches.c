@@ -1,6 +1,5 @@
 #include "record/wait_switches.h"
 
-#include "record/processes.h"
 #include "record/stacks.h"
 
 #include <sys/ioctl.h>
@@ -102,7 +101,7 @@ static void on_waking(struct perf_listener *listener, const struct perf_sample *
 static struct perf_listener stack_listener(uint64_t period, uint32_t stack_size) {
     struct perf_listener listener = {.source = SOURCE_OFF_CPU,
                                      .ring_size = STACKS_RING,
-                                     .is_expendable = true,
+                                     .is_spare = true,
                                      .attributes = {.type = PERF_TYPE_SOFTWARE,
                                                     .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
                                                     .sample_period = period}};
@@ -173,7 +172,7 @@ static void regulate(struct wait_switches *switches, uint64_t now) {
     switches->allowance = allowance > 0 ? allowance : 0;
 }
 
-static void assume_waiting(struct waiter *waiter, uint64_t time) {
+void wait_switches_assume(struct waiter *waiter, uint64_t time) {
     waiter_begin(waiter, time);
     waiter->switches.is_assumed = true;
 }
@@ -184,11 +183,6 @@ static bool may_be_waiting(const struct waiter *waiter) {
 }
 
 void wait_switches_look(struct wait_switches *switches, struct wait_peeks *peeks) {
-    struct recording *recording = switches->threads->rows.recording;
-    if (recording->options->pid && !switches->has_looked)
-        PROCESSES_EACH (process, recording)
-            wait_threads_discover(switches->threads, process, assume_waiting, process->unit.start);
-    switches->has_looked = true;
     // Waits for the recorder itself are over by the end of a merge.
     if (!switches->has_stacks)
         wait_peeks_sweep(peeks, switches->threads, may_be_waiting, wait_peeks_sight);

@@ -17,7 +17,6 @@ struct wait_switches {
     bool is_thinned;   // `every_stack` and `wakers` are off
     int64_t allowance; // of switches, before that happens
     uint64_t allowed_until;
-    bool has_looked;
 };
 
 // `switches` is zeroed, and stays in place. Clear it whether or not this succeeds.
@@ -31,6 +30,9 @@ void wait_switches_settle(struct wait_switches *switches, struct wait_peeks *pee
 
 // A new thread begins by waiting for a CPU.
 void wait_switches_start(struct waiter *waiter, uint64_t time);
+
+// A thread that was there before wick counts as waiting, unless its first switch is off the CPU.
+void wait_switches_assume(struct waiter *waiter, uint64_t time);
 
 // The thread, or the recording, has ended.
 void wait_switches_finish(struct wait_threads *threads, struct waiter *waiter, uint64_t time);

@@ -1,6 +1,5 @@
 #include "record/wait_threads.h"
 
-#include "record/process_tree.h"
 #include "record/stacks.h"
 
 enum {
@@ -26,27 +25,6 @@ struct waiter *wait_threads_get(struct wait_threads *threads, struct process *pr
     ARRAY_PUSH(threads->waiters, waiter);
     map_put(&threads->by_tid, tid, (uint64_t)waiter);
     return waiter;
-}
-
-struct discovery {
-    struct wait_threads *threads;
-    struct process *process;
-    void (*added)(struct waiter *waiter, uint64_t time);
-    uint64_t time;
-};
-
-static void add_listed(void *context, struct tree_thread thread) {
-    struct discovery *discovery = context;
-    if (thread.pid == discovery->process->row.pid &&
-        !wait_threads_find(discovery->threads, thread.tid))
-        discovery->added(wait_threads_get(discovery->threads, discovery->process, thread.tid),
-                         discovery->time);
-}
-
-void wait_threads_discover(struct wait_threads *threads, struct process *process,
-                           void (*added)(struct waiter *waiter, uint64_t time), uint64_t time) {
-    process_tree_walk(process->row.pid, add_listed,
-                      &(struct discovery){threads, process, added, time});
 }
 
 void wait_threads_note_sampling(struct wait_threads *threads, const char *text) {

@@ -70,10 +70,6 @@ struct waiter *wait_threads_find(const struct wait_threads *threads, uint32_t ti
 struct waiter *wait_threads_get(struct wait_threads *threads, struct process *process,
                                 uint32_t tid);
 
-// Adds a waiter for each thread that /proc lists and that has none, and calls `added` with it.
-void wait_threads_discover(struct wait_threads *threads, struct process *process,
-                           void (*added)(struct waiter *waiter, uint64_t time), uint64_t time);
-
 // Writes what the waiter still holds, and frees it. The last waiter takes its position.
 void wait_threads_remove(struct wait_threads *threads, struct waiter *waiter);
 

@@ -95,9 +95,17 @@ static void finish_waiter(struct waits *waits, struct waiter *waiter, uint64_t t
 static void thread_started(void *state, struct thread *thread, struct thread *creator,
                            uint64_t time) {
     struct waits *waits = state;
-    if (waits->has_switches && creator)
+    (void)creator;
+    if (waits->has_switches)
         wait_switches_start(wait_threads_get(&waits->threads, thread->process, thread->row.tid),
                             time);
+}
+
+static void thread_found(void *state, struct thread *thread) {
+    struct waits *waits = state;
+    if (waits->has_switches)
+        wait_switches_assume(wait_threads_get(&waits->threads, thread->process, thread->row.tid),
+                             thread->process->unit.start);
 }
 
 // A thread must run in order to end, so a wait that seems open has lost its last record.
@@ -144,6 +152,7 @@ const struct watcher waits_watcher = {.source = SOURCE_OFF_CPU,
                                       .merged = merged,
                                       .flush = flush,
                                       .thread_started = thread_started,
+                                      .thread_found = thread_found,
                                       .thread_ended = thread_ended,
                                       .process_ending = process_ending,
                                       .close = close_waits,
