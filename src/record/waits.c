@@ -101,11 +101,11 @@ static void thread_started(void *state, struct thread *thread, struct thread *cr
                             time);
 }
 
-static void thread_found(void *state, struct thread *thread) {
+static void thread_found(void *state, struct thread *thread, uint64_t time) {
     struct waits *waits = state;
     if (waits->has_switches)
         wait_switches_assume(wait_threads_get(&waits->threads, thread->process, thread->row.tid),
-                             thread->process->unit.start);
+                             time);
 }
 
 // A thread must run in order to end, so a wait that seems open has lost its last record.
