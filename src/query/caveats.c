@@ -6,6 +6,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum {
+    UNSAMPLED_PERCENT = 5,
+    UNSAMPLED_NANOSECONDS = 20000000,
+};
+
 void caveats_add(struct caveats *caveats, const char *format, ...) {
     char line[2048];
     va_list arguments;
@@ -109,6 +114,26 @@ void caveats_clear(struct caveats *caveats) {
     interner_clear(&caveats->lines);
 }
 
+uint64_t caveats_unsampled_cpu_time(const struct selection *selection, uint64_t sampled) {
+    const struct trace_property *counted = trace_find_property(selection->trace, PROPERTY_CPU_TIME);
+    const struct trace_property *delay = trace_find_property(selection->trace, PROPERTY_DELAY);
+    if (!selection->is_everything || !counted || counted->number <= sampled ||
+        (delay && delay->number))
+        return 0;
+    uint64_t excess = counted->number - sampled;
+    return excess > UNSAMPLED_NANOSECONDS && excess > sampled / 100 * UNSAMPLED_PERCENT ? excess
+                                                                                        : 0;
+}
+
+static void add_unsampled(struct caveats *caveats, const struct selection *selection,
+                          const struct profile *profile) {
+    bool is_cpu_time = strcmp(profile->kind, KIND_CPU) == 0 && !profile->weighs_count;
+    uint64_t missing = is_cpu_time ? caveats_unsampled_cpu_time(selection, profile->total) : 0;
+    if (missing)
+        caveats_add(caveats, "the kernel counted %s more CPU time than the samples hold",
+                    quantity_format(missing, QUANTITY_NANOSECONDS).text);
+}
+
 static bool lacks_code(const struct selection *selection, const struct profile *profile) {
     bool is_of_regions = profile->is_memory ? selection->account == ACCOUNT_REGIONS
                                             : strcmp(profile->kind, KIND_REGIONS) == 0;
@@ -139,6 +164,7 @@ struct caveats caveats_of_profile(const struct selection *selection,
         caveats_add(&caveats, "the selection has no %s of the kind %s", profile->counted,
                     profile->kind);
     caveats_add_idle(&caveats, profile->idle);
+    add_unsampled(&caveats, selection, profile);
     if (lacks_code(selection, profile))
         caveats_add(&caveats,
                     "regions have stacks of code only if the source heap is recorded too");

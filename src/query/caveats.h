@@ -24,3 +24,7 @@ void caveats_add_idle(struct caveats *caveats, struct idle_time idle);
 // The sum of the counts of the gaps of one type that touch the same.
 uint64_t caveats_count(const struct selection *selection, const char *source,
                        enum trace_gap_type type);
+
+// What the kernel counted beyond `sampled`, if that is much and the selection is the whole run;
+// else zero. The start and end of a process are out of any sampler's reach.
+uint64_t caveats_unsampled_cpu_time(const struct selection *selection, uint64_t sampled);

@@ -1,13 +1,12 @@
 #include "query/findings.h"
 
+#include "query/caveats.h"
 #include "query/kinds.h"
 #include "query/parallel.h"
 #include "query/summaries.h"
 
 // Below these, a shortfall of samples is no more than the error of sampling.
 enum {
-    UNSAMPLED_PERCENT = 5,
-    UNSAMPLED_NANOSECONDS = 20000000,
 };
 
 static const double NOTABLE_SHARE = 0.02;
@@ -115,16 +114,6 @@ static bool find_units(struct findings *findings, const struct selection *select
     return true;
 }
 
-static uint64_t unsampled_cpu_time(const struct trace *trace, uint64_t sampled) {
-    const struct trace_property *counted = trace_find_property(trace, PROPERTY_CPU_TIME);
-    const struct trace_property *delay = trace_find_property(trace, PROPERTY_DELAY);
-    if (!counted || counted->number <= sampled || (delay && delay->number))
-        return 0;
-    uint64_t excess = counted->number - sampled;
-    return excess > UNSAMPLED_NANOSECONDS && excess > sampled / 100 * UNSAMPLED_PERCENT ? excess
-                                                                                        : 0;
-}
-
 // The parts that need nothing of each other, in the order in which they are best started.
 enum part {
     PART_MEMORY,
@@ -194,8 +183,8 @@ bool findings_make(struct findings *findings, const struct selection *selection,
     if (!find_parts(&(struct search){findings, selection, query, .room = room}, error))
         return false;
     rank_unnamed(findings);
-    if (findings->has_cpu && selection->is_everything)
-        findings->unsampled_cpu_time = unsampled_cpu_time(trace, findings->cpu.total);
+    if (findings->has_cpu)
+        findings->unsampled_cpu_time = caveats_unsampled_cpu_time(selection, findings->cpu.total);
     if (findings->regions.total &&
         !region_excess_find(&findings->excess, &findings->units, query->filter, error))
         return false;

@@ -1,6 +1,5 @@
 #include "record/drain.h"
 
-#include "base/quantity.h"
 #include "record/monitor.h"
 #include "record/processes.h"
 #include "record/watchers.h"
@@ -15,7 +14,6 @@ enum {
     MONITOR_INTERVAL_PER_PROCESS = MILLISECOND / 4,
     SHORTEST_IDLE_SLEEP = 4 * MILLISECOND,
     LONGEST_SLEEP = 40 * MILLISECOND,
-    NOTABLE_UNSAMPLED_TIME = 100 * MILLISECOND,
     // A checkpoint is worth its size once replaying up to it costs much more than reading it.
     CHANGES_BETWEEN_CHECKPOINTS = 4 << 20,
     CHANGES_PER_HOLDING = 256,
@@ -164,17 +162,6 @@ static uint64_t next_sleep(const struct drain *drain, uint64_t elapsed, double f
                : sleep;
 }
 
-// The start and end of a process are out of any sampler's reach, which shows when there are many.
-static void note_unsampled_time(struct recording *recording, uint64_t used) {
-    uint64_t missing = used > recording->sampled_time ? used - recording->sampled_time : 0;
-    if (recording->cpu_kind && !recording->options->delay && !recording->has_paused &&
-        missing > used / 10 && missing > NOTABLE_UNSAMPLED_TIME)
-        recording_note(recording, SOURCE_CPU,
-                       "%s of the CPU time is in no sample, mostly from the starts and ends of "
-                       "short processes",
-                       quantity_format_share(missing, used).text);
-}
-
 // Each returns whether the next round is to be the last, and if so sets the reason.
 static bool check_launch(struct drain *drain, bool has_signals, enum drain_end *end) {
     struct launch *launch = drain->target.launch;
@@ -216,8 +203,6 @@ enum drain_end drain_run(struct recording *recording, struct drain_target target
         if (target.attachment && !drain.has_ended)
             attach_look(target.attachment);
     }
-    if (drain.end == DRAIN_PROGRAM_ENDED && target.launch)
-        note_unsampled_time(recording, target.launch->cpu_time);
     free(drain.merge.heap.items);
     return drain.end;
 }

@@ -38,8 +38,6 @@ struct recording {
     watchers;
 
     uint64_t round;        // of the merge
-    uint64_t sampled_time; // the weight of all CPU samples
-    bool has_paused;
     uint64_t merged_time; // everything before this has been merged
 
     uint32_t cpu_kind, resident_kind, wall_kind, regions_kind, heap_category, mmap_category,

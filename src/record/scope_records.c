@@ -57,7 +57,6 @@ void scope_play_pause(const struct played_record *record) {
     struct process *process = record->process;
     if (record->words[0]) {
         process->pauses++;
-        process->recording->has_paused = true;
         process->has_unseen_blocks = true;
         recording_note(process->recording, 0,
                        "the program paused the recording, so its figures leave out those times");

@@ -61,5 +61,4 @@ void stacks_write_sample(struct thread *thread, uint64_t time, uint32_t stack, u
     process_seen_at(thread->process, time);
     thread->process->gaps.truncated_samples += is_truncated;
     recording->totals->samples++;
-    recording->sampled_time += weight;
 }

@@ -137,7 +137,7 @@ class Wick:
         info = self.json("info")
         assert info["complete"]
         # A stray sample may land where no table reaches, or a busy machine may delay the recorder.
-        harmless = re.compile("^cpu:|^wall times|is in no sample")
+        harmless = re.compile("^cpu:|^wall times")
         assert [note for note in info["notes"] if not harmless.search(note)] == []
 
 

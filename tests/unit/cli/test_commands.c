@@ -100,8 +100,10 @@ static void a_view_says_only_what_touches_it(void **state) {
     (void)state;
     assert_string_equal(run("top FILE").err,
                         "wick: cpu: 9 events were lost\n"
-                        "wick: cpu: 1 stack is truncated, and starts at [truncated]\n");
+                        "wick: cpu: 1 stack is truncated, and starts at [truncated]\n"
+                        "wick: the kernel counted 50.0 ms more CPU time than the samples hold\n");
     assert_lacks(run("top FILE --unit 1").err, "truncated");
+    assert_lacks(run("top FILE --unit 1").err, "kernel counted");
     assert_contains(run("top FILE --of peak --category heap").err, "heap: 7 frees are unmatched");
     assert_contains(run("top FILE --of peak --pid 100").err, "heap: 3 frees are unmatched");
     assert_lacks(run("top FILE --of peak --pid 100").err, "lost");
