@@ -6,9 +6,6 @@
 #include "query/summaries.h"
 
 // Below these, a shortfall of samples is no more than the error of sampling.
-enum {
-};
-
 static const double NOTABLE_SHARE = 0.02;
 
 static double share_of(const struct unnamed_module *unnamed) {
