@@ -132,8 +132,11 @@ static void adopt(void *context, struct tree_thread found) {
         read_code(process, found.tid);
         process_publish(process);
     }
-    if (!map_get(&process->threads_by_tid, found.tid))
-        monitor_read_name(process_add_thread(process, found.tid));
+    if (map_get(&process->threads_by_tid, found.tid))
+        return;
+    struct thread *thread = process_add_thread(process, found.tid);
+    monitor_read_name(thread);
+    watchers_thread_found(thread, recording->merged_time);
 }
 
 static void note_refusals(struct attachment *attachment) {

@@ -60,6 +60,12 @@ void watchers_thread_started(struct thread *thread, struct thread *creator, uint
             open->watcher->thread_started(open->state, thread, creator, time);
 }
 
+void watchers_thread_found(struct thread *thread, uint64_t time) {
+    ARRAY_EACH (open, thread->process->recording->watchers)
+        if (open->watcher->thread_found)
+            open->watcher->thread_found(open->state, thread, time);
+}
+
 void watchers_thread_ended(struct thread *thread, uint64_t time) {
     ARRAY_EACH (open, thread->process->recording->watchers)
         if (open->watcher->thread_ended)

@@ -21,6 +21,8 @@ struct watcher {
     // As perf reports them. The creator is in another process after a fork.
     void (*thread_started)(void *state, struct thread *thread, struct thread *creator,
                            uint64_t time);
+    // With -p, in place of thread_started: a thread that was there already, and may be blocked.
+    void (*thread_found)(void *state, struct thread *thread, uint64_t time);
     void (*thread_ended)(void *state, struct thread *thread, uint64_t time);
     // At exec, exit or the recording's end, at process->unit.end. Its threads are then freed.
     void (*process_ending)(void *state, struct process *process);
@@ -39,6 +41,7 @@ uint64_t watchers_look(struct recording *recording);
 void watchers_merged(struct recording *recording);
 void watchers_flush(struct recording *recording);
 void watchers_thread_started(struct thread *thread, struct thread *creator, uint64_t time);
+void watchers_thread_found(struct thread *thread, uint64_t time);
 void watchers_thread_ended(struct thread *thread, uint64_t time);
 void watchers_process_ending(struct process *process);
 void watchers_close(struct recording *recording);
