@@ -1,7 +1,12 @@
 #include "record/watchers.h"
 
+#include "record/counters.h"
+#include "record/cross_calls.h"
+#include "record/faults.h"
+#include "record/io.h"
+
 static const struct watcher *const watchers[] = {
-    NULL,
+    &io_watcher, &faults_watcher, &cross_calls_watcher, &counters_watcher, NULL,
 };
 
 unsigned watchers_sources(void) {

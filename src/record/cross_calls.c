@@ -1,0 +1,208 @@
+#include "record/cross_calls.h"
+
+#include "record/counted_events.h"
+#include "record/tracepoint.h"
+#include "symbols/kernel_symbols.h"
+
+enum {
+    RING_SIZE = 32 << 20,
+    STACK_SIZE = 16 << 10,
+};
+
+#define SHOOTDOWN "TLB shootdown"
+#define FUNCTION_CALL "function call"
+#define QUEUE_HANDLER "generic_smp_call_function_single_interrupt"
+// The kernel's TLB_REMOTE_SEND_IPI. The other reasons are local, or on the receiving side.
+#define SENT_FLUSHES "reason == 4 && " TRACEPOINT_OUTSIDE_INTERRUPTS
+
+enum tap_name {
+    TAP_QUEUED,
+    TAP_SENT_TO_ONE,
+    TAP_SENT_TO_MANY,
+    TAP_FLUSH,
+    TAP_COUNT
+};
+
+struct tap {
+    struct perf_listener listener;
+    struct cross_calls *calls;
+    struct tracepoint tracepoint;
+    struct tep_format_field *function, *target;
+};
+
+struct cross_calls {
+    struct counted_events events;
+    struct tap taps[TAP_COUNT];
+    struct kernel_symbols symbols;
+    ARRAY(uint64_t) queued; // the latest function, by the sending CPU
+};
+
+static const char *reason_for(const char *function) {
+    static const char *const reasons[][2] = {
+        {"flush_tlb_func", SHOOTDOWN},
+        {"do_flush_tlb_all", SHOOTDOWN},
+        {"do_kernel_range_flush", SHOOTDOWN},
+        {"sched_ttwu_pending", "wake-up"},
+        {"ipi_mb", "membarrier"},
+        {"ipi_sync_core", "membarrier"},
+        {"ipi_rseq", "membarrier"},
+        {"ipi_sync_rq_state", "membarrier"},
+        {"do_sync_core", "code modification"},
+        {QUEUE_HANDLER, FUNCTION_CALL},
+    };
+    for (size_t row = 0; function && row < COUNT_OF(reasons); row++)
+        if (strcmp(function, reasons[row][0]) == 0)
+            return reasons[row][1];
+    return function ? function : FUNCTION_CALL;
+}
+
+static uint64_t *queued_on(struct cross_calls *calls, int cpu) {
+    ARRAY_EXTEND(calls->queued, (size_t)cpu + 1);
+    return &calls->queued.items[cpu];
+}
+
+static void on_queued(struct perf_listener *listener, const struct perf_sample *sample) {
+    struct tap *tap = (struct tap *)listener;
+    *queued_on(tap->calls, sample->cpu) = tracepoint_number(tap->function, sample);
+}
+
+static void add(struct cross_calls *calls, const struct perf_sample *sample, const char *reason,
+                uint64_t count) {
+    counted_events_add(&calls->events, sample, counted_stack_of(sample),
+                       trace_writer_string(calls->events.recording->writer, reason), count);
+}
+
+static void add_sent(struct tap *tap, const struct perf_sample *sample, uint64_t count) {
+    struct cross_calls *calls = tap->calls;
+    uint64_t handler = tracepoint_number(tap->function, sample);
+    uint64_t *queued = queued_on(calls, sample->cpu);
+    const char *function = kernel_symbols_find(&calls->symbols, handler);
+    if (function && *queued && strcmp(function, QUEUE_HANDLER) == 0)
+        function = kernel_symbols_find(&calls->symbols, *queued);
+    *queued = 0;
+    add(calls, sample, handler ? reason_for(function) : "reschedule", count);
+}
+
+// A CPU also interrupts itself, to put work off. That is no cross call, and perf causes some.
+static void on_sent_to_one(struct perf_listener *listener, const struct perf_sample *sample) {
+    struct tap *tap = (struct tap *)listener;
+    if (tracepoint_number(tap->target, sample) != (uint64_t)sample->cpu)
+        add_sent(tap, sample, 1);
+}
+
+static void on_sent_to_many(struct perf_listener *listener, const struct perf_sample *sample) {
+    struct tap *tap = (struct tap *)listener;
+    size_t size;
+    const char *mask = tracepoint_bytes(tap->target, sample, &size);
+    uint64_t count = 0;
+    for (size_t index = 0; index < size; index++)
+        count += (uint64_t)__builtin_popcount((unsigned char)mask[index]);
+    add_sent(tap, sample, count);
+}
+
+static void on_flush(struct perf_listener *listener, const struct perf_sample *sample) {
+    add(((struct tap *)listener)->calls, sample, SHOOTDOWN, 1);
+}
+
+static void on_lost(struct perf_listener *listener) {
+    ((struct tap *)listener)->calls->queued.count = 0;
+}
+
+static const struct tap_plan {
+    const char *group, *name, *function, *target, *filter;
+    void (*on_sample)(struct perf_listener *listener, const struct perf_sample *sample);
+} plans[TAP_COUNT] = {
+    {"csd", "csd_queue_cpu", "func", "cpu", TRACEPOINT_OUTSIDE_INTERRUPTS, on_queued},
+    {"ipi", "ipi_send_cpu", "callback", "cpu", TRACEPOINT_OUTSIDE_INTERRUPTS, on_sent_to_one},
+    {"ipi", "ipi_send_cpumask", "callback", "cpumask", TRACEPOINT_OUTSIDE_INTERRUPTS,
+     on_sent_to_many},
+    {"tlb", "tlb_flush", "", "", SENT_FLUSHES, on_flush},
+};
+
+static bool has_tracepoint(enum tap_name name, struct error *error) {
+    return tracepoint_has(plans[name].group, plans[name].name, NULL, error);
+}
+
+static bool has_all_reasons(struct error *error) {
+    return has_tracepoint(TAP_QUEUED, error) && has_tracepoint(TAP_SENT_TO_ONE, error) &&
+           has_tracepoint(TAP_SENT_TO_MANY, error);
+}
+
+static bool open_tap(struct cross_calls *calls, enum tap_name name, struct error *error) {
+    const struct tap_plan *plan = &plans[name];
+    struct tap *tap = &calls->taps[name];
+    tap->calls = calls;
+    tap->listener = (struct perf_listener){.source = SOURCE_CROSS_CALLS,
+                                           .ring_size = RING_SIZE,
+                                           .filter = plan->filter,
+                                           .on_sample = plan->on_sample,
+                                           .on_lost = on_lost};
+    if (name != TAP_QUEUED)
+        perf_listener_want_stacks(&tap->listener, STACK_SIZE);
+    if (!tracepoint_load(&tap->tracepoint, plan->group, plan->name, &tap->listener, error))
+        return false;
+    tap->function = tep_find_field(tap->tracepoint.event, plan->function);
+    tap->target = tep_find_field(tap->tracepoint.event, plan->target);
+    return perf_listen(calls->events.recording->perf, &tap->listener, error);
+}
+
+static void flush(void *state) {
+    counted_events_flush(&((struct cross_calls *)state)->events);
+}
+
+static void close_cross_calls(void *state) {
+    struct cross_calls *calls = state;
+    flush(calls);
+    for (struct tap *tap = calls->taps; tap < calls->taps + TAP_COUNT; tap++) {
+        if (calls->events.recording->perf)
+            perf_withdraw(calls->events.recording->perf, &tap->listener);
+        tracepoint_clear(&tap->tracepoint);
+    }
+    kernel_symbols_clear(&calls->symbols);
+    free(calls->queued.items);
+    free(calls);
+}
+
+static void *open_cross_calls(struct recording *recording, struct error *error) {
+    struct cross_calls *calls = allocate_zeroed(1, sizeof *calls);
+    calls->events = (struct counted_events){.recording = recording, .source = SOURCE_CROSS_CALLS};
+    bool has_all = has_all_reasons(error);
+    if (has_all ? !open_tap(calls, TAP_QUEUED, error) || !open_tap(calls, TAP_SENT_TO_ONE, error) ||
+                      !open_tap(calls, TAP_SENT_TO_MANY, error)
+                : !open_tap(calls, TAP_FLUSH, error)) {
+        close_cross_calls(calls);
+        return NULL;
+    }
+    calls->events.kind = recording_kind(recording, KIND_CROSS_CALLS, "count", SHAPE_EVENT);
+    recording_add_source(recording, SOURCE_CROSS_CALLS,
+                         has_all ? "every one sent outside an interrupt, from the ipi tracepoints"
+                                 : "TLB shootdowns, from tlb:tlb_flush");
+    if (has_all)
+        kernel_symbols_load(&calls->symbols, "/proc/kallsyms");
+    if (!has_all)
+        recording_note(recording, SOURCE_CROSS_CALLS,
+                       "cross calls are only TLB shootdowns, one for each flush however many CPUs "
+                       "it reaches: the rest needs Linux 6.5");
+    else if (!calls->symbols.ranges.count)
+        recording_note(recording, SOURCE_CROSS_CALLS,
+                       "most cross calls lack their reason, since /proc/kallsyms hides its "
+                       "addresses: see kernel.kptr_restrict");
+    return calls;
+}
+
+static struct capability capability(void) {
+    struct error error;
+    if (has_all_reasons(&error))
+        return capability_found("cross-calls", CAPABILITY_AVAILABLE, NULL, "with their reasons");
+    return has_tracepoint(TAP_FLUSH, &error)
+               ? capability_found("cross-calls", CAPABILITY_LIMITED, "use Linux 6.5 or later",
+                                  "only TLB shootdowns")
+               : capability_found("cross-calls", CAPABILITY_LIMITED, "run wick as root", "none: %s",
+                                  error.message);
+}
+
+const struct watcher cross_calls_watcher = {.source = SOURCE_CROSS_CALLS,
+                                            .open = open_cross_calls,
+                                            .flush = flush,
+                                            .close = close_cross_calls,
+                                            .capability = capability};
