@@ -165,7 +165,7 @@ static void end_with_file(struct io_files *files, struct io_request *request) {
 void io_effects_end(struct io_files *files, struct io_request *request) {
     const struct io_call *call = request->call;
     int result = (int)request->result;
-    if (request->result < 0 && request->result != -EINPROGRESS)
+    if (request->result < 0 && (call->role != IO_CONNECT || result != -EINPROGRESS))
         return;
     if (call->role == IO_OPEN)
         install(files, request, result, open_path(files, request));
