@@ -1,10 +1,13 @@
 #include "record/watchers.h"
 
+#include "record/counters.h"
+#include "record/cross_calls.h"
+#include "record/faults.h"
+#include "record/io.h"
 #include "record/waits.h"
 
 static const struct watcher *const watchers[] = {
-    &waits_watcher,
-    NULL,
+    &waits_watcher, &io_watcher, &faults_watcher, &cross_calls_watcher, &counters_watcher, NULL,
 };
 
 unsigned watchers_sources(void) {
