@@ -172,7 +172,7 @@ static void write_remainder(struct counters *counters, const struct counter *cou
     uint64_t total = read_total(counter);
     if (total <= counter->sampled || !counters->context)
         return;
-    if (recording->options->delay || recording->has_paused || counters->was_left_running) {
+    if (recording->options->delay || counters->was_left_running) {
         recording_note(recording, SOURCE_EVENTS,
                        "%s is the sum of its samples alone, since the counter also ran outside "
                        "the recording",
