@@ -30,6 +30,8 @@ void heap_record_allocation(enum record_type type, uintptr_t block, size_t size,
         return;
     }
     uint64_t stack = thread_take_stack(thread, frame);
+    if (thread->stack.rules.has_met_changing_code && !thread->pinned_stack)
+        stack = 0;
     // Two patterns with the same 64 bits would be taken for one: about once in 10^15 allocations.
     uint64_t hash = call_stack_mix(stack, size) + allocated * (2 * WIRE_PATTERN_COUNT + 1);
     size_t pattern = stack ? hash % WIRE_PATTERN_COUNT : WIRE_PATTERN_COUNT;

@@ -1,6 +1,7 @@
 #include "agent/heap_exports.h"
 
 #include "agent/heap.h"
+#include "agent/jit_files.h"
 #include "agent/patch.h"
 #include "agent/symbols.h"
 
@@ -13,7 +14,10 @@
     HOOK __attribute__((noinline)) static uintptr_t hook_##name(HEAP_PARAMETERS) {                \
         if (__builtin_expect(!next_##name, 0))                                                    \
             next_##name = symbols_find_next(#name).address;                                       \
-        if (__builtin_expect(                                                                     \
+        if ((signature) == LIKE_MMAP && third & PROT_EXEC && !(fourth & MAP_ANONYMOUS))           \
+            jit_files_notice_mapping((int)fifth);                                                 \
+        if ((signature) != LIKE_MMAP &&                                                           \
+            __builtin_expect(                                                                     \
                 agent_settings.flags && !(agent_settings.flags & (WIRE_HEAP | WIRE_OBJECTS)), 0)) \
             shortcut_##name = next_##name;                                                        \
         return heap_call(signature, next_##name, HEAP_ARGUMENTS);                                 \

@@ -1,5 +1,7 @@
 #include "agent/java.h"
 
+#include "agent/channel.h"
+#include "agent/java_code.h"
 #include "agent/runtime_options.h"
 #include "agent/state.h"
 
@@ -47,5 +49,7 @@ HOOK int java_create(void **machine, void **environment, void *arguments) {
     if (!agent_is_recording())
         return create(machine, environment, arguments);
     int failure = create(machine, environment, with_option(arguments));
+    if (!failure && !java_code_follow(*machine))
+        CHANNEL_NOTE(0, "Java methods have no names: this JVM does not report its code (JVMTI)");
     return failure;
 }

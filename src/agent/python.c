@@ -5,6 +5,7 @@
 #include "agent/state.h"
 #include "agent/symbols.h"
 #include "agent/text.h"
+#include "agent/unwinder.h"
 
 enum {
     FIRST_WITH_PERF_MAP = 12,
@@ -25,6 +26,7 @@ static bool user_has_chosen(void) {
 
 static const char *choose(enum wire_jit_format format, const char *given) {
     unsigned minor = minor_version();
+    unwinder_expects_trampolines = minor >= FIRST_WITH_PERF_MAP;
     if (minor < FIRST_WITH_PERF_MAP || agent_process.has_threads ||
         format != (minor < FIRST_WITH_JITDUMP ? WIRE_PERF_MAP : WIRE_JITDUMP))
         return given;

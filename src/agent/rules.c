@@ -31,7 +31,7 @@ static packed_rule pack_row(const struct cfi_row *row) {
                 (uint32_t)row->cfa_offset, saves_rbp ? -(uint32_t)row->values[CFI_RBP] : 0);
 }
 
-uint64_t rules_find_shared(uint64_t return_address) {
+uint64_t rules_find_shared(struct recent_rules *recent, uint64_t return_address) {
     uint64_t tag = return_address >> RULE_INDEX_BITS;
     _Atomic uint64_t *set = rule_cache[(return_address ^ tag) % SET_COUNT];
     for (int way = 0; way < 2; way++) {
@@ -43,8 +43,10 @@ uint64_t rules_find_shared(uint64_t return_address) {
     // A stub gets the rule of the address that it stands for, so a walk need not know of stubs.
     enum row_search search = unwinder_find_row(function_stubs_original(return_address) - 1, &row);
     // Not remembered: a library may yet be loaded at this address.
-    if (search == ROW_OUTSIDE_MODULES)
+    if (search == ROW_OUTSIDE_MODULES) {
+        recent->has_met_changing_code = true;
         return UINT64_MAX << RULE_BITS | RULE_FRAME_POINTER;
+    }
     if (tag >> (64 - RULE_BITS))
         return RULE_GENERAL;
     uint64_t entry = tag << RULE_BITS | (search == ROW_FOUND ? pack_row(&row) : RULE_GENERAL);

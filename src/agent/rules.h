@@ -47,16 +47,18 @@ static inline bool rule_entry_is_for(uint64_t entry, uint64_t return_address) {
 // the CPU's cache while a compiler runs between two allocations. Zero it when code is unloaded.
 struct recent_rules {
     uint64_t entries[1 << RULE_INDEX_BITS];
+    // A walk has passed through code that a JIT may replace, so equal addresses prove nothing.
+    bool has_met_changing_code;
 };
 
 // Gives an entry, which is for no address if the rule must not be remembered.
-uint64_t rules_find_shared(uint64_t return_address);
+uint64_t rules_find_shared(struct recent_rules *recent, uint64_t return_address);
 
 static inline packed_rule rules_find(struct recent_rules *recent, uint64_t return_address) {
     uint64_t *entry = &recent->entries[(return_address ^ return_address >> RULE_INDEX_BITS) %
                                        (1 << RULE_INDEX_BITS)];
     if (__builtin_expect(!rule_entry_is_for(*entry, return_address), 0))
-        *entry = rules_find_shared(return_address);
+        *entry = rules_find_shared(recent, return_address);
     return *entry % (1 << RULE_BITS);
 }
 

@@ -2,6 +2,7 @@
 
 #include "agent/code_objects.h"
 #include "agent/function_stubs.h"
+#include "unwind/trampoline.h"
 #include "wire/records.h"
 #include "wire/system.h"
 
@@ -11,8 +12,26 @@
 
 _Atomic uint32_t unwinder_generation = 1;
 
+_Atomic bool unwinder_expects_trampolines;
+
+// A trampoline may cross the edge of a page, or lie at the edge of its mapping.
+static bool find_trampoline_row(uint64_t address, struct cfi_row *row) {
+    uint64_t low = address - TRAMPOLINE_MAX_SIZE, high = address + TRAMPOLINE_MAX_SIZE;
+    uint64_t page = address & -(uint64_t)SYSTEM_PAGE_SIZE;
+    if (!stack_page_is_readable(page))
+        return false;
+    if (low < page && !stack_page_is_readable(low))
+        low = page;
+    if (high > page + SYSTEM_PAGE_SIZE && !stack_page_is_readable(high - 1))
+        high = page + SYSTEM_PAGE_SIZE;
+    return trampoline_row_by_code((const uint8_t *)address, (const uint8_t *)low,
+                                  (const uint8_t *)high, row);
+}
+
 static enum row_search find_generated_row(uint64_t address, struct cfi_row *row) {
     struct cfi_table table;
+    if (unwinder_expects_trampolines && find_trampoline_row(address, row))
+        return ROW_FOUND;
     if (!code_object_find_table(address, &table))
         return ROW_OUTSIDE_MODULES;
     return cfi_find_row(&table, address, row) ? ROW_FOUND : ROW_MISSING;

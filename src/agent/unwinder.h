@@ -39,3 +39,6 @@ enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row);
 
 // Rises whenever code is unloaded. What was learnt about an address holds for one generation.
 extern _Atomic uint32_t unwinder_generation;
+
+// Whether the process may have those of unwind/trampoline.h, which never move.
+extern _Atomic bool unwinder_expects_trampolines;

@@ -28,6 +28,8 @@ struct address_space {
     struct map locations;            // by address
     struct map aliases;              // the original address of each byte of the agent's trampolines
     uint64_t hooks_start, hooks_end;
+    struct jits *jits; // for what no range has; the process owns it
+    uint64_t version;  // rises when generated code is replaced
 
     // What a runtime says of its code: see code_records.h.
     const char *sources;

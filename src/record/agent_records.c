@@ -3,6 +3,7 @@
 #include "record/call_records.h"
 #include "record/code_records.h"
 #include "record/compile_records.h"
+#include "record/jits.h"
 #include "record/memory_records.h"
 #include "record/processes.h"
 #include "record/region_records.h"
@@ -34,6 +35,9 @@ static void play_process(const struct played_record *record) {
     process->has_had_agent = true;
     process->is_forked = record->small;
     process->has_unseen_blocks |= process->is_forked;
+    struct process *parent = processes_find(link->recording, (uint32_t)record->words[0]);
+    if (process->is_forked && parent && parent != process)
+        jits_inherit(process->code.jits, parent->code.jits);
     process->inherited_handles = record->words[3];
     process->pauses = record->words[4];
     process->code.hooks_start = record->words[1];

@@ -134,6 +134,18 @@ static void greet(struct agents *agents, struct envelope *envelope) {
     processes_watch(agents->recording, link->pid);
 }
 
+static void take_jit_file(struct agents *agents, struct envelope *envelope) {
+    struct link *sender = NULL;
+    ARRAY_EACH (link, agents->links)
+        if ((*link)->pid == envelope->pid)
+            sender = *link;
+    if (!sender || !envelope->file_count || envelope->message.detail >= WIRE_JIT_FORMAT_COUNT)
+        return;
+    ARRAY_PUSH(sender->jit_files,
+               {envelope->files[--envelope->file_count], envelope->message.detail});
+    link_hand_over_jit_files(sender);
+}
+
 static void act(struct agents *agents, struct envelope *envelope) {
     const struct wire_message *message = &envelope->message;
     if (message->type == MESSAGE_HELLO) {
@@ -148,6 +160,8 @@ static void act(struct agents *agents, struct envelope *envelope) {
                                message->detail);
     } else if (message->type == MESSAGE_FUNCTIONS && envelope->file_count) {
         function_requests_answer(&agents->functions, agents->recording, envelope->files[0]);
+    } else if (message->type == MESSAGE_JIT_FILE) {
+        take_jit_file(agents, envelope);
     } else if (message->type == MESSAGE_OPTIONS) {
         recording_add_runtime_options(agents->recording, message->text);
     } else if (message->type == MESSAGE_REFUSED) {

@@ -1,5 +1,6 @@
 #include "record/capabilities.h"
 
+#include "record/jits.h"
 #include "record/launch.h"
 #include "record/perf.h"
 #include "record/watchers.h"
@@ -107,6 +108,7 @@ capability_array capabilities_probe(void) {
                                                     "CPU samples, but no heap")
                                  : capability_found("static programs", CAPABILITY_LIMITED, NULL,
                                                     "no stacks, since %s", refusal.message));
+    ARRAY_PUSH(capabilities, jits_capability());
     ARRAY_PUSH(capabilities, probe_patching());
     ARRAY_PUSH(
         capabilities,

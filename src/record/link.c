@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "record/agent_records.h"
+#include "record/jits.h"
 #include "record/quick_records.h"
 #include "record/repeat_records.h"
 #include "record/scope_records.h"
@@ -56,7 +57,16 @@ static void note_waits(const struct link *link) {
                        link->recording->heap_category ? "; --only scopes costs far less" : "");
 }
 
+void link_hand_over_jit_files(struct link *link) {
+    if (!link->process)
+        return;
+    ARRAY_EACH (file, link->jit_files)
+        jits_add_file(link->process->code.jits, file->descriptor, file->format);
+    link->jit_files.count = 0;
+}
+
 void link_detach(struct link *link) {
+    link_hand_over_jit_files(link);
     if (link->is_detached)
         return;
     count_lost(link);
@@ -87,6 +97,9 @@ void link_destroy(struct link *link) {
         free(slot);
     }
     free(link->slots.items);
+    ARRAY_EACH (file, link->jit_files)
+        close(file->descriptor);
+    free(link->jit_files.items);
     munmap(link->header, WIRE_PAGE);
     close(link->file);
     free(link);

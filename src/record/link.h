@@ -47,6 +47,11 @@ struct link_slot {
     struct tracked_classes tracked;
 };
 
+struct sent_jit_file {
+    int descriptor;
+    enum wire_jit_format format;
+};
+
 struct link {
     struct recording *recording;
     uint32_t pid;
@@ -58,7 +63,8 @@ struct link {
     bool is_complete;        // nothing more will be written: the process died or called exec
     bool is_detached;
     size_t busy_rings;
-    uint64_t heap_stamp; // of the last quick record that set the time
+    ARRAY(struct sent_jit_file) jit_files; // until there is a process to take them
+    uint64_t heap_stamp;                   // of the last quick record that set the time
 };
 
 // Takes over the file. NULL if it is not sealed shared memory.
@@ -67,6 +73,8 @@ void link_destroy(struct link *link);
 
 // Adds the rings that have records to the merge. Returns how full the fullest is, from 0 to 1.
 double link_prepare(struct link *link, struct merge *merge);
+
+void link_hand_over_jit_files(struct link *link);
 
 // Ignores the link from now on, and tells the agent so.
 void link_detach(struct link *link);

@@ -12,6 +12,7 @@ struct modules {
     struct module *kernel;
     ARRAY(struct module *) generated;
     uint32_t generated_row;
+    uint32_t listed_row; // of the code in perf maps and jitdumps
     struct arena texts;
 };
 

@@ -1,5 +1,6 @@
 #include "record/perf_records.h"
 
+#include "record/jits.h"
 #include "record/monitor.h"
 #include "record/processes.h"
 #include "record/watchers.h"
@@ -105,6 +106,8 @@ void perf_records_map(struct process *process, uint32_t tid, const struct mapped
 // Once the agent is there it reports modules itself, from open files rather than by path.
 static void play_mmap(struct recording *recording, const struct mmap_record *record) {
     struct process *process = processes_find(recording, record->task.pid);
+    if (process)
+        jits_notice_mapping(process->code.jits, record->path);
     struct mapped_file file = {.start = record->start,
                                .end = record->start + record->length,
                                .offset = record->offset,
@@ -140,6 +143,7 @@ static void play_fork(struct recording *recording, const struct fork_record *rec
     if (record->pid != record->parent_pid) {
         process = processes_start(recording, record->pid, record->parent_pid, time);
         address_space_copy(&process->code, &parent->code);
+        jits_inherit(process->code.jits, parent->code.jits);
         if (parent->link) {
             process->forker_pid = record->parent_pid;
             process->forker_tid = record->parent_tid;

@@ -48,6 +48,7 @@ uint32_t perf_sample_user_stack(const struct perf_sample *sample, bool *is_trunc
     *is_truncated = false;
     if (!sample->copy.size)
         return 0;
+    process_seen_at(process, sample->time); // generated code is looked up as of then
     const uint64_t *frames;
     size_t count =
         perf_unwinder_run(process->recording->unwinder, &process->code, &sample->copy, &frames);

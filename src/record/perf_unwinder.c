@@ -1,5 +1,6 @@
 #include "record/perf_unwinder.h"
 
+#include "record/jits.h"
 #include "wire/records.h"
 #include "wire/wire.h"
 
@@ -12,6 +13,7 @@ struct perf_unwinder {
     const struct address_space *code;
     const struct stack_copy *copy;
     uint64_t frames[WIRE_MAX_FRAMES];
+    struct cfi_row generated_row;
     struct cached_row {
         const struct module *module;
         uint64_t address;
@@ -31,6 +33,8 @@ static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *
 static const struct cfi_row *find_row(struct unwind_access *access, uint64_t address) {
     struct perf_unwinder *unwinder = (struct perf_unwinder *)access;
     const struct code_range *range = address_space_find(unwinder->code, address);
+    if (!range && jits_find_row(unwinder->code->jits, address, &unwinder->generated_row))
+        return &unwinder->generated_row;
     if (!range || !range->module)
         return NULL;
     address -= range->bias;

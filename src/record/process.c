@@ -1,5 +1,6 @@
 #include "record/process.h"
 
+#include "record/jits.h"
 #include "record/region.h"
 
 #include <unistd.h>
@@ -30,6 +31,7 @@ struct process *process_create(struct recording *recording, uint32_t pid,
     }
     process->has_unseen_blocks = time < recording->options->delay || !recording->heap_category;
     process->watch.statm = process->watch.pagemap = -1;
+    process->code.jits = jits_create(process);
     ledger_create(&process->ledger, recording->writer);
     process->mappings =
         (struct mappings){.ledger = &process->ledger, .category = recording->mmap_category};
@@ -115,6 +117,7 @@ void process_write_gaps(struct process *process) {
 
 void process_destroy(struct process *process, enum trace_unit_state state) {
     process->unit.state = state;
+    jits_release(process->code.jits);
     if (process->row.id)
         trace_writer_row(process->recording->writer, TABLE_UNITS, &process->unit);
     process_write_gaps(process);

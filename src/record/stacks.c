@@ -1,13 +1,15 @@
 #include "record/stacks.h"
 
+#include "record/jits.h"
+
 static uint32_t location_of(struct process *process, uint64_t frame) {
     struct recording *recording = process->recording;
     uint32_t location = address_space_location(&process->code, &recording->modules, frame);
     if (location != LOCATION_UNKNOWN)
         return location;
-    return recording->markers[frame == WIRE_FRAME_TRUNCATED ? MARK_TRUNCATED
-                              : frame == WIRE_FRAME_STARTUP ? MARK_STARTUP
-                                                            : MARK_UNKNOWN];
+    if (frame == WIRE_FRAME_TRUNCATED || frame == WIRE_FRAME_STARTUP)
+        return recording->markers[frame == WIRE_FRAME_STARTUP ? MARK_STARTUP : MARK_TRUNCATED];
+    return jits_location(process->code.jits, frame);
 }
 
 uint32_t stacks_with_marker(struct recording *recording, uint32_t stack, enum marker marker) {
@@ -16,19 +18,24 @@ uint32_t stacks_with_marker(struct recording *recording, uint32_t stack, enum ma
 
 uint32_t stacks_of_call(struct process *process, struct stack_history *history, size_t kept,
                         const uint64_t *frames, size_t count) {
-    struct trace_writer *writer = process->recording->writer;
     if (kept > history->nodes.count || kept + count > WIRE_MAX_FRAMES)
         kept = 0;
     if (!kept)
         history->is_truncated = count && frames[count - 1] == WIRE_FRAME_TRUNCATED;
     process->gaps.truncated_allocations += history->is_truncated;
     ARRAY_RESERVE(history->nodes, kept + count);
-    uint32_t stack = kept ? history->nodes.items[kept - 1] : 0;
-    while (count--) {
-        uint32_t location = location_of(process, frames[count]);
+    // The kept addresses may have come to mean other code.
+    uint64_t version = process->code.version + jits_version(process->code.jits);
+    size_t first = version == history->version ? kept : 0;
+    history->version = version;
+    while (count--)
+        history->nodes.items[kept++].frame = frames[count];
+    uint32_t stack = first ? history->nodes.items[first - 1].stack : 0;
+    for (size_t index = first; index < kept; index++) {
+        uint32_t location = location_of(process, history->nodes.items[index].frame);
         if (location < LOCATION_HOOK)
-            stack = trace_writer_stack(writer, stack, location);
-        history->nodes.items[kept++] = stack;
+            stack = trace_writer_stack(process->recording->writer, stack, location);
+        history->nodes.items[index].stack = stack;
     }
     history->nodes.count = kept;
     return stack;

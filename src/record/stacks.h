@@ -4,9 +4,15 @@
 #include "record/process.h"
 #include "wire/records.h"
 
+struct history_node {
+    uint64_t frame;
+    uint32_t stack;
+};
+
 // The previous stack of an event ring, outermost first, as nodes.
 struct stack_history {
-    ARRAY(uint32_t) nodes;
+    ARRAY(struct history_node) nodes;
+    uint64_t version; // of the code that they were named by
     bool is_truncated;
 };
 

@@ -1,0 +1,165 @@
+#include "symbols/jit_function.h"
+
+#include "base/text.h"
+#include "unwind/cursor.h"
+#include "unwind/trampoline.h"
+#include "wire/jitdump.h"
+
+#define PYTHON_PREFIX "py::"
+#define SAME_FILE "\xff"
+
+enum {
+    // V8 adds the size of an ELF header to the address of each line, for the sake of perf inject.
+    V8_LINE_BIAS = 64,
+    MAX_INLINING_DEPTH = 256,
+};
+
+struct title {
+    struct named_frame frame;
+    uint64_t line_bias;
+    bool has_false_lines;
+};
+
+static const char *without_scheme(const char *file) {
+    return text_starts_with(file, "file:///") ? file + strlen("file://") : file;
+}
+
+// Cuts ":NUMBER" off the text.
+static bool cut_number(char *text, uint32_t *number) {
+    char *colon = strrchr(text, ':');
+    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
+        return false;
+    *number = (uint32_t)strtoul(colon + 1, NULL, 10);
+    *colon = '\0';
+    return true;
+}
+
+// Both a function's name, as in "get size", and a path may have spaces.
+static char *space_before_file(char *text) {
+    char *space = strstr(text, " /");
+    space = space ? space : strstr(text, " file://");
+    return space ? space : strrchr(text, ' ');
+}
+
+// "JS:*name file:line:column". The mark is the tier, and all tiers are one function to the user.
+static bool read_v8_title(char *name, struct title *title) {
+    static const char *const tags[] = {
+        "JS:", "LazyCompile:", "Function:", "Script:", "Eval:", "InterpretedFunction:"};
+    size_t tag = 0;
+    while (tag < COUNT_OF(tags) && !text_starts_with(name, tags[tag]))
+        tag++;
+    if (tag == COUNT_OF(tags))
+        return false;
+    name += strlen(tags[tag]);
+    title->line_bias = V8_LINE_BIAS;
+    // The tables of the lower tiers count in bytecode.
+    title->has_false_lines = *name == '~' || *name == '^';
+    name += strspn(name, "~^+*'");
+    char *space = space_before_file(name);
+    if (space && cut_number(space, &title->frame.line)) {
+        cut_number(space, &title->frame.line);
+        title->frame.file = without_scheme(space + 1);
+        *space = '\0';
+    }
+    title->frame.function = *name ? name : "(anonymous)";
+    return true;
+}
+
+static struct title read_title(char *name) {
+    struct title title = {
+        .frame = {.function = *name ? name : MARKER_UNKNOWN, .file = "", .type = FRAME_JIT}};
+    if (read_v8_title(name, &title) || !text_starts_with(name, PYTHON_PREFIX))
+        return title;
+    title.frame.function = name + strlen(PYTHON_PREFIX);
+    char *colon = strchr(name + strlen(PYTHON_PREFIX), ':');
+    if (colon) {
+        *colon = '\0';
+        title.frame.file = colon + 1;
+    }
+    return title;
+}
+
+// A part ends with a NUL of its own, so the text is whole even where the cursor fails.
+static const char *take_text(struct cursor *cursor) {
+    const char *text = (const char *)cursor->next;
+    cursor_take(cursor, strlen(text) + 1);
+    return text;
+}
+
+static void find_line(struct jit_function *function, uint64_t offset, struct title *title) {
+    const uint8_t *bytes = jit_part_read(function, &function->lines);
+    if (!bytes || title->has_false_lines)
+        return;
+    struct cursor cursor = cursor_at(bytes, function->lines.size, 0);
+    uint64_t start = cursor_unsigned(&cursor, 8) + title->line_bias, best = 0;
+    const char *file = "";
+    for (uint64_t count = cursor_unsigned(&cursor, 8); count; count--) {
+        uint64_t from = cursor_unsigned(&cursor, 8) - start;
+        uint32_t line = (uint32_t)cursor_unsigned(&cursor, 4);
+        cursor_unsigned(&cursor, 4);
+        const char *text = take_text(&cursor);
+        if (cursor.failed)
+            break;
+        file = strcmp(text, SAME_FILE) == 0 ? file : text;
+        if (from <= offset && from >= best && line && strlen(file) < JIT_MAX_NAME) {
+            best = from;
+            title->frame.line = line;
+            title->frame.file = without_scheme(file);
+        }
+    }
+}
+
+static void add_stretch(struct cursor stretch, const jit_frames *functions, jit_frames *frames) {
+    for (size_t depth = 0; cursor_has_more(&stretch) && depth < MAX_INLINING_DEPTH; depth++) {
+        uint64_t number = cursor_unsigned(&stretch, 4);
+        if (number >= functions->count)
+            return;
+        struct named_frame frame = functions->items[number];
+        frame.line = (uint32_t)cursor_unsigned(&stretch, 4);
+        frame.type = depth ? FRAME_INLINED : FRAME_JIT;
+        ARRAY_PUSH(*frames, frame);
+    }
+}
+
+// False if it adds nothing.
+static bool add_inlining(struct jit_function *function, uint64_t offset, jit_frames *frames) {
+    const uint8_t *bytes = jit_part_read(function, &function->inlining);
+    if (!bytes)
+        return false;
+    struct cursor cursor = cursor_at(bytes, function->inlining.size, 0);
+    jit_frames functions = {0};
+    for (uint64_t count = cursor_unsigned(&cursor, 4); count && !cursor.failed; count--) {
+        const char *name = take_text(&cursor);
+        ARRAY_PUSH(functions, {name, take_text(&cursor), 0, FRAME_JIT});
+    }
+    size_t before = frames->count;
+    while (cursor_has_more(&cursor) && frames->count == before) {
+        uint64_t end = cursor_unsigned(&cursor, 4);
+        struct cursor stretch = cursor_take(&cursor, 8 * cursor_unsigned(&cursor, 4));
+        if (offset < end)
+            add_stretch(stretch, &functions, frames);
+    }
+    if (frames->count == before && functions.count)
+        ARRAY_PUSH(*frames, functions.items[0]);
+    free(functions.items);
+    return frames->count > before;
+}
+
+void jit_function_name(struct jit_function *function, uint64_t offset, struct arena *texts,
+                       jit_frames *frames) {
+    if (add_inlining(function, offset, frames))
+        return;
+    struct title title = read_title(arena_copy(texts, function->name, strlen(function->name)));
+    find_line(function, offset, &title);
+    ARRAY_PUSH(*frames, title.frame);
+}
+
+bool jit_function_find_row(struct jit_function *function, uint64_t offset, struct cfi_row *row) {
+    if (text_starts_with(function->name, PYTHON_PREFIX) &&
+        trampoline_row_by_size(function->size, offset, row))
+        return true;
+    struct cfi_table table = {.data = jit_part_read(function, &function->unwind_table),
+                              .address = jitdump_table_address(0, function->size)};
+    table.size = function->unwind_table.size;
+    return table.data && cfi_find_row(&table, offset, row);
+}
