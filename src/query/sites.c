@@ -56,6 +56,9 @@ static void add_callee(struct site_finder *finder, struct site_verdict *site, ui
     if (site->is_in_julia && (type == FRAME_NATIVE || type == FRAME_UNNAMED))
         return;
     site->is_in_julia = own.is_in_julia;
+    if (own.frame && frame_is_script(trace, &trace->frames.items[site->frame]) &&
+        frame_is_script_runtime(trace, &trace->frames.items[own.frame]))
+        return;
     if (own.frame == first &&
         ((own.is_weak && site->frame) || julia_stack_has_stray_line(trace, stack)))
         return;

@@ -14,8 +14,11 @@ static const char *const system_modules[] = {
     "libatomic",    "libstd-",       "libjemalloc", "libtcmalloc", "libmimalloc",
     "libtbbmalloc", "libwick-agent", "[vdso]",      "linux-vdso",  NULL};
 
-static const char *const system_path_starts[] = {"/usr/include/", "/usr/lib/gcc/", "/rust/deps/",
-                                                 NULL};
+static const char *const script_runtimes[] = {"python3", "libpython3", "node", "libnode.",
+                                              "libjvm.", "libjava.",   NULL};
+
+static const char *const system_path_starts[] = {"node:", "/usr/include/", "/usr/lib/gcc/",
+                                                 "/rust/deps/", NULL};
 
 // Toolchains are installed anywhere, and keep these parts.
 static const char *const system_path_parts[] = {
@@ -91,14 +94,28 @@ static const char *qualified_name(const char *function) {
     return start + (*start == '<');
 }
 
+static const char *module_name_of(const struct trace *trace, const struct trace_frame *frame) {
+    uint32_t module = trace->locations.items[frame->location].module;
+    return basename(trace_text(trace, trace->modules.items[module].path));
+}
+
+bool frame_is_script(const struct trace *trace, const struct trace_frame *frame) {
+    return frame->file && strcmp(module_name_of(trace, frame), MODULE_LISTED_CODE) == 0;
+}
+
+bool frame_is_script_runtime(const struct trace *trace, const struct trace_frame *frame) {
+    const char *module_name = module_name_of(trace, frame);
+    return starts_with_any(module_name, script_runtimes) ||
+           (!frame->file && strcmp(module_name, MODULE_LISTED_CODE) == 0);
+}
+
 bool frame_is_user_code(const struct trace *trace, const struct trace_frame *frame) {
     if (frame->type == FRAME_SCOPE)
         return true;
     if (frame->type == FRAME_KERNEL || frame->type == FRAME_MARKER ||
         julia_frame_role(trace, frame) != JULIA_NONE)
         return false;
-    uint32_t module = trace->locations.items[frame->location].module;
-    const char *module_name = basename(trace_text(trace, trace->modules.items[module].path));
+    const char *module_name = module_name_of(trace, frame);
     const char *function = trace_text(trace, frame->function);
     const char *file = trace_text(trace, frame->file);
     if (starts_with_any(module_name, system_modules) || equals_any(function, system_functions) ||

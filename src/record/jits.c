@@ -126,7 +126,8 @@ static struct found_code find(struct jits *jits, uint64_t address, uint64_t time
 static uint32_t add_location(struct jits *jits, uint64_t address) {
     struct modules *modules = &jits->recording->modules;
     if (!modules->listed_row && (jits->files.count || jits->parent)) {
-        struct trace_module row = {.path = trace_writer_string(modules->writer, "[generated]")};
+        struct trace_module row = {.path =
+                                       trace_writer_string(modules->writer, MODULE_LISTED_CODE)};
         modules->listed_row = trace_writer_row(modules->writer, TABLE_MODULES, &row);
     }
     struct trace_location row = {jits->files.count || jits->parent ? modules->listed_row : 0,

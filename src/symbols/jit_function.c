@@ -16,8 +16,7 @@ enum {
 
 struct title {
     struct named_frame frame;
-    uint64_t line_bias;
-    bool has_false_lines;
+    bool is_v8, has_false_lines;
 };
 
 static const char *without_scheme(const char *file) {
@@ -51,14 +50,14 @@ static bool read_v8_title(char *name, struct title *title) {
     if (tag == COUNT_OF(tags))
         return false;
     name += strlen(tags[tag]);
-    title->line_bias = V8_LINE_BIAS;
+    title->is_v8 = true;
     // The tables of the lower tiers count in bytecode.
     title->has_false_lines = *name == '~' || *name == '^';
     name += strspn(name, "~^+*'");
     char *space = space_before_file(name);
     if (space && cut_number(space, &title->frame.line)) {
         cut_number(space, &title->frame.line);
-        title->frame.file = without_scheme(space + 1);
+        title->frame.file = space + 1;
         *space = '\0';
     }
     title->frame.function = *name ? name : "(anonymous)";
@@ -86,27 +85,62 @@ static const char *take_text(struct cursor *cursor) {
     return text;
 }
 
-static void find_line(struct jit_function *function, uint64_t offset, struct title *title) {
+// Where a table of lines has got to. `file` is NULL in code from a script that is not known.
+struct line_source {
+    const char *file;
+    bool was_repeated;
+};
+
+static bool is_script_name(const char *text) {
+    return strlen(text) > sizeof(void *) &&
+           (*text == '/' || text_starts_with(text, "node:") || text_starts_with(text, "file:"));
+}
+
+// V8 names a script where inlining changes it. Node 20's writes the function's own script there
+// whichever is meant, and may take the name from freed memory, so that only its length is right.
+static void take_v8_file(struct cursor *cursor, const char *own, struct line_source *source) {
+    const char *text = (const char *)cursor->next;
+    bool is_own = strcmp(text, own) == 0, is_sound = is_own || is_script_name(text);
+    cursor_take(cursor, strlen(is_sound ? text : own) + 1);
+    bool has_left_own =
+        source->file && strcmp(source->file, own) == 0 && (source->was_repeated || !is_sound);
+    source->file = is_sound && !is_own ? text : has_left_own ? NULL : own;
+}
+
+static void take_file(struct cursor *cursor, const struct title *title,
+                      struct line_source *source) {
+    bool is_repeated = strcmp((const char *)cursor->next, SAME_FILE) == 0;
+    if (is_repeated)
+        take_text(cursor);
+    else if (title->is_v8)
+        take_v8_file(cursor, title->frame.file, source);
+    else
+        source->file = take_text(cursor);
+    source->was_repeated = is_repeated;
+}
+
+static struct named_frame find_line(struct jit_function *function, uint64_t offset,
+                                    const struct title *title) {
+    struct named_frame frame = title->frame;
     const uint8_t *bytes = jit_part_read(function, &function->lines);
     if (!bytes || title->has_false_lines)
-        return;
+        return frame;
     struct cursor cursor = cursor_at(bytes, function->lines.size, 0);
-    uint64_t start = cursor_unsigned(&cursor, 8) + title->line_bias, best = 0;
-    const char *file = "";
-    for (uint64_t count = cursor_unsigned(&cursor, 8); count; count--) {
+    uint64_t start = cursor_unsigned(&cursor, 8) + (title->is_v8 ? V8_LINE_BIAS : 0), best = 0;
+    struct line_source source = {0};
+    for (uint64_t count = cursor_unsigned(&cursor, 8); count && !cursor.failed; count--) {
         uint64_t from = cursor_unsigned(&cursor, 8) - start;
         uint32_t line = (uint32_t)cursor_unsigned(&cursor, 4);
         cursor_unsigned(&cursor, 4);
-        const char *text = take_text(&cursor);
-        if (cursor.failed)
-            break;
-        file = strcmp(text, SAME_FILE) == 0 ? file : text;
-        if (from <= offset && from >= best && line && strlen(file) < JIT_MAX_NAME) {
+        take_file(&cursor, title, &source);
+        if (!cursor.failed && from <= offset && from >= best && line && source.file &&
+            strlen(source.file) < JIT_MAX_NAME) {
             best = from;
-            title->frame.line = line;
-            title->frame.file = without_scheme(file);
+            frame.line = line;
+            frame.file = source.file;
         }
     }
+    return frame;
 }
 
 static void add_stretch(struct cursor stretch, const jit_frames *functions, jit_frames *frames) {
@@ -150,8 +184,9 @@ void jit_function_name(struct jit_function *function, uint64_t offset, struct ar
     if (add_inlining(function, offset, frames))
         return;
     struct title title = read_title(arena_copy(texts, function->name, strlen(function->name)));
-    find_line(function, offset, &title);
-    ARRAY_PUSH(*frames, title.frame);
+    struct named_frame frame = find_line(function, offset, &title);
+    frame.file = without_scheme(frame.file);
+    ARRAY_PUSH(*frames, frame);
 }
 
 bool jit_function_find_row(struct jit_function *function, uint64_t offset, struct cfi_row *row) {

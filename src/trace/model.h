@@ -113,6 +113,8 @@ enum trace_frame_type {
 #define MARKER_COMPILER "[compiler]"       // a runtime's compiler, at work for the frames above
 #define MARKER_UNKNOWN "[unknown]"         // code in no module
 
+#define MODULE_LISTED_CODE "[generated]" // what perf maps and jitdumps list
+
 // What a location is called. Its frames are adjacent: the function, then what was inlined into it.
 struct trace_frame {
     uint32_t location;
