@@ -127,7 +127,7 @@ static void adopt(void *context, struct tree_thread found) {
         monitor_skip_past(process);
     }
     // A child that was found late may have had its exec unseen.
-    if (!process->code.ranges.count || (attachment->late_sweeps && found.tid == found.pid)) {
+    if (!process->row.id || (attachment->late_sweeps && found.tid == found.pid)) {
         monitor_read_command(process, found.tid);
         read_code(process, found.tid);
         process_publish(process);
@@ -150,7 +150,6 @@ bool attach_start(struct attachment *attachment, struct error *error) {
         return false;
     if (map_get(&attachment->events.refused, attachment->pid))
         return refuse(attachment->pid, error);
-    attachment->events.found.count = 0;
     perf_connect(recording->perf, true);
     process_tree_walk(attachment->pid, adopt, attachment);
     const struct process *root = processes_find(recording, attachment->pid);

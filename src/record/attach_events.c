@@ -59,10 +59,12 @@ static void visit(void *context, struct tree_thread thread) {
     ARRAY_PUSH(events->found, thread);
     if (perf_reach_thread(events->perf, (pid_t)thread.tid) && seal(events, (pid_t)thread.tid))
         return;
-    if (errno == EACCES || errno == EPERM)
+    int cause = errno;
+    bool is_refused = cause == EACCES || cause == EPERM;
+    if (is_refused && process_tree_is_alive(thread.tid))
         map_put(&events->refused, thread.pid, true);
-    else if (errno != ESRCH)
-        events->failure = errno;
+    else if (!is_refused && cause != ESRCH)
+        events->failure = cause;
 }
 
 bool attach_events_sweep(struct attach_events *events, struct error *error) {

@@ -1,5 +1,7 @@
 #include "record/mapped_files.h"
 
+#include "base/text.h"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -53,11 +55,10 @@ void mapped_files_clear(mapped_file_array *files) {
     *files = (mapped_file_array){0};
 }
 
-// Frees `path`. The process chose it, so nothing is opened for reading until it is known to be the
+// The process chose the path, so nothing is opened for reading until it is known to be the
 // mapped file. Devices are not compared: on overlayfs and btrfs, stat gives another than /proc.
-static int open_if_mapped(char *path, const struct mapped_file *file) {
+static int open_if_mapped(const char *path, const struct mapped_file *file) {
     int found = open(path, O_PATH | O_CLOEXEC), descriptor = -1;
-    free(path);
     if (found < 0)
         return -1;
     struct stat status;
@@ -70,17 +71,22 @@ static int open_if_mapped(char *path, const struct mapped_file *file) {
     return descriptor;
 }
 
-static int open_mapped(uint32_t tid, const struct mapped_file *file) {
-    // Only root may follow this one.
-    int descriptor = open_if_mapped(
+// `tid` may be gone by now. Its files are then most likely those that `ancestor` sees.
+static int open_mapped(uint32_t tid, uint32_t ancestor, const struct mapped_file *file) {
+    char *paths[] = {
+        // Only root may follow this one.
         allocate_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, tid, file->start, file->end),
-        file);
-    if (descriptor < 0)
-        descriptor = open_if_mapped(allocate_format("/proc/%u/root%s", tid, file->path), file);
-    if (descriptor < 0) // after a chroot, or once the process is gone
-        descriptor = open_if_mapped(allocate_copy(file->path), file);
-    if (descriptor < 0)
-        descriptor = open_if_mapped(allocate_format("/proc/%u/exe", tid), file);
+        allocate_format("/proc/%u/root%s", tid, file->path),
+        allocate_format("/proc/%u/root%s", ancestor, file->path),
+        allocate_copy(file->path), // after a chroot, /proc gives paths as wick sees them
+        allocate_format("/proc/%u/exe", tid),
+    };
+    int descriptor = -1;
+    for (size_t index = 0; index < COUNT_OF(paths); index++) {
+        if (descriptor < 0)
+            descriptor = open_if_mapped(paths[index], file);
+        free(paths[index]);
+    }
     return descriptor;
 }
 
@@ -95,35 +101,34 @@ static void copy_mapping(int memory, const struct mapped_file *file, int copy) {
     free(bytes);
 }
 
-// Section headers are not loaded, so the copy must not claim any.
-static bool drop_sections(int copy) {
-    Elf64_Ehdr header;
-    if (pread(copy, &header, sizeof header, 0) != sizeof header)
-        return false;
-    header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
-    return pwrite(copy, &header, sizeof header, 0) == sizeof header;
+static bool is_part_of(const struct mapped_file *part, const struct mapped_file *file) {
+    return part->device == file->device && part->inode == file->inode &&
+           part->offset < LARGEST_COPY && part->end - part->start < LARGEST_COPY - part->offset;
+}
+
+static bool read_header(int memory, const mapped_file_array *files, const struct mapped_file *file,
+                        Elf64_Ehdr *header) {
+    ARRAY_EACH (part, *files)
+        if (is_part_of(part, file) && !part->offset)
+            return pread(memory, header, sizeof *header, (off_t)part->start) == sizeof *header &&
+                   memcmp(header->e_ident, ELFMAG, SELFMAG) == 0;
+    return false;
 }
 
 // The loaded segments hold the unwind tables and the build id. Reading them stops nothing.
-static int copy_from_memory(uint32_t tid, const struct mapped_file *file) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%u/mem", tid);
-    int memory = open(path, O_RDONLY | O_CLOEXEC);
-    if (memory < 0)
-        return -1;
-    int copy = memfd_create("wick", MFD_CLOEXEC);
+static int copy_from_memory(int memory, uint32_t tid, const struct mapped_file *file) {
     mapped_file_array files = {0};
     mapped_files_list(tid, &files);
+    Elf64_Ehdr header;
+    int copy = read_header(memory, &files, file, &header) ? memfd_create("wick", MFD_CLOEXEC) : -1;
     // Backwards: where two segments share a page of the file, the later one has been relocated.
-    for (size_t index = files.count; index--;) {
-        const struct mapped_file *part = &files.items[index];
-        if (part->device == file->device && part->inode == file->inode &&
-            part->offset < LARGEST_COPY && part->end - part->start < LARGEST_COPY - part->offset)
-            copy_mapping(memory, part, copy);
-    }
+    for (size_t index = files.count; copy >= 0 && index--;)
+        if (is_part_of(&files.items[index], file))
+            copy_mapping(memory, &files.items[index], copy);
     mapped_files_clear(&files);
-    close(memory);
-    if (drop_sections(copy))
+    // Section headers are not loaded, so the copy must not claim any.
+    header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
+    if (copy < 0 || pwrite(copy, &header, sizeof header, 0) == sizeof header)
         return copy;
     close(copy);
     return -1;
@@ -131,23 +136,27 @@ static int copy_from_memory(uint32_t tid, const struct mapped_file *file) {
 
 static struct module *module_from_memory(struct recording *recording, uint32_t tid,
                                          const struct mapped_file *file) {
+    struct modules *modules = &recording->modules;
     uint64_t key = hash_mix(hash_mix(file->device) ^ file->inode);
-    struct module *module = modules_find(&recording->modules, key);
-    if (module)
-        return module;
-    char *path = allocate_copy(file->path), *mark = strstr(path, DELETED);
+    if (modules_find(modules, key) || map_get(&modules->not_elf, key))
+        return modules_find(modules, key);
+    char *path = allocate_copy(file->path), *mark = strstr(path, DELETED), link[64];
     if (mark)
         *mark = '\0';
-    int copy = copy_from_memory(tid, file);
-    if (copy >= 0)
-        module = modules_add_as(&recording->modules, copy, key, path);
+    snprintf(link, sizeof link, "/proc/%u/mem", tid);
+    int memory = open(link, O_RDONLY | O_CLOEXEC);
+    int copy = memory < 0 ? -1 : copy_from_memory(memory, tid, file);
+    struct module *module = copy < 0 ? NULL : modules_add_as(modules, copy, key, path);
     if (module)
         recording_note(recording, 0,
                        "%s is deleted, replaced or closed to this user, so only a debug file can "
                        "name its functions; root can still read it",
                        path);
-    else if (copy < 0 && strstr(path, ".so"))
+    else if (memory >= 0) // shared memory of a JIT, which may map it very often
+        map_put(&modules->not_elf, key, true);
+    else if (!text_starts_with(path, "/memfd:"))
         recording_note(recording, 0, "%s cannot be read, so its code is [unknown]", path);
+    close(memory);
     free(path);
     return module;
 }
@@ -156,7 +165,7 @@ struct module *mapped_files_module(struct recording *recording, uint32_t tid,
                                    const struct mapped_file *file) {
     if (!file->inode || *file->path != '/')
         return *file->path == '[' ? modules_add_path(&recording->modules, file->path) : NULL;
-    int descriptor = open_mapped(tid, file);
+    int descriptor = open_mapped(tid, (uint32_t)recording->options->pid, file);
     return descriptor >= 0 ? modules_add_file(&recording->modules, descriptor)
                            : module_from_memory(recording, tid, file);
 }

@@ -51,6 +51,7 @@ void modules_destroy(struct modules *modules) {
     MAP_EACH (entry, modules->by_key)
         free_module((struct module *)entry->value);
     map_clear(&modules->by_key);
+    map_clear(&modules->not_elf);
     free_module(modules->kernel);
     ARRAY_EACH (module, modules->generated)
         free_module(*module);

@@ -8,7 +8,8 @@
 struct modules {
     struct trace_writer *writer;
     struct naming *naming;
-    struct map by_key; // wire_file_key
+    struct map by_key;  // wire_file_key
+    struct map not_elf; // the keys of mapped files whose copies proved useless
     struct module *kernel;
     ARRAY(struct module *) generated;
     uint32_t generated_row;

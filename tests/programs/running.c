@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 
 enum {
-    MOST_THREADS = 4000,
+    MOST_THREADS = 200, // that chains leave behind
     PAGES_EACH = 16,
 };
 
@@ -36,13 +36,17 @@ static void await_word(void) {
     CHECK(read(0, &(char){0}, 1) == 1);
 }
 
-static pthread_t spawn(void *(*work)(void *)) {
+static pthread_t spawn_with(void *(*work)(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 64 << 10);
     pthread_t thread;
-    CHECK(pthread_create(&thread, &attributes, work, NULL) == 0);
+    CHECK(pthread_create(&thread, &attributes, work, argument) == 0);
     return thread;
+}
+
+static pthread_t spawn(void *(*work)(void *)) {
+    return spawn_with(work, NULL);
 }
 
 FRAME static void in_main(void) {
@@ -119,23 +123,25 @@ static void *member(void *unused) {
     return unused;
 }
 
-// Each makes the next, so a recorder that is one step behind misses them all.
-static void *link_of_chain(void *unused) {
+// Each makes the next, so a recorder that is one step behind misses them all. Most end at once.
+static void *link_of_chain(void *number) {
+    pthread_detach(pthread_self());
     usleep(100);
-    if (!is_told && thread_count < MOST_THREADS) {
-        thread_count++;
-        spawn(link_of_chain);
-    } else {
+    bool is_last = is_told;
+    bool stays = is_last || ((uintptr_t)number % 16 == 0 && thread_count < MOST_THREADS);
+    thread_count += stays;
+    if (is_last)
         sem_post(&finished);
-    }
-    return member(unused);
+    else
+        spawn_with(link_of_chain, (char *)number + 1);
+    return stays ? member(NULL) : NULL;
 }
 
 // Prints how many threads touched their pages.
 static void crowd(int count, int chains) {
     sem_init(&go, 0, 0);
     sem_init(&finished, 0, 0);
-    thread_count = count + chains;
+    thread_count = count;
     for (int index = 0; index < count + chains; index++)
         spawn(index < count ? member : link_of_chain);
     await_word();

@@ -91,6 +91,11 @@ def any_wick(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.fixture(params=["wick_as_root", "wick_with_perf"])
+def either_wick(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture(params=["-O0", "-O2"])
 def level(request):
     return request.param

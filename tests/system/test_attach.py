@@ -10,13 +10,6 @@ import pytest
 from attaching import assert_ends_well, attached, finish, record_work, running, work
 from harness import IS_ROOT, SECOND
 
-PAGES_EACH = 16
-
-
-@pytest.fixture(params=["wick_as_root", "wick_with_perf"])
-def either_wick(request):
-    return request.getfixturevalue(request.param)
-
 
 @pytest.fixture
 def program(build):
@@ -123,6 +116,19 @@ def test_another_mount_namespace(wick_with_perf, program, library, impostor, fol
                  user=None, group=None, extra_groups=None) as target:
         record_work(wick, target)
     assert through(wick, "main", "call_library", "library_inner") == wick.about(0.2)
+
+
+def test_brief_children_in_another_mount_namespace(wick_as_root, folder):
+    """They are gone before wick hears of them, and their program exists only in there."""
+    if subprocess.run(["unshare", "--mount", "true"]).returncode:
+        pytest.skip("NOT TESTED: making a mount namespace is refused")
+    (folder / "inside").mkdir()
+    script = ("mount -t tmpfs none inside; cp /bin/true inside; echo ready; head -c1 >/dev/null;"
+              "for turn in $(seq 40); do inside/true; done; echo done; cat")
+    with running(wick_as_root, "unshare", "--mount", "sh", "-c", script) as target:
+        record_work(wick_as_root, target, "--only", "cpu", "--frequency", 2000)
+    assert "inside/true" not in wick_as_root.gaps()
+    assert any(unit["name"].endswith("true") for unit in wick_as_root.json("units"))
 
 
 @pytest.mark.parametrize("flags, status, words", [
