@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 
+#include <fnmatch.h>
 #include <locale.h>
 #include <wchar.h>
 
@@ -89,4 +90,10 @@ char *text_cut(const char *text, size_t width) {
     for (const char *next = text; (used += character_width(text_next(&next))) < width;)
         end = next;
     return allocate_format("%.*s%s", (int)(end - text), text, width ? ELLIPSIS : "");
+}
+
+bool text_matches_any(const char *text, const char *const *globs) {
+    while (*globs && fnmatch(*globs, text, 0) != 0)
+        globs++;
+    return *globs;
 }

@@ -29,6 +29,9 @@ char *text_cut(const char *text, size_t width);
 // The columns that printable text takes in a terminal.
 size_t text_width(const char *text);
 
+// `globs` ends in NULL.
+bool text_matches_any(const char *text, const char *const *globs);
+
 static inline bool text_starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }

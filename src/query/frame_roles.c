@@ -1,6 +1,6 @@
 #include "query/frame_roles.h"
 
-#include <fnmatch.h>
+#include "base/text.h"
 
 // Each list is of globs, and ends in NULL.
 
@@ -66,15 +66,9 @@ static const char *const base_plumbing[][2] = {{"client.jl", "_start"},
                                                {"essentials.jl", "#invokelatest#"},
                                                {NULL, NULL}};
 
-static bool matches_any(const char *text, const char *const *globs) {
-    while (*globs && fnmatch(*globs, text, 0) != 0)
-        globs++;
-    return *globs;
-}
-
 bool julia_was_recorded(const struct trace *trace) {
     ARRAY_EACH (module, trace->modules)
-        if (matches_any(basename(trace_text(trace, module->path)), runtime_modules))
+        if (text_matches_any(basename(trace_text(trace, module->path)), runtime_modules))
             return true;
     return false;
 }
@@ -94,7 +88,7 @@ static bool is_base_plumbing(const char *file, const char *function) {
 // Of a frame in compiled Julia code that has no source. Julia has made that code up, unless it was
 // told to leave out debug data.
 static enum julia_role sourceless_role(const struct trace_frame *frame, const char *function) {
-    if (frame->type != FRAME_INLINED && matches_any(function, thunks))
+    if (frame->type != FRAME_INLINED && text_matches_any(function, thunks))
         return JULIA_PLUMBING;
     return frame->type == FRAME_JIT ? JULIA_NONE : JULIA_SYSTEM;
 }
@@ -104,13 +98,13 @@ enum julia_role julia_frame_role(const struct trace *trace, const struct trace_f
     const char *path = trace_text(trace, trace->modules.items[module].path);
     const char *function = trace_text(trace, frame->function);
     const char *file = trace_text(trace, frame->file);
-    if (*basename(path) == 'l' && matches_any(basename(path), runtime_modules))
-        return matches_any(function, runtime_plumbing) ? JULIA_PLUMBING : JULIA_SYSTEM;
-    if (strcmp(function, "main") == 0 && matches_any(basename(path), programs))
+    if (*basename(path) == 'l' && text_matches_any(basename(path), runtime_modules))
+        return text_matches_any(function, runtime_plumbing) ? JULIA_PLUMBING : JULIA_SYSTEM;
+    if (strcmp(function, "main") == 0 && text_matches_any(basename(path), programs))
         return JULIA_LAUNCHER;
-    if (strstr(file, ".jl") && matches_any(file, system_files))
+    if (strstr(file, ".jl") && text_matches_any(file, system_files))
         return is_base_plumbing(file, function) ? JULIA_PLUMBING : JULIA_SYSTEM;
-    if (!*file && *function == 'j' && matches_any(function, wrappers))
+    if (!*file && *function == 'j' && text_matches_any(function, wrappers))
         return JULIA_PLUMBING;
     if (strcmp(basename(path), "sys.so") == 0 && *file != '/')
         return JULIA_SYSTEM;

@@ -4,7 +4,9 @@
 #include "query/user_code.h"
 
 struct site_verdict {
-    uint32_t frame; // or zero if there is no site
+    uint32_t frame;           // or zero if there is no site
+    uint32_t frame_in_script; // of a location: its site if a script called it
+    bool is_in_script;        // whether it has a script's own function
     bool is_known;
     bool is_final; // nothing that it calls can be the site
     bool is_weak;  // it is the site only where no caller is
@@ -42,7 +44,10 @@ static struct site_verdict site_of_location(struct site_finder *finder, uint32_t
             site->is_final = true;
         else if (frame_is_user_code(trace, frame))
             site->frame = row;
+        if (site->frame == row && (site->is_final || !frame_is_of_engine(trace, frame)))
+            site->frame_in_script = row;
     }
+    site->is_in_script = site->frame_in_script && location_is_listed(trace, location);
     return *site;
 }
 
@@ -56,9 +61,9 @@ static void add_callee(struct site_finder *finder, struct site_verdict *site, ui
     if (site->is_in_julia && (type == FRAME_NATIVE || type == FRAME_UNNAMED))
         return;
     site->is_in_julia = own.is_in_julia;
-    if (own.frame && frame_is_script(trace, &trace->frames.items[site->frame]) &&
-        frame_is_script_runtime(trace, &trace->frames.items[own.frame]))
-        return;
+    site->is_in_script |= own.is_in_script;
+    if (site->is_in_script)
+        own.frame = own.frame_in_script;
     if (own.frame == first &&
         ((own.is_weak && site->frame) || julia_stack_has_stray_line(trace, stack)))
         return;

@@ -1,8 +1,7 @@
 #include "query/user_code.h"
 
+#include "base/text.h"
 #include "query/frame_roles.h"
-
-#include <fnmatch.h>
 
 // Each list ends in NULL.
 
@@ -14,11 +13,8 @@ static const char *const system_modules[] = {
     "libatomic",    "libstd-",       "libjemalloc", "libtcmalloc", "libmimalloc",
     "libtbbmalloc", "libwick-agent", "[vdso]",      "linux-vdso",  NULL};
 
-static const char *const script_runtimes[] = {"python3", "libpython3", "node", "libnode.",
-                                              "libjvm.", "libjava.",   NULL};
-
-static const char *const system_path_starts[] = {"node:", "/usr/include/", "/usr/lib/gcc/",
-                                                 "/rust/deps/", NULL};
+static const char *const system_path_starts[] = {"/usr/include/", "/usr/lib/gcc/", "/rust/deps/",
+                                                 NULL};
 
 // Toolchains are installed anywhere, and keep these parts.
 static const char *const system_path_parts[] = {
@@ -38,6 +34,13 @@ static const char *const library_namespaces[] = {
     "std::",        "__gnu_cxx::",     "__cxxabiv1::",  "alloc::alloc::", "alloc::raw_vec::",
     "alloc::vec::", "alloc::string::", "alloc::fmt::",  "core::fmt::",    "core::iter::",
     "core::ops::",  "core::ptr::",     "core::slice::", "hashbrown::",    NULL};
+
+// Globs over base names, and over the paths of sources and modules.
+static const char *const engine_modules[] = {"node",      "nodejs",     "libnode.so*", "libuv.so*",
+                                             "libjvm.so", "libjava.so", "libnio.so",   "libnet.so",
+                                             "libzip.so", "python3*",   "libpython3*", NULL};
+static const char *const engine_paths[] = {"node:*", "java/*",    "javax/*",          "jdk/*",
+                                           "sun/*",  "<frozen *", "*/lib/python3*/*", NULL};
 
 // Globs over names without their parameters and template arguments.
 static const char *const allocation_wrappers[] = {"x[mc]alloc",
@@ -94,28 +97,16 @@ static const char *qualified_name(const char *function) {
     return start + (*start == '<');
 }
 
-static const char *module_name_of(const struct trace *trace, const struct trace_frame *frame) {
-    uint32_t module = trace->locations.items[frame->location].module;
-    return basename(trace_text(trace, trace->modules.items[module].path));
-}
-
-bool frame_is_script(const struct trace *trace, const struct trace_frame *frame) {
-    return frame->file && strcmp(module_name_of(trace, frame), MODULE_LISTED_CODE) == 0;
-}
-
-bool frame_is_script_runtime(const struct trace *trace, const struct trace_frame *frame) {
-    const char *module_name = module_name_of(trace, frame);
-    return starts_with_any(module_name, script_runtimes) ||
-           (!frame->file && strcmp(module_name, MODULE_LISTED_CODE) == 0);
-}
-
 bool frame_is_user_code(const struct trace *trace, const struct trace_frame *frame) {
     if (frame->type == FRAME_SCOPE)
         return true;
     if (frame->type == FRAME_KERNEL || frame->type == FRAME_MARKER ||
         julia_frame_role(trace, frame) != JULIA_NONE)
         return false;
-    const char *module_name = module_name_of(trace, frame);
+    if (frame->type == FRAME_JIT)
+        return true; // a script may call a function anything, even "free"
+    uint32_t module = trace->locations.items[frame->location].module;
+    const char *module_name = basename(trace_text(trace, trace->modules.items[module].path));
     const char *function = trace_text(trace, frame->function);
     const char *file = trace_text(trace, frame->file);
     if (starts_with_any(module_name, system_modules) || equals_any(function, system_functions) ||
@@ -132,9 +123,24 @@ bool frame_is_allocation_wrapper(const struct trace *trace, const struct trace_f
         return false;
     char *name = allocate_copy(qualified_name(function));
     name[strcspn(name, "(<.")] = '\0'; // a dot starts the suffix of a compiler's clone
-    const char *const *glob = allocation_wrappers;
-    while (*glob && fnmatch(*glob, name, 0) != 0)
-        glob++;
+    bool is_wrapper = text_matches_any(name, allocation_wrappers);
     free(name);
-    return *glob;
+    return is_wrapper;
+}
+
+bool location_is_listed(const struct trace *trace, uint32_t location) {
+    uint32_t module = trace->locations.items[location].module;
+    return strcmp(trace_text(trace, trace->modules.items[module].path), MODULE_LISTED_CODE) == 0;
+}
+
+bool frame_is_of_engine(const struct trace *trace, const struct trace_frame *frame) {
+    uint32_t module = trace->locations.items[frame->location].module;
+    const char *path = trace_text(trace, trace->modules.items[module].path);
+    if (text_matches_any(basename(path), engine_modules))
+        return true;
+    bool is_generated = location_is_listed(trace, frame->location);
+    if (is_generated)
+        path = trace_text(trace, frame->file);
+    return (is_generated && !*path) ||
+           (text_matches_any(path, engine_paths) && !strstr(path, "-packages/"));
 }

@@ -22,14 +22,6 @@ static const struct named_purpose functions[] = {
     {"gomp_barrier_wait*", PURPOSE_WORK},
     {"__kmp_fork_barrier*", PURPOSE_WORK},
     {"runtime.notesleep", PURPOSE_WORK},
-    {"*sigwait*", PURPOSE_WORK},
-    {"*sigtimedwait*", PURPOSE_WORK},
-    {"*sigsuspend", PURPOSE_WORK},
-    {"pause", PURPOSE_WORK},
-    {"__libc_pause", PURPOSE_WORK},
-    {"accept", PURPOSE_WORK},
-    {"accept4", PURPOSE_WORK},
-    {"__libc_accept", PURPOSE_WORK},
     {"*pthread_join", PURPOSE_END},
     {"*pthread_*join_*", PURPOSE_END},
     {"std::thread::join*", PURPOSE_END},
@@ -41,7 +33,8 @@ static const struct named_purpose functions[] = {
 
 // A thread that is kept from running, or faults, inside one of those functions is not idle.
 static const struct named_purpose labels[] = {
-    {"poll", PURPOSE_WORK},           {"child", PURPOSE_END},
+    {"poll", PURPOSE_WORK},           {"accept", PURPOSE_WORK},
+    {"signal", PURPOSE_WORK},         {"child", PURPOSE_END},
     {"sleep", PURPOSE_REST},          {"read", PURPOSE_REST},
     {"preempted", PURPOSE_HINDRANCE}, {"page fault", PURPOSE_HINDRANCE},
     {"stopped", PURPOSE_HINDRANCE},   {NULL, PURPOSE_OTHER},

@@ -6,6 +6,7 @@
 #define MS UINT64_C(1000000)
 #define LOCK "start;work@pool.c:20;libc.so.6!pthread_mutex_lock"
 #define UNLOCK "start;hold@pool.c:50;libc.so.6!pthread_mutex_unlock"
+#define JIT MODULE_LISTED_CODE "!*"
 #define TAKE "start;take@pool.c:30;libc.so.6!pthread_cond_wait"
 
 struct run {
@@ -246,6 +247,29 @@ static void probes_and_cross_calls_have_labels(void **state) {
     free(file.items);
 }
 
+static void a_script_owns_what_its_engine_does_for_it(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"node!main;" JIT "load@node:fs:1;" JIT "free@/app.js:3;" JIT "Builtin:Sort;node!v8::Heap::Collect", "free"},
+        {"node!main;" JIT "run@/app.js:3;" JIT "read@node:fs:9;libc.so.6!read", "run"},
+        {"node!main;" JIT "Builtin:JSEntry;" JIT "load@node:fs:1;node!v8::Parse", "v8::Parse"},
+        {"node!main;" JIT "run@/app.js:3;node!v8::Call;addon.node!hash@hash.c:4", "hash"},
+        {JIT "App.run@App.java:3>App.add@App.java:8>Map.put@java/util/Map.java:1;libjvm.so!gc",
+         "App.add"},
+        {JIT "f@/app.py:0;python3.12!eval;" JIT "dumps@/usr/lib/python3.12/json/e.py:0", "f"},
+        {JIT "f@/app.py:0;" JIT "g@/usr/lib/python3/dist-packages/g.py:0;python3.12!eval", "g"},
+        {"main@jit.c:5;" JIT "generated", "generated"},
+        {JIT "run@/app.js:3;[wick]", "[wick]"},
+    };
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        struct run run = run_start();
+        builder_sample(&run.builder, MS, run.main, cases[index][0], MS);
+        byte_array file = finish(&run);
+        ASSERT_JSON_FIELDS(run_on(file, "top FILE --json").out, "0/function", cases[index][1]);
+        free(file.items);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waits_have_their_wakers),
@@ -257,6 +281,7 @@ int main(void) {
         cmocka_unit_test(sampled_waits_are_marked),
         cmocka_unit_test(io_has_bytes_calls_and_latency),
         cmocka_unit_test(probes_and_cross_calls_have_labels),
+        cmocka_unit_test(a_script_owns_what_its_engine_does_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
