@@ -250,7 +250,9 @@ static void probes_and_cross_calls_have_labels(void **state) {
 static void a_script_owns_what_its_engine_does_for_it(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"node!main;" JIT "load@node:fs:1;" JIT "free@/app.js:3;" JIT "Builtin:Sort;node!v8::Heap::Collect", "free"},
+        {"node!main;" JIT "load@node:fs:1;" JIT "free@/app.js:3;" JIT
+         "Builtin:Sort;node!v8::Heap::Collect",
+         "free"},
         {"node!main;" JIT "run@/app.js:3;" JIT "read@node:fs:9;libc.so.6!read", "run"},
         {"node!main;" JIT "Builtin:JSEntry;" JIT "load@node:fs:1;node!v8::Parse", "v8::Parse"},
         {"node!main;" JIT "run@/app.js:3;node!v8::Call;addon.node!hash@hash.c:4", "hash"},
