@@ -1,8 +1,7 @@
 #include "query/user_code.h"
 
+#include "base/text.h"
 #include "query/frame_roles.h"
-
-#include <fnmatch.h>
 
 // Each list ends in NULL.
 
@@ -35,6 +34,13 @@ static const char *const library_namespaces[] = {
     "std::",        "__gnu_cxx::",     "__cxxabiv1::",  "alloc::alloc::", "alloc::raw_vec::",
     "alloc::vec::", "alloc::string::", "alloc::fmt::",  "core::fmt::",    "core::iter::",
     "core::ops::",  "core::ptr::",     "core::slice::", "hashbrown::",    NULL};
+
+// Globs over base names, and over the paths of sources and modules.
+static const char *const engine_modules[] = {"node",      "nodejs",     "libnode.so*", "libuv.so*",
+                                             "libjvm.so", "libjava.so", "libnio.so",   "libnet.so",
+                                             "libzip.so", "python3*",   "libpython3*", NULL};
+static const char *const engine_paths[] = {"node:*", "java/*",    "javax/*",          "jdk/*",
+                                           "sun/*",  "<frozen *", "*/lib/python3*/*", NULL};
 
 // Globs over names without their parameters and template arguments.
 static const char *const allocation_wrappers[] = {"x[mc]alloc",
@@ -97,6 +103,8 @@ bool frame_is_user_code(const struct trace *trace, const struct trace_frame *fra
     if (frame->type == FRAME_KERNEL || frame->type == FRAME_MARKER ||
         julia_frame_role(trace, frame) != JULIA_NONE)
         return false;
+    if (frame->type == FRAME_JIT)
+        return true; // a script may call a function anything, even "free"
     uint32_t module = trace->locations.items[frame->location].module;
     const char *module_name = basename(trace_text(trace, trace->modules.items[module].path));
     const char *function = trace_text(trace, frame->function);
@@ -115,9 +123,24 @@ bool frame_is_allocation_wrapper(const struct trace *trace, const struct trace_f
         return false;
     char *name = allocate_copy(qualified_name(function));
     name[strcspn(name, "(<.")] = '\0'; // a dot starts the suffix of a compiler's clone
-    const char *const *glob = allocation_wrappers;
-    while (*glob && fnmatch(*glob, name, 0) != 0)
-        glob++;
+    bool is_wrapper = text_matches_any(name, allocation_wrappers);
     free(name);
-    return *glob;
+    return is_wrapper;
+}
+
+bool location_is_listed(const struct trace *trace, uint32_t location) {
+    uint32_t module = trace->locations.items[location].module;
+    return strcmp(trace_text(trace, trace->modules.items[module].path), MODULE_LISTED_CODE) == 0;
+}
+
+bool frame_is_of_engine(const struct trace *trace, const struct trace_frame *frame) {
+    uint32_t module = trace->locations.items[frame->location].module;
+    const char *path = trace_text(trace, trace->modules.items[module].path);
+    if (text_matches_any(basename(path), engine_modules))
+        return true;
+    bool is_generated = location_is_listed(trace, frame->location);
+    if (is_generated)
+        path = trace_text(trace, frame->file);
+    return (is_generated && !*path) ||
+           (text_matches_any(path, engine_paths) && !strstr(path, "-packages/"));
 }

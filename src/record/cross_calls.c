@@ -33,7 +33,6 @@ struct tap {
 struct cross_calls {
     struct counted_events events;
     struct tap taps[TAP_COUNT];
-    struct kernel_symbols symbols;
     ARRAY(uint64_t) queued; // the latest function, by the sending CPU
 };
 
@@ -76,9 +75,9 @@ static void add_sent(struct tap *tap, const struct perf_sample *sample, uint64_t
     struct cross_calls *calls = tap->calls;
     uint64_t handler = tracepoint_number(tap->function, sample);
     uint64_t *queued = queued_on(calls, sample->cpu);
-    const char *function = kernel_symbols_find(&calls->symbols, handler);
+    const char *function = kernel_symbols_find(kernel_symbols_running(), handler);
     if (function && *queued && strcmp(function, QUEUE_HANDLER) == 0)
-        function = kernel_symbols_find(&calls->symbols, *queued);
+        function = kernel_symbols_find(kernel_symbols_running(), *queued);
     *queued = 0;
     add(calls, sample, handler ? reason_for(function) : "reschedule", count);
 }
@@ -158,7 +157,6 @@ static void close_cross_calls(void *state) {
             perf_withdraw(calls->events.recording->perf, &tap->listener);
         tracepoint_clear(&tap->tracepoint);
     }
-    kernel_symbols_clear(&calls->symbols);
     free(calls->queued.items);
     free(calls);
 }
@@ -177,13 +175,11 @@ static void *open_cross_calls(struct recording *recording, struct error *error) 
     recording_add_source(recording, SOURCE_CROSS_CALLS,
                          has_all ? "every one sent outside an interrupt, from the ipi tracepoints"
                                  : "TLB shootdowns, from tlb:tlb_flush");
-    if (has_all)
-        kernel_symbols_load(&calls->symbols, "/proc/kallsyms");
     if (!has_all)
         recording_note(recording, SOURCE_CROSS_CALLS,
                        "cross calls are only TLB shootdowns, one for each flush however many CPUs "
                        "it reaches: the rest needs Linux 6.5");
-    else if (!calls->symbols.ranges.count)
+    else if (!kernel_symbols_running()->ranges.count)
         recording_note(recording, SOURCE_CROSS_CALLS,
                        "most cross calls lack their reason, since /proc/kallsyms hides its "
                        "addresses: see kernel.kptr_restrict");

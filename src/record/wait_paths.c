@@ -1,25 +1,16 @@
 #include "record/wait_paths.h"
 
-static void *load_symbols(void *symbols) {
-    kernel_symbols_load(symbols, "/proc/kallsyms");
-    return NULL;
-}
+#include "symbols/kernel_symbols.h"
 
-static void finish_loading(struct wait_paths *paths) {
-    if (paths->is_loading)
-        pthread_join(paths->loader, NULL);
-    paths->is_loading = false;
+static void *load_symbols(void *unused) {
+    kernel_symbols_running();
+    return unused;
 }
 
 uint32_t wait_paths_add(struct wait_paths *paths, const uint64_t *addresses, size_t count) {
     uint64_t hash = count;
     for (size_t index = 0; index < count; index++)
         hash = hash_mix(hash ^ addresses[index]);
-    if (!paths->paths.count) {
-        paths->is_loading = !pthread_create(&paths->loader, NULL, load_symbols, &paths->symbols);
-        if (!paths->is_loading)
-            load_symbols(&paths->symbols);
-    }
     if (!map_get(&paths->by_hash, hash)) {
         struct wait_path path = {0};
         for (size_t index = 0; index < count; index++)
@@ -28,6 +19,13 @@ uint32_t wait_paths_add(struct wait_paths *paths, const uint64_t *addresses, siz
         map_put(&paths->by_hash, hash, paths->paths.count);
     }
     return WAIT_REASON_COUNT + (uint32_t)map_get(&paths->by_hash, hash) - 1;
+}
+
+void wait_paths_prepare(struct wait_paths *paths, uint32_t cause) {
+    if (cause < WAIT_REASON_COUNT || paths->is_needed)
+        return;
+    paths->is_needed = true;
+    paths->is_loading = pthread_create(&paths->loader, NULL, load_symbols, NULL) == 0;
 }
 
 bool wait_paths_are_ready(struct wait_paths *paths) {
@@ -48,10 +46,10 @@ enum wait_reason wait_paths_reason(struct wait_paths *paths, uint32_t cause) {
     struct wait_path *path = &paths->paths.items[cause - WAIT_REASON_COUNT];
     if (path->reason != WAIT_UNKNOWN)
         return path->reason;
-    finish_loading(paths);
     path->reason = WAIT_OTHER;
     for (size_t index = path->addresses.count; index-- && path->reason == WAIT_OTHER;) {
-        const char *name = kernel_symbols_find(&paths->symbols, path->addresses.items[index] - 1);
+        const char *name =
+            kernel_symbols_find(kernel_symbols_running(), path->addresses.items[index] - 1);
         if (name)
             path->reason = wait_reason_of_kernel_function(name);
     }
@@ -59,8 +57,8 @@ enum wait_reason wait_paths_reason(struct wait_paths *paths, uint32_t cause) {
 }
 
 void wait_paths_clear(struct wait_paths *paths) {
-    finish_loading(paths);
-    kernel_symbols_clear(&paths->symbols);
+    if (paths->is_loading)
+        pthread_join(paths->loader, NULL);
     ARRAY_EACH (path, paths->paths)
         free(path->addresses.items);
     free(paths->paths.items);

@@ -8,7 +8,6 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "record/wait_reasons.h"
-#include "symbols/kernel_symbols.h"
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -22,13 +21,15 @@ struct wait_path {
 struct wait_paths {
     ARRAY(struct wait_path) paths;
     struct map by_hash; // positions from 1
-    struct kernel_symbols symbols;
     pthread_t loader;
-    bool is_loading;
+    bool is_needed, is_loading;
 };
 
 // Returns a cause: a wait_reason, or above those the number of a path.
 uint32_t wait_paths_add(struct wait_paths *paths, const uint64_t *addresses, size_t count);
+
+// Starts reading the symbols, if the cause needs them.
+void wait_paths_prepare(struct wait_paths *paths, uint32_t cause);
 
 // Whether wait_paths_reason would answer without waiting.
 bool wait_paths_are_ready(struct wait_paths *paths);

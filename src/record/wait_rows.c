@@ -58,6 +58,7 @@ void wait_rows_add(struct wait_rows *rows, const struct wait *wait) {
         rows->interval = interval;
         rows->interval_waits = 0;
     }
+    wait_paths_prepare(&rows->paths, wait->site.cause);
     rows->truncated += wait->site.is_truncated;
     if (rows->interval_waits++ >= SINGLE_WAITS_PER_INTERVAL && wait->duration < LONGEST_SUMMED_NS) {
         uint64_t hash = hash_of(wait), position = map_get(&rows->by_hash, hash);

@@ -1,8 +1,11 @@
 #include "record/wait_switches.h"
 
+#include "record/perf_rings.h"
 #include "record/stacks.h"
 
+#include <pthread.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 enum {
     TIMES_RING = 2 << 20,
@@ -119,7 +122,13 @@ static bool listen_to_wakers(struct wait_switches *switches, struct perf *perf) 
     if (!tracepoint_load(&switches->waking, "sched", "sched_waking", &switches->wakers, &ignored))
         return false;
     switches->woken_field = tep_find_field(switches->waking.event, "pid");
-    return perf_listen(perf, &switches->wakers, &ignored);
+    if (!perf_listen(perf, &switches->wakers, &ignored))
+        return false;
+    struct perf_event_attr idle = {.type = PERF_TYPE_TRACEPOINT,
+                                   .config = switches->wakers.attributes.config,
+                                   .disabled = true};
+    switches->keeper = perf_open_event(idle, 0, -1);
+    return true;
 }
 
 bool wait_switches_open(struct wait_switches *switches, struct wait_threads *threads,
@@ -148,8 +157,22 @@ bool wait_switches_open(struct wait_switches *switches, struct wait_threads *thr
     return true;
 }
 
+static void *close_keeper(void *descriptor) {
+    close((int)(intptr_t)descriptor);
+    return NULL;
+}
+
+// Closing a tracepoint's last event sleeps for tens of milliseconds. The keeper is there to be that
+// last one, so that the file can be finished meanwhile.
 void wait_switches_clear(struct wait_switches *switches) {
     tracepoint_clear(&switches->waking);
+    if (!switches->has_wakers)
+        return;
+    pthread_t closer;
+    if (pthread_create(&closer, NULL, close_keeper, (void *)(intptr_t)switches->keeper) == 0)
+        pthread_detach(closer);
+    else
+        close(switches->keeper);
 }
 
 // A change of period would not reach the events that threads have inherited, as these calls do.

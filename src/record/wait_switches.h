@@ -14,6 +14,7 @@ struct wait_switches {
     struct tracepoint waking;
     struct tep_format_field *woken_field;
     bool has_stacks, has_wakers;
+    int keeper;        // of the tracepoint, if `has_wakers`
     bool is_thinned;   // `every_stack` and `wakers` are off
     int64_t allowance; // of switches, before that happens
     uint64_t allowed_until;

@@ -25,8 +25,8 @@ static const char with_nothing[] = "perf_event_open is refused and /proc has no 
 
 static void close_waits(void *state) {
     struct waits *waits = state;
-    wait_threads_close(&waits->threads);
     wait_switches_clear(&waits->switches);
+    wait_threads_close(&waits->threads);
     wait_peeks_clear(&waits->peeks);
     free(waits);
 }

@@ -2,6 +2,7 @@
 
 #include "symbols/demangle.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 enum {
@@ -49,4 +50,16 @@ void kernel_symbols_clear(struct kernel_symbols *symbols) {
     arena_clear(&symbols->arena);
     free(symbols->ranges.items);
     *symbols = (struct kernel_symbols){0};
+}
+
+static struct kernel_symbols running;
+
+static void load_running(void) {
+    kernel_symbols_load(&running, "/proc/kallsyms");
+}
+
+const struct kernel_symbols *kernel_symbols_running(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_running);
+    return &running;
 }

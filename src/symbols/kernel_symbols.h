@@ -14,3 +14,6 @@ struct kernel_symbols {
 void kernel_symbols_load(struct kernel_symbols *symbols, const char *path);
 const char *kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address);
 void kernel_symbols_clear(struct kernel_symbols *symbols);
+
+// Those of the running kernel. The first call reads them, which is slow; any thread may call.
+const struct kernel_symbols *kernel_symbols_running(void);

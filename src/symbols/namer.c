@@ -24,8 +24,6 @@ struct namer {
     struct map modules; // by image
     struct debug_search search;
     struct packages packages;
-    struct kernel_symbols kernel;
-    bool has_kernel;
     struct arena arena;
     frame_array frames;
     char *made_name; // the latest name that is in no table
@@ -58,7 +56,6 @@ void namer_destroy(struct namer *namer) {
     map_clear(&namer->modules);
     debug_search_clear(&namer->search);
     packages_clear(&namer->packages);
-    kernel_symbols_clear(&namer->kernel);
     arena_clear(&namer->arena);
     free(namer->frames.items);
     free(namer->made_name);
@@ -169,10 +166,7 @@ struct named_frames namer_name(struct namer *namer, struct image *image, uint64_
 }
 
 struct named_frames namer_name_kernel(struct namer *namer, uint64_t address) {
-    if (!namer->has_kernel)
-        kernel_symbols_load(&namer->kernel, "/proc/kallsyms");
-    namer->has_kernel = true;
-    const char *name = kernel_symbols_find(&namer->kernel, address);
+    const char *name = kernel_symbols_find(kernel_symbols_running(), address);
     namer->frames.count = 0;
     ARRAY_PUSH(namer->frames,
                {.function = name ? name : MARKER_KERNEL, .file = "", .type = FRAME_KERNEL});

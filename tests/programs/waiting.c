@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -102,7 +103,8 @@ static void brief(void) {
 }
 
 FRAME void *compete(void *unused) {
-    MEASURE("compete", burn(0.3));
+    prctl(PR_SET_NAME, "rival");
+    MEASURE("compete", burn(0.25));
     return NULL;
 }
 
@@ -116,18 +118,19 @@ static void crowded(void) {
 }
 
 FRAME void *stay_idle(void *unused) {
+    prctl(PR_SET_NAME, "idler");
     for (;;)
         pause();
 }
 
-// Its idle threads never wake.
+// Works and sleeps until its input ends. Its idle threads never wake.
 static void idle(void) {
     for (long index = 0; index < count; index++)
         start_thread(stay_idle);
-    puts("ready 0");
+    puts("ready");
     fflush(stdout);
-    for (int round = 0; round < 10; round++) {
-        burn(0.02);
+    while (poll(&(struct pollfd){0, POLLIN}, 1, 0) == 0) {
+        burn(0.03);
         sleep_once(150000);
     }
 }
@@ -175,6 +178,27 @@ static void ping_pong(pid_t recorder) {
     CHECK(!recorder || kill(recorder, SIGCONT) == 0);
     pthread_join(partner, NULL);
     MEASURE("sleep_once", sleep_once(500000));
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("switches %ld\n", usage.ru_nvcsw + usage.ru_nivcsw);
+}
+
+static volatile int is_resumed;
+
+FRAME void *resume_recorder(void *unused) {
+    nap(1000000);
+    CHECK(kill(getppid(), SIGCONT) == 0);
+    is_resumed = 1;
+    return NULL;
+}
+
+// Fills the agent's ring while the recorder is stopped.
+FRAME void outrun_recorder(void) {
+    pthread_t resumer = start_thread(resume_recorder);
+    CHECK(kill(getppid(), SIGSTOP) == 0);
+    while (!is_resumed)
+        free(keep(malloc(8)));
+    pthread_join(resumer, NULL);
 }
 
 FRAME void await_child(void) {
@@ -205,6 +229,8 @@ int main(int argc, char **argv) {
         descend(100);
     else if (strcmp(argv[1], "child") == 0)
         await_child();
+    else if (strcmp(argv[1], "outrun") == 0)
+        outrun_recorder();
     else if (strcmp(argv[1], "secret") == 0)
         MEASURE("sleep_once", prctl(PR_SET_DUMPABLE, 0); sleep_once(1000000));
     else
