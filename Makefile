@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= /usr/bin/python3
 MAKEFLAGS += --no-print-directory
 
-C_FILES = $(shell find src tests bench include examples/jit -name '*.[ch]' -o -name '*.cpp')
+C_FILES = $(shell find src tests bench include examples/jit examples/commit -name '*.[ch]' -o -name '*.cpp')
 JULIA_VERSIONS = 1.12 1.10
 # By file, since the tests of a file share their recordings.
 PYTEST = $(PYTHON) -m pytest tests/system --numprocesses $(JOBS) --dist loadfile --durations 10

@@ -23,6 +23,7 @@ struct counter {
     struct counter_choice choice;
     ARRAY(int) descriptors; // copies, since perf closes its own before the last reading
     uint64_t sampled;
+    bool was_paused;
 };
 
 struct counters {
@@ -36,6 +37,7 @@ struct counters {
 static void on_sample(struct perf_listener *listener, const struct perf_sample *sample) {
     struct counter *counter = (struct counter *)listener;
     counter->sampled += counter->choice.period;
+    counter->was_paused |= sample->thread->process->pauses > 0;
     counted_events_add(&counter->events, sample, counted_stack_of(sample), 0,
                        counter->choice.period);
 }
@@ -172,7 +174,7 @@ static void write_remainder(struct counters *counters, const struct counter *cou
     uint64_t total = read_total(counter);
     if (total <= counter->sampled || !counters->context)
         return;
-    if (recording->options->delay || counters->was_left_running) {
+    if (recording->options->delay || counter->was_paused || counters->was_left_running) {
         recording_note(recording, SOURCE_EVENTS,
                        "%s is the sum of its samples alone, since the counter also ran outside "
                        "the recording",

@@ -86,6 +86,26 @@ def wick_as_root(own_wick):
     return own_wick
 
 
+@pytest.fixture
+def wick_tracing(wick_as_root):
+    if re.search("^io +limited +none", wick_as_root.run("doctor").stdout, re.MULTILINE):
+        pytest.skip("needs the kernel's tracepoints")
+    return wick_as_root
+
+
+@pytest.fixture
+def hiding():
+    """Makes a wick see a kernel that lacks a group of tracepoints, in a namespace of its own."""
+    def hide(wick, group):
+        tracing = "/sys/kernel/tracing"
+        wick.wrapper = ["unshare", "-m", "sh", "-c",
+                        f"{{ test -d {tracing}/events || mount -t tracefs none {tracing}; }} && "
+                        f'mount -t tmpfs none {tracing}/events/{group} && exec "$@"', "sh"]
+        if subprocess.run([*wick.wrapper, "true"], stderr=subprocess.DEVNULL).returncode:
+            pytest.skip(f"cannot hide the tracepoints {group} in a mount namespace")
+    return hide
+
+
 @pytest.fixture(params=["wick_as_root", "wick_with_perf", "wick_without_perf"])
 def any_wick(request):
     return request.getfixturevalue(request.param)
