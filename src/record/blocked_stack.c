@@ -52,6 +52,16 @@ static uint64_t function_around(const struct process *process, uint64_t address)
     return start ? start + range->bias : 0;
 }
 
+// A walk also ends at a return address of zero, which a wrong guess can easily lead to.
+static bool ends_at_entry_point(const struct search *search) {
+    uint64_t address = search->frames[search->count - 1];
+    const struct code_range *range = address_space_find(&search->thread->process->code, address);
+    struct cfi_row row;
+    return range && range->module &&
+           image_find_row(range->module->image, address - range->bias, &row) &&
+           row.places[CFI_RIP] == CFI_UNDEFINED;
+}
+
 static uint64_t relative_target(const uint8_t *displacement, uint64_t next_instruction) {
     int32_t distance;
     memcpy(&distance, displacement, sizeof distance);
@@ -101,7 +111,8 @@ static bool search_frame_pointer(struct search *search) {
             continue;
         if (target == CALLS_IT)
             return true;
-        possible = frame;
+        if (ends_at_entry_point(search))
+            possible = frame;
     }
     return walk(search, possible);
 }

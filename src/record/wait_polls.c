@@ -1,5 +1,6 @@
 #include "record/wait_polls.h"
 
+#include "record/monitor.h"
 #include "record/process_tree.h"
 #include "record/processes.h"
 
@@ -157,6 +158,9 @@ static void settle(struct wait_threads *threads, struct waiter *waiter) {
 
 void wait_polls_finish(struct wait_threads *threads, struct waiter *waiter, uint64_t time) {
     uint64_t last_seen = waiter->polls.settled.time;
+    // Without perf, nothing else tells of the name of a thread that outlives the recording.
+    if (waiter->is_waiting && waiter->sighting.state != SIGHTING_GONE)
+        monitor_read_name(process_thread(waiter->process, waiter->tid));
     if (waiter->is_waiting)
         end_wait(threads, waiter, time > last_seen ? time - last_seen : 0);
     if (waiter->polls.debt > TICK_NS)

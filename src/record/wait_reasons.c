@@ -100,10 +100,12 @@ enum wait_reason wait_reason_of_call(long number) {
 }
 
 // A system call's entry point may have jumped to the function that does the work, which the kernel
-// names after the call too. The compiler adds suffixes such as ".constprop.0".
+// names after the call too. A call without arguments shares its entry point with the 32-bit one.
+// The compiler adds suffixes such as ".constprop.0".
 enum wait_reason wait_reason_of_kernel_function(const char *name) {
-    static const char *const prefixes[] = {"__x64_sys_", "__do_sys_", "__se_sys_", "__sys_",
-                                           "ksys_",      "do_sys_",   "do_",       "kernel_"};
+    static const char *const prefixes[] = {"__x64_sys_", "__ia32_sys_", "__do_sys_",
+                                           "__se_sys_",  "__sys_",      "ksys_",
+                                           "do_sys_",    "do_",         "kernel_"};
     for (size_t index = 0; index < COUNT_OF(prefixes); index++)
         if (text_starts_with(name, prefixes[index])) {
             name += strlen(prefixes[index]);
