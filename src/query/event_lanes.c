@@ -10,12 +10,18 @@ static bool has_lanes(const char *kind) {
 
 struct lane_finder {
     const struct trace *trace;
-    bool *has_spans; // by thread
+    bool *has_spans, *has_idle; // by thread
 };
 
 static void note_thread(const struct trace_event *event, void *state) {
     const struct lane_finder *finder = state;
     finder->has_spans[finder->trace->contexts.items[event->context].thread] = true;
+}
+
+static void note_waiter(const struct trace_event *wait, enum wait_concern concern, void *state) {
+    const struct lane_finder *finder = state;
+    note_thread(wait, state);
+    finder->has_idle[finder->trace->contexts.items[wait->context].thread] |= concern == WAIT_IDLE;
 }
 
 // Waits come first, so that they lie next to the CPU time that they complement.
@@ -31,21 +37,28 @@ bool event_lanes_make(struct event_lanes *lanes, const struct selection *selecti
                       struct error *error) {
     const struct trace *trace = selection->trace;
     *lanes = (struct event_lanes){0};
-    struct lane_finder finder = {trace, allocate_zeroed(trace->threads.count, sizeof(bool))};
+    struct lane_finder finder = {trace, allocate_zeroed(trace->threads.count, sizeof(bool)),
+                                 allocate_zeroed(trace->threads.count, sizeof(bool))};
+    struct selection always = selection_at_any_time(selection);
     bool made = true;
     for (uint32_t row = 1; made && row < trace->kinds.count; row++) {
         const char *kind = trace_text(trace, trace->kinds.items[row].name);
         if (!has_lanes(kind) || trace_find_kind(trace, kind) != row)
             continue;
         memset(finder.has_spans, false, trace->threads.count);
-        made = events_visit_always(selection, row, note_thread, &finder, error);
+        bool is_of_waits = strcmp(kind, KIND_OFF_CPU) == 0;
+        made = is_of_waits ? waits_visit(&always, note_waiter, &finder, error)
+                           : events_visit(&always, row, note_thread, &finder, error);
         for (uint32_t thread = 1; thread < trace->threads.count; thread++)
             if (finder.has_spans[thread])
-                ARRAY_PUSH(lanes->rows, {.kind = kind, .thread = thread});
+                ARRAY_PUSH(lanes->rows, {.kind = kind,
+                                         .thread = thread,
+                                         .has_idle = is_of_waits && finder.has_idle[thread]});
     }
     if (lanes->rows.count)
         qsort(lanes->rows.items, lanes->rows.count, sizeof *lanes->rows.items, compare_lanes);
     free(finder.has_spans);
+    free(finder.has_idle);
     return made;
 }
 

@@ -17,6 +17,7 @@ struct lane_span {
 struct event_lane {
     const char *kind;
     uint32_t thread;
+    bool has_idle;                 // at any time
     ARRAY(struct lane_span) spans; // in the file's order
 };
 

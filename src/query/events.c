@@ -42,9 +42,7 @@ bool events_visit(const struct selection *selection, uint32_t kind, event_visito
 
 bool events_visit_always(const struct selection *selection, uint32_t kind, event_visitor *visit,
                          void *state, struct error *error) {
-    struct selection always = *selection;
-    always.from = 0;
-    always.to = UINT64_MAX;
+    struct selection always = selection_at_any_time(selection);
     return events_visit(&always, kind, visit, state, error);
 }
 

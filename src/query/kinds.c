@@ -39,11 +39,16 @@ bool kind_is_memory(const char *kind) {
     return false;
 }
 
+static bool is_counter(const char *kind) {
+    return text_starts_with(kind, KIND_EVENT_PREFIX);
+}
+
 static struct known_kind look_up(const char *kind) {
     for (size_t row = 0; row < COUNT_OF(known_kinds); row++)
         if (strcmp(kind, known_kinds[row].kind) == 0)
             return known_kinds[row];
-    return (struct known_kind){.kind = kind, .counted = kind_is_probe(kind) ? "hits" : "events"};
+    const char *counted = kind_is_probe(kind) ? "hits" : is_counter(kind) ? "samples" : "events";
+    return (struct known_kind){.kind = kind, .counted = counted};
 }
 
 bool kind_is_io(const char *kind) {
@@ -55,7 +60,7 @@ bool kind_is_probe(const char *kind) {
 }
 
 bool kind_is_of_system(const char *kind) {
-    return kind_is_io(kind) || kind_is_probe(kind) || text_starts_with(kind, KIND_EVENT_PREFIX) ||
+    return kind_is_io(kind) || kind_is_probe(kind) || is_counter(kind) ||
            strcmp(kind, KIND_FAULTS) == 0 || strcmp(kind, KIND_CROSS_CALLS) == 0;
 }
 
@@ -96,6 +101,8 @@ enum quantity_unit kind_unit(const struct trace *trace, const char *kind) {
 }
 
 const char *kind_source(const char *kind) {
+    if (kind_is_probe(kind) || is_counter(kind))
+        return is_counter(kind) ? "events" : "probes";
     const char *source = look_up(kind).source;
     return source ? source : kind;
 }

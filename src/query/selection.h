@@ -31,6 +31,14 @@ bool selection_make(struct selection *selection, const struct trace *trace,
                     const struct filter *filter, struct error *error);
 void selection_clear(struct selection *selection);
 
+// Shares the flags, and is not to be cleared.
+static inline struct selection selection_at_any_time(const struct selection *selection) {
+    struct selection always = *selection;
+    always.from = 0;
+    always.to = UINT64_MAX;
+    return always;
+}
+
 // A row of `processes`, or zero.
 static inline uint32_t context_process(const struct trace *trace, uint32_t context) {
     const struct trace_context *row = &trace->contexts.items[context];

@@ -7,7 +7,7 @@
 struct thread_tally {
     uint32_t thread;
     uint64_t samples, places; // of the selection, at any time; a place is a context with spans
-    bool has_lanes;
+    bool has_lanes, is_idle;
 };
 
 struct sample_counter {
@@ -34,6 +34,8 @@ static bool tally_threads(struct thread_tally *tallies, const struct selection *
 
 static int compare_threads(const void *left_tally, const void *right_tally) {
     const struct thread_tally *left = left_tally, *right = right_tally;
+    if (left->is_idle != right->is_idle)
+        return left->is_idle - right->is_idle;
     return (left->thread > right->thread) - (left->thread < right->thread);
 }
 
@@ -49,8 +51,10 @@ static bool choose_threads(struct tracks *tracks, const struct selection *select
     const struct trace *trace = selection->trace;
     struct thread_tally *tallies = allocate_zeroed(trace->threads.count, sizeof *tallies);
     bool chosen = tally_threads(tallies, selection, error);
-    ARRAY_EACH (lane, tracks->lanes.rows)
+    ARRAY_EACH (lane, tracks->lanes.rows) {
         tallies[lane->thread].has_lanes = true;
+        tallies[lane->thread].is_idle |= lane->has_idle;
+    }
     size_t count = 0;
     for (size_t thread = 1; thread < trace->threads.count; thread++)
         if (tallies[thread].samples || tallies[thread].places || tallies[thread].has_lanes)

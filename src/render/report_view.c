@@ -120,7 +120,7 @@ static void print_memory(const struct terminal *terminal, const struct findings 
     const char *account = is_of_regions ? " in regions" : "";
     print_series(terminal, findings);
     print_peak(terminal, peak_title(findings), &findings->peak,
-               findings->system.others.count ? MINOR_ROWS : PEAK_ROWS);
+               system_has_rows(findings) ? MINOR_ROWS : PEAK_ROWS);
     char *live =
         findings->live_is_never_freed
             ? allocate_format("Never freed%s", account)
@@ -203,9 +203,8 @@ static void print_work(const struct terminal *terminal, const struct findings *f
     }
 }
 
-// What was asked for by name gets the room.
 static size_t cpu_rows(const struct findings *findings) {
-    return findings->system.others.count ? MINOR_ROWS : CPU_ROWS;
+    return system_has_rows(findings) ? MINOR_ROWS : CPU_ROWS;
 }
 
 // Julia's compilations and phases are among its findings, and its heap is not freed at exit.
@@ -214,7 +213,7 @@ static void print_for_julia(const struct terminal *terminal, const struct findin
     runtime_print(terminal, &findings->runtime, map);
     if (findings->has_cpu)
         print_section(terminal, "CPU time", "", &findings->cpu, cpu_rows(findings));
-    system_print(terminal, findings);
+    system_print(terminal, findings, true);
     if (findings->has_memory) {
         print_series(terminal, findings);
         print_peak(terminal, peak_title(findings), &findings->peak, MINOR_ROWS);
@@ -235,7 +234,7 @@ void report_print(const struct terminal *terminal, const struct findings *findin
     if (findings->has_cpu)
         print_section(terminal, "CPU time", "", &findings->cpu,
                       findings->phases.rows.count ? MINOR_ROWS : cpu_rows(findings));
-    system_print(terminal, findings);
+    system_print(terminal, findings, findings->phases.rows.count || findings->runtime.rows.count);
     if (findings->has_memory && findings->account == ACCOUNT_PROCESS)
         print_memory(terminal, findings);
     if (findings->process_peak.sites.rows.count)

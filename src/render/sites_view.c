@@ -92,9 +92,13 @@ static void add_waker(struct table *table, const struct site *site, bool is_brie
     }
     char *place = *waker->file ? allocate_format("%s:%u", basename(waker->file), waker->line)
                                : shorten_to_bare_function(waker->function, WAKER_WIDTH);
-    table_add(table, "%s%s%s%s (%s)", is_brief ? "woken by " : "", place,
-              *place && *waker->thread ? " in " : "", waker->thread,
-              quantity_format_share(waker->value, site->value).text);
+    char *share =
+        waker->value < site->value
+            ? allocate_format(" (%s)", quantity_format_share(waker->value, site->value).text)
+            : allocate_copy("");
+    table_add(table, "%s%s%s%s%s", is_brief ? "woken by " : "", place,
+              *place && *waker->thread ? " in " : "", waker->thread, share);
+    free(share);
     free(place);
 }
 

@@ -13,9 +13,11 @@ enum {
     NOTABLE_PERCENT = 5, // of the CPU time for all waits, and of those for one of them
     MINOR_PERCENT = 1,   // a site below this gets no row
     WAIT_ROWS = 4,
+    CROWDED_WAIT_ROWS = 2,
     NAMED_WAITS = 3,
     THREAD_ROWS = 3,
     KIND_ROWS = 3,
+    FEW_KINDS = 2,
     MOST_KINDS = 6,
     LINES_FOR_KINDS = 18, // with two for each heading
     JSON_THREADS = 1000,
@@ -32,7 +34,7 @@ static void print_finding(const struct terminal *terminal, const struct kind_fin
     char *name = caption_kind(sites->kind);
     char *title = allocate_format("%s%s", name, finding->is_sampled ? CAPTION_SAMPLED : "");
     terminal_title(terminal, title, summary);
-    size_t rows = 1;
+    size_t rows = most_rows > 0;
     while (rows < most_rows && rows < sites->rows.count &&
            reaches(sites->rows.items[rows].value, sites->total, MINOR_PERCENT))
         rows++;
@@ -92,17 +94,27 @@ static void print_threads(const struct terminal *terminal, const struct findings
     table_finish(&table, terminal);
 }
 
-static void print_waits(const struct terminal *terminal, const struct findings *findings) {
+static bool is_notable(const struct findings *findings, uint64_t time) {
+    return findings->has_cpu
+               ? time >= NOTABLE_NANOSECONDS && reaches(time, findings->cpu.total, NOTABLE_PERCENT)
+               : time > 0;
+}
+
+static void print_waits(const struct terminal *terminal, const struct findings *findings,
+                        bool is_crowded) {
     const struct system_findings *system = &findings->system;
     uint64_t time = system->waits.sites.total;
-    bool is_notable =
-        time >= NOTABLE_NANOSECONDS && reaches(time, findings->cpu.total, NOTABLE_PERCENT);
-    if (!system->has_waits || (findings->has_cpu && !is_notable))
-        return;
-    print_finding(terminal, &system->waits, summarise_waits(system), WAIT_ROWS);
-    print_idle(terminal, system->idle);
-    if (findings->has_cpu)
-        print_threads(terminal, findings);
+    if (is_notable(findings, time)) {
+        print_finding(terminal, &system->waits, summarise_waits(system),
+                      is_crowded ? CROWDED_WAIT_ROWS : WAIT_ROWS);
+        print_idle(terminal, system->idle);
+        if (findings->has_cpu && !is_crowded)
+            print_threads(terminal, findings);
+    } else if (!is_crowded && is_notable(findings, system->idle.time)) {
+        print_finding(terminal, &system->waits,
+                      allocate_copy(quantity_format(time, QUANTITY_NANOSECONDS).text), 0);
+        print_idle(terminal, system->idle);
+    }
 }
 
 static char *summarise(const struct sites *sites) {
@@ -143,8 +155,16 @@ static void print_others(const struct terminal *terminal, const struct system_fi
     print_names(terminal, "Recorded, and none happened", &empty_names, empty);
 }
 
-void system_print(const struct terminal *terminal, const struct findings *findings) {
-    print_waits(terminal, findings);
+bool system_has_rows(const struct findings *findings) {
+    ARRAY_EACH (other, findings->system.others)
+        if (other->sites.rows.count)
+            return true;
+    return is_notable(findings, findings->system.waits.sites.total);
+}
+
+void system_print(const struct terminal *terminal, const struct findings *findings,
+                  bool is_crowded) {
+    print_waits(terminal, findings, is_crowded || findings->system.others.count > FEW_KINDS);
     print_others(terminal, &findings->system);
 }
 

@@ -155,7 +155,8 @@ static void the_report_also_omits_joins_and_sleeping_workers(void **state) {
     for (uint32_t index = 0; index < 2; index++)
         WAIT(&run, add_thread(&run, 101 + index, "napper"), 0, 1000, "nap", "sleep");
     byte_array file = finish(&run);
-    assert_lacks(run_on(file, "report FILE").out, "Off-CPU");
+    assert_contains(run_on(file, "report FILE").out,
+                    "Off-CPU time: 0 ns\n  2.90 s of idle waiting in 3 threads is left out");
     ASSERT_JSON_FIELDS(run_on(file, "report FILE --json").out, "off_cpu/value", "0",
                        "off_cpu/idle_ns", "2900000000");
     assert_contains(run_on(file, "top FILE --of off-cpu").out, "2.90 s in 4 waits");
@@ -201,6 +202,9 @@ static byte_array io_file(void) {
     uint32_t probe = builder_kind(&run.builder, "probe:query", "nanoseconds", SHAPE_SPAN);
     builder_kind(&run.builder, KIND_NET, "bytes", SHAPE_SPAN);
     builder_kind(&run.builder, KIND_FAULTS, "count", SHAPE_EVENT);
+    builder_source(&run.builder, "probes", "");
+    builder_kind(&run.builder, "probe:never", "count", SHAPE_EVENT);
+    builder_gap(&run.builder, GAP_LOST, "probes", 0, "", 7);
     const char *save = "main;save@db.c:7;libc.so.6!write";
     ADD(&run, disk, run.main, 0, 10, save, "/data/log", "write", .weight = 4096);
     ADD(&run, disk, run.main, 10, 40, save, "/data/log", "write", .weight = 100);
@@ -238,11 +242,14 @@ static void probes_and_cross_calls_have_labels(void **state) {
                        "100000000", "1", "absent");
     ASSERT_JSON_FIELDS(run_on(file, "top FILE --of cross-calls --json").out, "0/line", "12",
                        "0/label", "TLB shootdown");
+    assert_contains(run_on(file, "top FILE --of probe:query").err, "7 events were lost");
+    assert_int_equal(run_on(file, "top FILE --of probe:never").status, 0);
+    assert_int_equal(run_on(file, "top FILE --of probe:unknown").status, 1);
     const char *report = run_on(file, "report FILE").out;
     assert_contains(report, "Disk I/O: 240 ms in 3 calls, 4.10 KiB");
     assert_contains(report, "db.c:12  TLB shootdown");
     assert_contains(report, "SELECT 2");
-    assert_contains(report, "none happened: net, faults");
+    assert_contains(report, "none happened: net, faults, probe:never");
     assert_lacks(report, "Off-CPU");
     free(file.items);
 }

@@ -57,7 +57,8 @@ export function rankingCard(
   view: Partial<State> = {},
 ): Card {
   const rows = ranking?.sites.slice(0, ROWS).map((site) => {
-    const detail = [site.call, site.label, wakerText(site)].filter(Boolean).join(" ");
+    const label = of === "disk" ? baseName(site.label) : site.label;
+    const detail = [site.call, label, wakerText(site)].filter(Boolean).join(" · ");
     const texts = [site.function, detail, placeText(site)];
     const bar = meter(site.value, ranking.value);
     return row({ ...siteState(site, of), ...view }, formatQuantity(site.value, unit), bar, texts);

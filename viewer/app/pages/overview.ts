@@ -7,7 +7,7 @@ import { Loader } from "../loader";
 import type { Ranking, Report } from "../report-answer";
 import { notesCard, phasesCard, rankingCard, ROWS, runtimeCard, unitsCard } from "./cards";
 import { figures } from "./figures";
-import { kindCard, threadsCard, waitsCard } from "./system-cards";
+import { emptyKindsCard, kindCard, threadsCard, waitsCard } from "./system-cards";
 
 function cards(recording: Recording, report: Report): HTMLElement[] {
   const memory = report.account === "regions" ? "Regions at their peak" : "Memory at its peak";
@@ -23,6 +23,7 @@ function cards(recording: Recording, report: Report): HTMLElement[] {
     phasesCard(report.phases),
     rankingCard("Never freed", report.live, "bytes", "live"),
     threadsCard(report),
+    emptyKindsCard(report),
     notesCard(recording, report),
   ].filter((card) => card !== undefined);
 }

@@ -9,15 +9,18 @@ import { card, rankingCard, ROWS, type Card } from "./cards";
 
 const time = (value: number) => formatQuantity(value, "nanoseconds");
 
-// It was asked for by name, so that nothing happened is an answer too.
 export function kindCard(ranking: KindRanking): Card {
   const { kind, unit, sampled } = ranking;
   const title = kindTitle(kind, sampled);
   const view = kind === "disk" || kind === "net" ? { weight: "time" } : {};
-  return (
-    rankingCard(title, ranking, unit, kind, view) ??
-    card(title, undefined, [html("p", { class: "note" }, "None.")])
-  );
+  return rankingCard(title, ranking, unit, kind, view);
+}
+
+// They were asked for by name, so that nothing happened is an answer too.
+export function emptyKindsCard({ other_kinds }: Report): Card {
+  const empty = other_kinds.filter(({ sites }) => !sites.length);
+  const rows = empty.map(({ kind }) => html("p", { class: "note" }, kindTitle(kind)));
+  return card("Recorded, and none happened", undefined, rows);
 }
 
 export function waitsCard({ off_cpu: waits }: Report): Card {

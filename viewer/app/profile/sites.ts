@@ -42,8 +42,8 @@ function details(site: Site, unit: Unit): HTMLElement[] {
   if (target && target !== label) lines.push([clipped(`→ ${target}`, "target code")]);
   if (latency) lines.push([clipped(latency, "latency code")]);
   if (waker) {
-    const text = `${wakerText(site)} (${formatShare(waker.value, site.value)})`;
-    lines.push([clipped(text, "waker code", waker.function)]);
+    const share = waker.value < site.value ? ` (${formatShare(waker.value, site.value)})` : "";
+    lines.push([clipped(wakerText(site) + share, "waker code", waker.function)]);
   }
   return lines.map((cells) => html("span", { class: "detail muted" }, ...cells));
 }
