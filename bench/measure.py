@@ -11,6 +11,7 @@ from typing import Any, Callable
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = int(os.environ.get("ROUNDS", "5"))
 PR_SET_CHILD_SUBREAPER = 36
+CLANG = ["clang++", "-std=c++17", "-O2", "-c", str(ROOT / "examples/compile/heavy_templates.cpp")]
 
 
 @dataclass

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Callable
 
 from julia import julia
-from measure import (ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side, timed,
-                     verdict)
+from measure import (CLANG, ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side,
+                     timed, verdict)
 from viewer import viewer
+from waits import waits
 
-CLANG = ["clang++", "-std=c++17", "-O2", "-c", str(ROOT / "examples/compile/heavy_templates.cpp")]
 PYTHON = ["/usr/bin/python3", str(ROOT / "bench/json_roundtrip.py")]
 
 
@@ -116,7 +116,7 @@ def regions(wick: str, folder: Path) -> list[bool]:
 
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
     "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
-    "julia": julia, "viewer": viewer}
+    "julia": julia, "viewer": viewer, "waits": waits}
 
 
 def main() -> int:
