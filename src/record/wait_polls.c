@@ -145,6 +145,8 @@ static void settle(struct wait_threads *threads, struct waiter *waiter) {
     if (waiter->is_waiting && !has_moved(waiter)) {
         waiter->polls.debt += (int64_t)(waiter->polls.latest.time - waiter->polls.settled.time);
         waiter->wait.duration += take_debt(waiter, INT64_MAX);
+        // If it began between the reading of the counts and the look, its start passed for brief.
+        waiter_disown_site(waiter, BRIEF_CLASS);
     } else {
         settle_move(threads, waiter);
     }

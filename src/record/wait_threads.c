@@ -74,6 +74,12 @@ static bool find_stand_in(const struct waiter *waiter, uint32_t scope, uint32_t 
     return packed;
 }
 
+void waiter_disown_site(struct waiter *waiter, uint32_t class) {
+    struct wait_site site;
+    if (find_stand_in(waiter, waiter->scope, class, &site) && site.stack == waiter->wait.site.stack)
+        map_remove(&waiter->stand_ins, map_pair(waiter->scope, class));
+}
+
 static void write_unseen(struct wait_threads *threads, struct waiter *waiter) {
     ARRAY_EACH (unseen, waiter->unseen) {
         struct wait_site *site = &unseen->wait.site;

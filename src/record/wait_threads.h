@@ -82,6 +82,9 @@ uint32_t wait_class_of(uint64_t duration);
 void wait_threads_end(struct wait_threads *threads, struct waiter *waiter, uint64_t duration,
                       uint32_t class);
 
+// The current wait's site stands in for no more waits of that class.
+void waiter_disown_site(struct waiter *waiter, uint32_t class);
+
 // Writes the waits that have found no stand-in in a while.
 void wait_threads_flush(struct wait_threads *threads);
 
