@@ -159,7 +159,8 @@ static void act(struct agents *agents, struct envelope *envelope) {
         agents_note_unfollowed(agents, envelope->pid, message->stamp, message->text,
                                message->detail);
     } else if (message->type == MESSAGE_FUNCTIONS && envelope->file_count) {
-        function_requests_answer(&agents->functions, agents->recording, envelope->files[0]);
+        function_requests_answer(&agents->functions, agents->recording, envelope->pid,
+                                 envelope->files[0]);
     } else if (message->type == MESSAGE_JIT_FILE) {
         take_jit_file(agents, envelope);
     } else if (message->type == MESSAGE_OPTIONS) {

@@ -1,6 +1,7 @@
 #include "record/function_requests.h"
 
 #include "record/function_choice.h"
+#include "record/watchers.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -78,13 +79,16 @@ static bool is_end_of_pair(int socket) {
 }
 
 void function_requests_answer(struct function_requests *requests, struct recording *recording,
-                              int socket) {
+                              uint32_t pid, int socket) {
     uint64_t key;
-    if (!recording->options->functions.count || !is_end_of_pair(socket) ||
+    if (!(recording->settings.flags & WIRE_FUNCTIONS) || !is_end_of_pair(socket) ||
         recv(socket, &key, sizeof key, MSG_DONTWAIT) != sizeof key)
         return;
+    watchers_code_loaded(recording, pid, key);
     const struct module *module = modules_find(&recording->modules, key);
-    if (module)
+    if (!recording->options->functions.count)
+        send_choice(socket, &(struct function_choice){0});
+    else if (module)
         send_choice(socket, choice_for(requests, recording, module));
 }
 

@@ -11,7 +11,7 @@ struct function_requests {
 
 // Answers MESSAGE_FUNCTIONS. The socket is the target's: it is never waited for, and stays open.
 void function_requests_answer(struct function_requests *requests, struct recording *recording,
-                              int socket);
+                              uint32_t pid, int socket);
 
 // `text` is the function's name and the reason.
 void function_requests_note_refusal(struct function_requests *requests, struct recording *recording,

@@ -71,8 +71,7 @@ static int open_if_mapped(const char *path, const struct mapped_file *file) {
     return descriptor;
 }
 
-// `tid` may be gone by now. Its files are then most likely those that `ancestor` sees.
-static int open_mapped(uint32_t tid, uint32_t ancestor, const struct mapped_file *file) {
+int mapped_files_open(uint32_t tid, uint32_t ancestor, const struct mapped_file *file) {
     char *paths[] = {
         // Only root may follow this one.
         allocate_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, tid, file->start, file->end),
@@ -165,7 +164,7 @@ struct module *mapped_files_module(struct recording *recording, uint32_t tid,
                                    const struct mapped_file *file) {
     if (!file->inode || *file->path != '/')
         return *file->path == '[' ? modules_add_path(&recording->modules, file->path) : NULL;
-    int descriptor = open_mapped(tid, (uint32_t)recording->options->pid, file);
+    int descriptor = mapped_files_open(tid, (uint32_t)recording->options->pid, file);
     return descriptor >= 0 ? modules_add_file(&recording->modules, descriptor)
                            : module_from_memory(recording, tid, file);
 }

@@ -18,6 +18,10 @@ typedef ARRAY(struct mapped_file) mapped_file_array;
 bool mapped_files_list(uint32_t tid, mapped_file_array *files);
 void mapped_files_clear(mapped_file_array *files);
 
+// A descriptor of the very file that is mapped, or -1. `tid` may be gone by now. Its files are then
+// most likely those that `ancestor` sees.
+int mapped_files_open(uint32_t tid, uint32_t ancestor, const struct mapped_file *file);
+
 // The very file that is mapped, or else what can be had of it from the process's memory, which a
 // note then says. NULL if it is neither within reach nor ELF.
 struct module *mapped_files_module(struct recording *recording, uint32_t tid,

@@ -57,6 +57,12 @@ void watchers_flush(struct recording *recording) {
             open->watcher->flush(open->state);
 }
 
+void watchers_code_loaded(struct recording *recording, uint32_t pid, uint64_t key) {
+    ARRAY_EACH (open, recording->watchers)
+        if (open->watcher->code_loaded)
+            open->watcher->code_loaded(open->state, pid, key);
+}
+
 void watchers_thread_started(struct thread *thread, struct thread *creator, uint64_t time) {
     ARRAY_EACH (open, thread->process->recording->watchers)
         if (open->watcher->thread_started)

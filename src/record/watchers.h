@@ -18,6 +18,9 @@ struct watcher {
     void (*merged)(void *state);
     // Before the file is flushed.
     void (*flush)(void *state);
+    // The agent holds a process that has loaded the file of that key, and run none of it. Only with
+    // WIRE_FUNCTIONS in the settings.
+    void (*code_loaded)(void *state, uint32_t pid, uint64_t key);
     // As perf reports them. The creator is in another process after a fork.
     void (*thread_started)(void *state, struct thread *thread, struct thread *creator,
                            uint64_t time);
@@ -40,6 +43,7 @@ bool watchers_open(struct recording *recording, struct error *error);
 uint64_t watchers_look(struct recording *recording);
 void watchers_merged(struct recording *recording);
 void watchers_flush(struct recording *recording);
+void watchers_code_loaded(struct recording *recording, uint32_t pid, uint64_t key);
 void watchers_thread_started(struct thread *thread, struct thread *creator, uint64_t time);
 void watchers_thread_found(struct thread *thread, uint64_t time);
 void watchers_thread_ended(struct thread *thread, uint64_t time);

@@ -79,6 +79,14 @@ bool debug_search_image(struct debug_search *search, const struct image *image,
     return found->path != NULL;
 }
 
+void debug_search_installed_symbols(const struct image *image, struct debug_file *found) {
+    struct debug_search search = {.directory = allocate_copy("/usr/lib/debug")};
+    struct elf_section section;
+    if (!elf_file_find_section(&image->file, ".symtab", &section))
+        debug_search_image(&search, image, found);
+    debug_search_clear(&search);
+}
+
 static char *shared_path(const struct debug_search *search, const char *referrer,
                          const char *link) {
     size_t prefix = strlen(SYSTEM_DEBUG_PREFIX);

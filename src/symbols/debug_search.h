@@ -19,6 +19,9 @@ struct debug_file {
 bool debug_search_image(struct debug_search *search, const struct image *image,
                         struct debug_file *found);
 
+// The installed debug file of an image that has no .symtab of its own, if there is one.
+void debug_search_installed_symbols(const struct image *image, struct debug_file *found);
+
 // The file to which dwz moved what the debug file at `referrer` shares with others.
 bool debug_search_shared(struct debug_search *search, const char *referrer, const char *link,
                          const char *build_id, struct debug_file *found);

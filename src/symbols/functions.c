@@ -48,11 +48,9 @@ void image_visit_functions(const struct image *image, struct function_visitor *v
     // The image's own libelf handle belongs to the namer's thread.
     struct image view = *image;
     view.file.elf = elf_memory((char *)view.file.mapping.data, view.file.mapping.size);
-    struct debug_search search = {.directory = allocate_copy("/usr/lib/debug")};
     struct debug_file separate = {0};
     struct elf_section section;
-    if (!elf_file_find_section(&view.file, ".symtab", &section))
-        debug_search_image(&search, &view, &separate);
+    debug_search_installed_symbols(&view, &separate);
     bool is_go = elf_file_find_section(&view.file, ".go.buildinfo", &section);
     struct symbol_table table;
     symbol_table_load(&table, &view, &separate.file);
@@ -70,6 +68,5 @@ void image_visit_functions(const struct image *image, struct function_visitor *v
     arena_clear(&names);
     symbol_table_clear(&table);
     debug_file_close(&separate);
-    debug_search_clear(&search);
     elf_end(view.file.elf);
 }

@@ -151,6 +151,15 @@ bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_
     return false;
 }
 
+bool image_offset_of_address(const struct image *image, uint64_t address, uint32_t flag,
+                             uint64_t *offset) {
+    const GElf_Phdr *segment = segment_at(image, address);
+    if (!segment || !(segment->p_flags & flag))
+        return false;
+    *offset = segment->p_offset + (address - segment->p_vaddr);
+    return true;
+}
+
 bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end) {
     *start = UINT64_MAX;
     *end = 0;

@@ -30,6 +30,10 @@ const char *image_build_id(const struct image *image);
 // offset. `offset` is page-aligned, as mmap reports it.
 bool image_address_of_offset(const struct image *image, uint64_t offset, uint64_t *address);
 
+// Where an address is in the file, if its segment has the flag (PF_X or PF_W).
+bool image_offset_of_address(const struct image *image, uint64_t address, uint32_t flag,
+                             uint64_t *offset);
+
 // From the start of the first executable segment to the end of the last.
 bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end);
 

@@ -1,0 +1,126 @@
+#include "record/hit_listener.h"
+
+#include "record/process_tree.h"
+#include "record/stacks.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum {
+    BARE_RING = 16 << 20,
+    STACKED_RING = 32 << 20,
+    STACK_COPY = 16 << 10,
+};
+
+// The kernel serves a tracepoint's events in the reverse order of their opening, without leaving
+// the CPU. So a stack comes just before its bare hit.
+struct early_stack {
+    uint64_t identity; // zero for none
+    uint32_t stack;
+    bool is_truncated;
+};
+
+#define OWNER_OF(pointer, member) \
+    ((struct hit_listener *)((char *)(pointer)-offsetof(struct hit_listener, member)))
+
+static size_t cpu_count(void) {
+    return (size_t)sysconf(_SC_NPROCESSORS_CONF);
+}
+
+static uint64_t identify(const struct perf_sample *sample) {
+    return XXH3_64bits_withSeed(sample->raw, sample->raw_size, sample->thread->row.tid) | 1;
+}
+
+static void take_stack(struct perf_listener *stacked, const struct perf_sample *sample) {
+    struct early_stack *early = &OWNER_OF(stacked, stacked)->early[sample->cpu];
+    early->identity = identify(sample);
+    early->stack = perf_sample_user_stack(sample, &early->is_truncated);
+    early->stack = perf_sample_add_kernel(sample, early->stack);
+    if (!early->stack)
+        early->stack = stacks_with_marker(sample->thread->process->recording, 0, MARK_UNKNOWN);
+}
+
+static void take_hit(struct perf_listener *bare, const struct perf_sample *sample) {
+    struct hit_listener *listener = OWNER_OF(bare, bare);
+    struct hit hit = {.sample = sample};
+    if (listener->wants_stacks) {
+        struct early_stack *early = &listener->early[sample->cpu];
+        bool has_stack = early->identity == identify(sample);
+        hit.is_truncated = !has_stack || early->is_truncated;
+        hit.stack = has_stack
+                        ? early->stack
+                        : stacks_with_marker(sample->thread->process->recording, 0, MARK_TRUNCATED);
+        listener->dropped_stacks += !has_stack;
+        early->identity = 0;
+    }
+    listener->on_hit(listener, &hit);
+}
+
+static void take_loss(struct perf_listener *bare) {
+    struct hit_listener *listener = OWNER_OF(bare, bare);
+    memset(listener->early, 0, cpu_count() * sizeof *listener->early);
+    if (listener->on_lost)
+        listener->on_lost(listener);
+}
+
+bool hit_listener_load(struct hit_listener *listener, const char *group, const char *name,
+                       struct error *error) {
+    listener->bare = (struct perf_listener){.source = listener->source,
+                                            .ring_size = BARE_RING,
+                                            .on_sample = take_hit,
+                                            .on_lost = take_loss};
+    listener->early = allocate_zeroed(cpu_count(), sizeof *listener->early);
+    if (!tracepoint_load(&listener->tracepoint, group, name, &listener->bare, error))
+        return false;
+    listener->stacked = (struct perf_listener){.source = listener->source,
+                                               .ring_size = STACKED_RING,
+                                               .is_expendable = true,
+                                               .attributes = listener->bare.attributes,
+                                               .on_sample = take_stack};
+    perf_listener_want_stacks(&listener->stacked, STACK_COPY);
+    return true;
+}
+
+struct late_opening {
+    struct perf *perf;
+    struct perf_listener *listener;
+    struct error *error;
+    bool has_failed;
+};
+
+static void open_on_process(void *context, struct tree_thread thread) {
+    struct late_opening *opening = context;
+    if (thread.pid == thread.tid && !opening->has_failed)
+        opening->has_failed =
+            !perf_listen_to(opening->perf, opening->listener, (pid_t)thread.pid, opening->error) &&
+            errno != ENOENT;
+}
+
+static bool open_one(struct perf *perf, struct perf_listener *listener, bool is_late,
+                     struct error *error) {
+    if (!is_late)
+        return perf_listen(perf, listener, error);
+    struct late_opening opening = {perf, listener, error, false};
+    process_tree_walk((uint32_t)perf->pid, open_on_process, &opening);
+    return !opening.has_failed;
+}
+
+bool hit_listener_open(struct hit_listener *listener, struct perf *perf, bool is_late,
+                       struct error *error) {
+    return open_one(perf, &listener->bare, is_late, error) &&
+           (!listener->wants_stacks || open_one(perf, &listener->stacked, is_late, error));
+}
+
+void hit_listener_clear(struct hit_listener *listener, struct recording *recording) {
+    if (recording->perf) {
+        perf_withdraw(recording->perf, &listener->bare);
+        perf_withdraw(recording->perf, &listener->stacked);
+    }
+    if (listener->dropped_stacks)
+        recording_note(recording, listener->source,
+                       "probes fired faster than their stacks could be taken, so some hits are "
+                       "counted under [truncated] alone; a larger --buffer-size keeps more");
+    tracepoint_clear(&listener->tracepoint);
+    free(listener->early);
+}
