@@ -15,6 +15,8 @@ static const struct command commands[] = {
     {"hist", "[FILE] [OPTIONS]", "Show a histogram of durations or sizes", hist_run, false},
     {"export", "[FILE] --format FORMAT -o OUT [OPTIONS]",
      "Write a recording as a web page, or for another tool", export_run, false},
+    {"probes", "BINARY [OPTIONS]", "List the USDT probes of a program and its libraries",
+     probes_run, false},
     {"info", "[FILE] [OPTIONS]", "Show what a recording holds and lacks", info_run, false},
     {"doctor", "", "Show what this machine can record, and how to get the rest", doctor_run, false},
     {"help", "[COMMAND]", "List the commands, or the options of one", help_run, false},

@@ -2,6 +2,7 @@
 #include "base/quantity.h"
 #include "cli/commands.h"
 #include "record/embed_sources.h"
+#include "record/probe_spec.h"
 #include "symbols/namer.h"
 
 #include <fcntl.h>
@@ -85,6 +86,13 @@ static const char *parse_pid(const char *text, void *value) {
     return option_positive(text, value) || *(uint64_t *)value > INT32_MAX ? "a process id" : NULL;
 }
 
+static const char *parse_probe(const char *text, void *value) {
+    struct probe_spec spec;
+    const char *expected = probe_spec_parse(&spec, text);
+    probe_spec_clear(&spec);
+    return expected ? expected : option_texts(text, value);
+}
+
 static const char *parse_scope(const char *text, void *value) {
     return function_rules_add(value, text, MAKES_SCOPE);
 }
@@ -108,7 +116,7 @@ static const struct command_option options[] = {
     {"unit", 0, "FUNC", "make each call a unit: GLOB[:name=str(arg0)]", parse_unit,
      FIELD(options.functions)},
     {"probe", 0, "SPEC", "record each hit: usdt:PROVIDER:NAME, func:NAME or tracepoint:GROUP:NAME",
-     option_texts, FIELD(options.probes)},
+     parse_probe, FIELD(options.probes)},
     {"event", 0, "NAME", "sample a perf counter, such as cycles or cache-misses", option_texts,
      FIELD(options.events)},
     {"frequency", 0, "HZ", "samples per second of CPU time (default 331)", parse_frequency,

@@ -60,7 +60,7 @@ static const char *parse_name(const char *text, struct function_rule *rule) {
 }
 
 // An identifier goes into a mangled name as it is, except for some of the standard library's.
-static const char *find_clue(const char *glob) {
+const char *function_rule_clue(const char *glob) {
     for (const char *letter = glob; *letter; letter++)
         if (!isalnum((unsigned char)*letter) && !strchr("_:", *letter))
             return "";
@@ -77,7 +77,7 @@ static const char *add_pattern(function_rules *rules, const char *pattern,
     if (expected)
         return expected;
     rule.glob = allocate_format("%.*s", (int)(option - pattern), pattern);
-    rule.clue = rule.is_named_by_class ? MANGLED_RUN : find_clue(rule.glob);
+    rule.clue = rule.is_named_by_class ? MANGLED_RUN : function_rule_clue(rule.glob);
     ARRAY_PUSH(*rules, rule);
     return NULL;
 }

@@ -27,4 +27,5 @@ void function_rules_clear(function_rules *rules);
 char *function_bare_name(const char *name);
 char *function_rule_name(const struct function_rule *rule, const char *name);
 
+const char *function_rule_clue(const char *glob);
 bool function_rule_matches(const struct function_rule *rule, const char *name, const char *bare);

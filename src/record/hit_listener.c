@@ -1,9 +1,7 @@
 #include "record/hit_listener.h"
 
-#include "record/process_tree.h"
 #include "record/stacks.h"
 
-#include <errno.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -73,43 +71,22 @@ bool hit_listener_load(struct hit_listener *listener, const char *group, const c
     listener->early = allocate_zeroed(cpu_count(), sizeof *listener->early);
     if (!tracepoint_load(&listener->tracepoint, group, name, &listener->bare, error))
         return false;
+    // Without it, a tracepoint that counts nanoseconds would give a sample for each.
+    listener->bare.attributes.sample_type |= PERF_SAMPLE_PERIOD;
     listener->stacked = (struct perf_listener){.source = listener->source,
                                                .ring_size = STACKED_RING,
-                                               .is_expendable = true,
+                                               .is_spare = true,
                                                .attributes = listener->bare.attributes,
                                                .on_sample = take_stack};
     perf_listener_want_stacks(&listener->stacked, STACK_COPY);
     return true;
 }
 
-struct late_opening {
-    struct perf *perf;
-    struct perf_listener *listener;
-    struct error *error;
-    bool has_failed;
-};
-
-static void open_on_process(void *context, struct tree_thread thread) {
-    struct late_opening *opening = context;
-    if (thread.pid == thread.tid && !opening->has_failed)
-        opening->has_failed =
-            !perf_listen_to(opening->perf, opening->listener, (pid_t)thread.pid, opening->error) &&
-            errno != ENOENT;
-}
-
-static bool open_one(struct perf *perf, struct perf_listener *listener, bool is_late,
-                     struct error *error) {
-    if (!is_late)
-        return perf_listen(perf, listener, error);
-    struct late_opening opening = {perf, listener, error, false};
-    process_tree_walk((uint32_t)perf->pid, open_on_process, &opening);
-    return !opening.has_failed;
-}
-
 bool hit_listener_open(struct hit_listener *listener, struct perf *perf, bool is_late,
                        struct error *error) {
-    return open_one(perf, &listener->bare, is_late, error) &&
-           (!listener->wants_stacks || open_one(perf, &listener->stacked, is_late, error));
+    __typeof__(perf_listen) *listen = is_late ? perf_listen_late : perf_listen;
+    return listen(perf, &listener->bare, error) &&
+           (!listener->wants_stacks || listen(perf, &listener->stacked, error));
 }
 
 void hit_listener_clear(struct hit_listener *listener, struct recording *recording) {

@@ -42,8 +42,7 @@ char *launch_find_agent(struct error *error) {
     return agent;
 }
 
-// As execvp would find it. A name with a slash is left for exec to judge.
-static char *find_program(const char *command) {
+char *launch_find_program(const char *command) {
     if (strchr(command, '/'))
         return allocate_copy(command);
     const char *path = getenv("PATH");
@@ -65,7 +64,7 @@ static char *find_program(const char *command) {
 
 bool launch_prepare(struct launch *launch, const char *command, struct error *error) {
     *launch = (struct launch){.gate = -1, .witness_socket = -1, .signals = -1, .exit_status = 1};
-    launch->program = find_program(command);
+    launch->program = launch_find_program(command);
     if (!launch->program) {
         launch->exit_status = STATUS_NOT_FOUND;
         return error_set(error, "cannot run %s: command not found", command);

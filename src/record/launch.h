@@ -23,6 +23,10 @@ struct launch {
 // The agent's file, beside wick or where it is installed. The caller frees it.
 char *launch_find_agent(struct error *error);
 
+// As execvp would find it, or NULL. A name with a slash is left for exec to judge. The caller frees
+// it.
+char *launch_find_program(const char *command);
+
 // Finds the program and the agent. On failure here or in launch_release, exit_status is as a shell
 // would have it. Always pair with launch_close.
 bool launch_prepare(struct launch *launch, const char *command, struct error *error);

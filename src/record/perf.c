@@ -1,8 +1,9 @@
 #include "record/perf.h"
 
 #include "record/perf_records.h"
+#include "record/process_tree.h"
+#include "record/processes.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/epoll.h>
@@ -12,6 +13,7 @@
 enum {
     TRACKER_RING = 256 << 10,
     SAMPLES_PER_RING = 32,
+    LATE_SWEEPS = 4,
     READ_FORMAT_LOST = 1 << 4, // since Linux 6.0
 };
 
@@ -48,7 +50,7 @@ struct perf *perf_create(struct recording *recording, pid_t pid) {
     struct perf *perf = allocate_zeroed(1, sizeof *perf);
     perf->recording = recording;
     perf->pid = pid;
-    perf->is_attaching = recording->options->pid;
+    perf->has_twins = perf->is_attaching = recording->options->pid;
     perf->access = perf_probe(&perf->refusal);
     perf->counts_lost = perf->access != PERF_REFUSED && is_accepted(perf->access, READ_FORMAT_LOST);
     perf->wakeups = epoll_create1(EPOLL_CLOEXEC);
@@ -170,22 +172,40 @@ bool perf_listen(struct perf *perf, struct perf_listener *listener, struct error
     return perf_track(perf, error) && open_on_program(perf, listener, error);
 }
 
-bool perf_listen_to(struct perf *perf, struct perf_listener *listener, pid_t pid,
-                    struct error *error) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *threads = opendir(path);
-    if (!threads)
-        return error_set(error, "cannot list the threads of process %d: %m", pid);
-    bool is_open = true, is_new = !listener->descriptors.count;
-    for (struct dirent *entry; is_open && (entry = readdir(threads));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        is_open = !tid || open_on_thread(perf, listener, tid, true, error) || errno == ESRCH;
+struct late_opening {
+    struct perf *perf;
+    struct perf_listener *listener;
+    struct error *error;
+    struct map reached; // by tid
+    bool has_failed;
+};
+
+static void open_late(void *context, struct tree_thread thread) {
+    struct late_opening *opening = context;
+    if (opening->has_failed || map_get(&opening->reached, thread.tid))
+        return;
+    map_put(&opening->reached, thread.tid, true);
+    opening->has_failed = !open_on_thread(opening->perf, opening->listener, (pid_t)thread.tid, true,
+                                          opening->error) &&
+                          errno != ESRCH;
+}
+
+// A thread that one sweep has not reached yet may start another, which the next then finds.
+bool perf_listen_late(struct perf *perf, struct perf_listener *listener, struct error *error) {
+    struct late_opening opening = {perf, listener, error, {0}, false};
+    perf->has_twins = true;
+    for (size_t sweep = 0, known = SIZE_MAX; sweep < LATE_SWEEPS && known != opening.reached.count;
+         sweep++) {
+        known = opening.reached.count;
+        process_tree_walk((uint32_t)perf->pid, open_late, &opening);
+        // A daemon has left the tree.
+        MAP_EACH (entry, perf->recording->pids)
+            if (!map_get(&opening.reached, entry->key) &&
+                !((const struct pid_entry *)entry->value)->dead_in)
+                process_tree_walk((uint32_t)entry->key, open_late, &opening);
     }
-    closedir(threads);
-    if (!is_open && is_new)
-        perf_withdraw(perf, listener);
-    return is_open;
+    map_clear(&opening.reached);
+    return !opening.has_failed;
 }
 
 bool perf_reach_thread(struct perf *perf, pid_t tid) {

@@ -67,6 +67,7 @@ struct perf {
         bool is_tracker;
     })
     unconnected;
+    bool has_twins; // some events were opened on running threads
     struct perf_twins twins;
 };
 
@@ -74,16 +75,15 @@ struct perf {
 struct perf *perf_create(struct recording *recording, pid_t pid);
 void perf_close(struct perf *perf);
 
-// Follows the program's processes, as perf_listen does and perf_listen_to does not.
+// Follows the program's processes, as perf_listen does and perf_listen_late does not.
 bool perf_track(struct perf *perf, struct error *error);
 
 // Listens to the whole program, from its start. On failure errno is that of the call that failed,
 // and a listener that was new is forgotten.
 bool perf_listen(struct perf *perf, struct perf_listener *listener, struct error *error);
 
-// Listens from now on to each thread of a running process, and to all that they start.
-bool perf_listen_to(struct perf *perf, struct perf_listener *listener, pid_t pid,
-                    struct error *error);
+// Listens to the whole program from now on, while it runs.
+bool perf_listen_late(struct perf *perf, struct perf_listener *listener, struct error *error);
 
 // For attaching, where perf_listen only tries its event out: gives one running thread, and all that
 // it starts, the events of every such listener. On failure errno says why.

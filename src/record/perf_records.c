@@ -178,7 +178,7 @@ void perf_records_lose(struct perf_rings *rings, uint64_t count) {
 static bool is_wanted(struct perf_ring *ring, const struct perf_event_header *record,
                       uint64_t time) {
     struct perf *perf = ring->rings->perf;
-    if (!perf->recording->options->pid || record->type == PERF_RECORD_LOST)
+    if (!perf->has_twins || record->type == PERF_RECORD_LOST)
         return true;
     if (!time && ring->rings->source)
         return false;

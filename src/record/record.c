@@ -5,6 +5,7 @@
 #include "record/cpu_sampler.h"
 #include "record/drain.h"
 #include "record/processes.h"
+#include "record/uprobe_group.h"
 #include "record/watchers.h"
 
 #include <malloc.h>
@@ -66,6 +67,7 @@ static bool open_recording(struct session *session, const char *agent, pid_t pid
     struct recording *recording = &session->recording;
     const struct record_options *options = recording->options;
     raise_descriptor_limit();
+    uprobe_group_sweep();
     // Otherwise the naming thread's heap grows by a system call for each page.
     mallopt(M_TOP_PAD, HEAP_STEP);
     if (!output_file_open_private(&session->output, options->output, error) ||
@@ -178,7 +180,8 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
         recording->options->say(*note);
     event_sums_write(&recording->sums, recording->writer);
     naming_exchange(recording->modules.naming, recording->writer, true);
-    return trace_writer_finish(recording->writer, recording->merged_time, error);
+    return trace_writer_finish(recording->writer, recording->merged_time, error) &&
+           (!*recording->failure.message || error_set(error, "%s", recording->failure.message));
 }
 
 static void release(struct session *session) {

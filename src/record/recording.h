@@ -37,7 +37,7 @@ struct recording {
     })
     watchers;
 
-    uint64_t round;        // of the merge
+    uint64_t round;       // of the merge
     uint64_t merged_time; // everything before this has been merged
 
     uint32_t cpu_kind, resident_kind, wall_kind, regions_kind, heap_category, mmap_category,
@@ -45,6 +45,7 @@ struct recording {
     unsigned described_sources;
     struct map kinds, categories, named_frames, named_locations;
     uint32_t markers[MARK_COUNT];
+    struct error failure; // if set, wick fails with it once the file is finished
     struct interner notes, runtime_options;
 };
 

@@ -14,6 +14,8 @@ struct uprobes {
     uprobe_event_array waiting, opened;
     ARRAY(int) descriptors; // of the files of the waiting events
     uint64_t last_key;      // of the file of the last of those
+    struct perf_listener swap_guard;
+    bool may_swap;
     size_t site_count;
     size_t module_count;     // when the processes were last searched
     bool is_unheld;          // the files being offered may be running already
@@ -55,12 +57,19 @@ static void drop_waiting(struct uprobes *uprobes) {
 void uprobes_close(struct uprobes *uprobes) {
     if (!uprobes)
         return;
+    struct recording *recording = uprobes->files.recording;
+    if (recording->perf)
+        perf_withdraw(recording->perf, &uprobes->swap_guard);
+    if (uprobes->may_swap && recording->totals->processes > 1)
+        recording_note(recording, uprobes->client->source,
+                       "hits may be missing: before Linux 6.12, a forked process can lose its "
+                       "probes when a relative exits");
     drop_waiting(uprobes);
     ARRAY_EACH (event, uprobes->opened)
-        uprobe_event_destroy(*event, uprobes->files.recording);
+        uprobe_event_destroy(*event, recording);
     uprobe_group_close(&uprobes->group);
     MAP_EACH (entry, uprobes->unheld_paths) {
-        recording_note(uprobes->files.recording, uprobes->client->source,
+        recording_note(recording, uprobes->client->source,
                        "%s ran before its probes were set, so hits may be missing",
                        (const char *)entry->value);
         free((char *)entry->value);
@@ -107,7 +116,20 @@ bool uprobes_add(struct uprobes *uprobes, const struct uprobe_file *file,
     return true;
 }
 
+// To switch quickly between related tasks, the kernel swaps their perf events. But it decides which
+// processes keep a uprobe by whom each event was made for, so one task's exit then takes the probes
+// out of another. An inherited event with PERF_SAMPLE_READ, allowed since Linux 6.12, stops swaps.
+static void forbid_swaps(struct uprobes *uprobes, bool is_late) {
+    struct error unused;
+    uprobes->swap_guard.attributes = (struct perf_event_attr){
+        .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .sample_type = PERF_SAMPLE_READ};
+    uprobes->may_swap = !(is_late ? perf_listen_late : perf_listen)(uprobes->files.recording->perf,
+                                                                    &uprobes->swap_guard, &unused);
+}
+
 static bool open_waiting(struct uprobes *uprobes, bool is_late, struct error *error) {
+    if (uprobes->waiting.count && !uprobes->swap_guard.attributes.sample_type)
+        forbid_swaps(uprobes, is_late);
     bool is_open = true;
     for (size_t index = 0; index < uprobes->waiting.count && is_open; index++) {
         char *name = allocate_format("sites_%zu", uprobes->opened.count + index);

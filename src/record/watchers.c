@@ -4,10 +4,12 @@
 #include "record/cross_calls.h"
 #include "record/faults.h"
 #include "record/io.h"
+#include "record/probes.h"
 #include "record/waits.h"
 
 static const struct watcher *const watchers[] = {
-    &waits_watcher, &io_watcher, &faults_watcher, &cross_calls_watcher, &counters_watcher, NULL,
+    &waits_watcher,  &io_watcher, &faults_watcher, &cross_calls_watcher, &counters_watcher,
+    &probes_watcher, NULL,
 };
 
 unsigned watchers_sources(void) {

@@ -117,12 +117,17 @@ void debug_info_frames(struct debug_info *info, uint64_t address, frame_array *f
     reverse(frames);
 }
 
-const char *debug_info_function(struct debug_info *info, uint64_t address) {
+Dwarf_Die *debug_info_function_die(struct debug_info *info, uint64_t address) {
     Dwarf_Die unit;
     if (!dwarf_units_find(&info->units, address, &unit))
         return NULL;
     struct dwarf_scope *scope = dwarf_scopes_find(&info->scopes, &unit, address);
     while (scope && scope->caller_distance)
         scope -= scope->caller_distance;
-    return scope ? dwarf_names_get(&info->names, &scope->die) : NULL;
+    return scope ? &scope->die : NULL;
+}
+
+const char *debug_info_function(struct debug_info *info, uint64_t address) {
+    Dwarf_Die *function = debug_info_function_die(info, address);
+    return function ? dwarf_names_get(&info->names, function) : NULL;
 }

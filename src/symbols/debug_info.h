@@ -7,6 +7,8 @@
 #include "symbols/debug_search.h"
 #include "symbols/namer.h"
 
+#include <elfutils/libdw.h>
+
 struct debug_info;
 
 typedef ARRAY(struct named_frame) frame_array;
@@ -21,3 +23,4 @@ void debug_info_close(struct debug_info *info);
 // frame has no function: symbols name it better, and if there is none debug_info_function does.
 void debug_info_frames(struct debug_info *info, uint64_t address, frame_array *frames);
 const char *debug_info_function(struct debug_info *info, uint64_t address);
+Dwarf_Die *debug_info_function_die(struct debug_info *info, uint64_t address);

@@ -79,8 +79,12 @@ bool debug_search_image(struct debug_search *search, const struct image *image,
     return found->path != NULL;
 }
 
+struct debug_search debug_search_installed(void) {
+    return (struct debug_search){.directory = allocate_copy("/usr/lib/debug")};
+}
+
 void debug_search_installed_symbols(const struct image *image, struct debug_file *found) {
-    struct debug_search search = {.directory = allocate_copy("/usr/lib/debug")};
+    struct debug_search search = debug_search_installed();
     struct elf_section section;
     if (!elf_file_find_section(&image->file, ".symtab", &section))
         debug_search_image(&search, image, found);

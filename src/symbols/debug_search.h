@@ -14,6 +14,9 @@ struct debug_file {
     char *path;
 };
 
+// Of the system's own directory, without downloads.
+struct debug_search debug_search_installed(void);
+
 // Tries the build id, then .gnu_debuglink, then debuginfod. A file with DWARF ends the search; one
 // with only symbols is the result if there is no better.
 bool debug_search_image(struct debug_search *search, const struct image *image,

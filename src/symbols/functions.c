@@ -60,8 +60,9 @@ void image_visit_functions(const struct image *image, struct function_visitor *v
         const struct symbol *symbol = &table.symbols.items[range->value];
         if (is_cold_part(symbol->text) || !visitor->wants(visitor, symbol->text))
             continue;
-        struct image_function function = {symbol->text, demangle(&names, symbol->text),
-                                          range->start, size_of(image, range), NULL};
+        struct image_function function = {symbol->text,        demangle(&names, symbol->text),
+                                          range->start,        size_of(image, range),
+                                          symbol->is_indirect, NULL};
         function.obstacle = find_obstacle(image, symbol, &function, is_go);
         visitor->visit(visitor, &function);
     }

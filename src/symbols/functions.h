@@ -7,6 +7,7 @@ struct image_function {
     const char *symbol; // as the file has it
     const char *name;   // demangled
     uint64_t address, size;
+    bool is_indirect;     // an ifunc
     const char *obstacle; // why it is not an ordinary function that calls enter, or NULL
 };
 
