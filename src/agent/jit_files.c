@@ -1,21 +1,28 @@
 #include "agent/jit_files.h"
 
 #include "agent/channel.h"
+#include "agent/jit_tables.h"
 #include "agent/patch.h"
 #include "agent/start.h"
 #include "agent/state.h"
 #include "agent/symbols.h"
 #include "agent/text.h"
+#include "wire/jitdump.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    // Such a piece is machine code, which ends a load, and part of it may bypass the buffer.
+    LARGE_PIECE = 256 * 1024
+};
+
 static bool is_redirected[WIRE_JIT_FORMAT_COUNT];
-static _Atomic int fresh_jitdump = -1;
+static _Atomic int jitdump_descriptor = -1;
 static int (*original_open)(const char *path, int flags, int mode);
-static int (*original_setvbuf)(FILE *stream, char *buffer, int mode, size_t size);
+static size_t (*original_fwrite)(const void *items, size_t size, size_t count, FILE *stream);
 
 static bool has_name(const char *path, const char *start, const char *end) {
     const char *name = path + strlen(path);
@@ -51,15 +58,31 @@ HOOK static int hook_open(const char *path, int flags, int mode) {
     if (descriptor < 0)
         descriptor = original_open(path, flags, mode);
     if (format == WIRE_JITDUMP)
-        fresh_jitdump = descriptor;
+        jitdump_descriptor = descriptor;
     return descriptor;
 }
 
-HOOK static int hook_setvbuf(FILE *stream, char *buffer, int mode, size_t size) {
-    if (fresh_jitdump < 0 || stream->_fileno != fresh_jitdump)
-        return original_setvbuf(stream, buffer, mode, size);
-    fresh_jitdump = -1;
-    return original_setvbuf(stream, NULL, _IONBF, 0);
+// Whether the buffer holds whole records up to a load, or else what is not records: the header.
+static bool is_due(const FILE *stream) {
+    struct jitdump_record record = {.type = JITDUMP_CLOSE};
+    size_t size = (size_t)(stream->_IO_write_ptr - stream->_IO_write_base), offset = 0;
+    for (; offset + sizeof record <= size; offset += record.size) {
+        memcpy(&record, stream->_IO_write_base + offset, sizeof record);
+        if (record.size < sizeof record)
+            return true;
+    }
+    return offset == size && record.type == JITDUMP_LOAD;
+}
+
+// A function comes in dozens of pieces, so doing without the buffer would slow Node's start by
+// half.
+HOOK static size_t hook_fwrite(const void *items, size_t size, size_t count, FILE *stream) {
+    if (stream->_fileno != jitdump_descriptor || stream->_fileno < 0)
+        return original_fwrite(items, size, count, stream);
+    size_t written = original_fwrite(items, size, count, stream);
+    if (size * count > LARGE_PIECE || is_due(stream))
+        fflush(stream);
+    return written;
 }
 
 static bool patch_libc(const char *name, void *hook, void **original) {
@@ -70,7 +93,7 @@ static bool patch_libc(const char *name, void *hook, void **original) {
 bool jit_files_intercept(enum wire_jit_format format, bool is_for_wick) {
     is_redirected[format] = is_for_wick;
     return patch_libc("open64", hook_open, (void **)&original_open) &&
-           patch_libc("setvbuf", hook_setvbuf, (void **)&original_setvbuf);
+           patch_libc("fwrite", hook_fwrite, (void **)&original_fwrite);
 }
 
 void jit_files_notice_mapping(int descriptor) {
@@ -81,6 +104,10 @@ void jit_files_notice_mapping(int descriptor) {
     for (int rest = descriptor; *digit != '/'; rest /= 10)
         *digit-- = (char)('0' + rest % 10);
     SYSTEM_CALL(SYS_readlink, link, path, sizeof path - 1);
-    if (is_jitdump(path) || has_name(path, "jit-", ".dump (deleted)"))
-        send_file(WIRE_JITDUMP, descriptor);
+    if (!is_jitdump(path) && !has_name(path, "jit-", ".dump (deleted)"))
+        return;
+    send_file(WIRE_JITDUMP, descriptor);
+    // The runtimes that are intercepted are unwound without their tables.
+    if (!original_open && agent_is_recording())
+        jit_tables_follow(descriptor);
 }

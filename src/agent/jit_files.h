@@ -9,8 +9,8 @@
 // A new memory file that the recorder has too, or a negative errno.
 int jit_files_create(enum wire_jit_format format);
 
-// From now on a jitdump is written without a buffer, so that the recorder learns of code before it
-// runs. With `is_for_wick`, the file of that format goes to memory. Call it while there is one
+// From now on a jitdump is flushed after each function, so that the recorder learns of code before
+// it runs. With `is_for_wick`, the file of that format goes to memory. Call it while there is one
 // thread. False if that cannot be arranged.
 bool jit_files_intercept(enum wire_jit_format format, bool is_for_wick);
 

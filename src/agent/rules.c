@@ -42,10 +42,11 @@ uint64_t rules_find_shared(struct recent_rules *recent, uint64_t return_address)
     struct cfi_row row;
     // A stub gets the rule of the address that it stands for, so a walk need not know of stubs.
     enum row_search search = unwinder_find_row(function_stubs_original(return_address) - 1, &row);
-    // Not remembered: a library may yet be loaded at this address.
-    if (search == ROW_OUTSIDE_MODULES) {
+    // Not remembered: a library, or other generated code, may yet be loaded at this address.
+    if (search == ROW_OUTSIDE_MODULES || search == ROW_FOR_NOW) {
         recent->has_met_changing_code = true;
-        return UINT64_MAX << RULE_BITS | RULE_FRAME_POINTER;
+        return UINT64_MAX << RULE_BITS |
+               (search == ROW_FOR_NOW ? pack_row(&row) : RULE_FRAME_POINTER);
     }
     if (tag >> (64 - RULE_BITS))
         return RULE_GENERAL;

@@ -2,6 +2,7 @@
 
 #include "agent/code_objects.h"
 #include "agent/function_stubs.h"
+#include "agent/jit_tables.h"
 #include "unwind/trampoline.h"
 #include "wire/records.h"
 #include "wire/system.h"
@@ -33,7 +34,7 @@ static enum row_search find_generated_row(uint64_t address, struct cfi_row *row)
     if (unwinder_expects_trampolines && find_trampoline_row(address, row))
         return ROW_FOUND;
     if (!code_object_find_table(address, &table))
-        return ROW_OUTSIDE_MODULES;
+        return jit_tables_find_row(address, row) ? ROW_FOR_NOW : ROW_OUTSIDE_MODULES;
     return cfi_find_row(&table, address, row) ? ROW_FOUND : ROW_MISSING;
 }
 
@@ -85,10 +86,10 @@ static const struct cfi_row *find_row(struct unwind_access *access, uint64_t add
     uint32_t generation = unwinder_generation;
     if (cached->address == address && cached->generation == generation)
         return &cached->row;
-    bool is_found = unwinder_find_row(address, &cached->row) == ROW_FOUND;
+    enum row_search search = unwinder_find_row(address, &cached->row);
     cached->address = address;
-    cached->generation = is_found ? generation : 0;
-    return is_found ? &cached->row : NULL;
+    cached->generation = search == ROW_FOUND ? generation : 0;
+    return search == ROW_FOUND || search == ROW_FOR_NOW ? &cached->row : NULL;
 }
 
 static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *value) {

@@ -31,6 +31,7 @@ size_t unwinder_run(struct unwinder *unwinder, struct stack_bounds *bounds,
 
 enum row_search {
     ROW_FOUND,
+    ROW_FOR_NOW, // found, but its code may be replaced
     ROW_MISSING,
     ROW_OUTSIDE_MODULES, // and outside the objects of code_objects.h
 };

@@ -79,6 +79,7 @@ static bool open_recording(struct session *session, const char *agent, pid_t pid
     recording->perf = perf_create(recording, pid);
     recording->settings.flags = options->sources | (options->internals ? WIRE_INTERNALS : 0) |
                                 (options->functions.count ? WIRE_FUNCTIONS : 0) |
+                                (options->keeps_runtime_options ? WIRE_KEEP_OPTIONS : 0) |
                                 (recording->clock.uses_tsc ? WIRE_TSC : 0);
     recording->settings.period_ns = 1000000000 / options->frequency;
     return true;

@@ -1,3 +1,4 @@
+import functools
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import (BUILD, IS_ROOT, ORDINARY_USER, PROGRAMS, ROOT, Compiler, JuliaRunner, Wick,
-                     within_reach)
+                     lack_tool, within_reach)
 
 JULIA_VERSIONS = ["1.12", "1.10"]
 # Variants that differ in the program or the agent, and give the sanitized recorder nothing new.
@@ -119,6 +120,19 @@ def either_wick(request):
 @pytest.fixture(params=["-O0", "-O2"])
 def level(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def conda_tool(shared):
+    """Gives a program from conda-forge, as scripts/conda-tool does, that any user can run."""
+    @functools.cache
+    def find(package, version, program):
+        found = subprocess.run([ROOT / "scripts/conda-tool", package, version, program],
+                               capture_output=True, text=True)
+        if found.returncode:
+            lack_tool(f"{package} {version}", found.stderr.strip())
+        return within_reach(Path(found.stdout.strip()), shared / f"{package}-{version}")
+    return find
 
 
 @pytest.fixture(scope="session", params=JULIA_VERSIONS)

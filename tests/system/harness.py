@@ -39,6 +39,11 @@ def within_reach(program, spare):
     return spare / "bin" / program.name
 
 
+def lack_tool(name, reason):
+    give_up = pytest.fail if os.environ.get("WICK_REQUIRE_TOOLS") else pytest.skip
+    give_up(f"{name.upper()} IS NOT TESTED: {reason}")
+
+
 def julia_environment(home):
     """Offline, and with a home in which Julia can make its depot."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("JULIA_")}
