@@ -4,10 +4,12 @@
 #include "record/cross_calls.h"
 #include "record/faults.h"
 #include "record/io.h"
+#include "record/probes.h"
 #include "record/waits.h"
 
 static const struct watcher *const watchers[] = {
-    &waits_watcher, &io_watcher, &faults_watcher, &cross_calls_watcher, &counters_watcher, NULL,
+    &waits_watcher,  &io_watcher, &faults_watcher, &cross_calls_watcher, &counters_watcher,
+    &probes_watcher, NULL,
 };
 
 unsigned watchers_sources(void) {
@@ -55,6 +57,12 @@ void watchers_flush(struct recording *recording) {
     ARRAY_EACH (open, recording->watchers)
         if (open->watcher->flush)
             open->watcher->flush(open->state);
+}
+
+void watchers_code_loaded(struct recording *recording, uint32_t pid, uint64_t key) {
+    ARRAY_EACH (open, recording->watchers)
+        if (open->watcher->code_loaded)
+            open->watcher->code_loaded(open->state, pid, key);
 }
 
 void watchers_thread_started(struct thread *thread, struct thread *creator, uint64_t time) {

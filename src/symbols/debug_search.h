@@ -14,10 +14,16 @@ struct debug_file {
     char *path;
 };
 
+// Of the system's own directory, without downloads.
+struct debug_search debug_search_installed(void);
+
 // Tries the build id, then .gnu_debuglink, then debuginfod. A file with DWARF ends the search; one
 // with only symbols is the result if there is no better.
 bool debug_search_image(struct debug_search *search, const struct image *image,
                         struct debug_file *found);
+
+// The installed debug file of an image that has no .symtab of its own, if there is one.
+void debug_search_installed_symbols(const struct image *image, struct debug_file *found);
 
 // The file to which dwz moved what the debug file at `referrer` shares with others.
 bool debug_search_shared(struct debug_search *search, const char *referrer, const char *link,
