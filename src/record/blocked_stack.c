@@ -10,7 +10,9 @@ enum {
     COPY_GROWTH = 8,
     // A frame may hold buffers this large, so a smaller copy that got no further proves nothing.
     LARGE_FRAME = 512 << 10,
-    MOST_CANDIDATES = 256,
+    // Of one search, counted in frames walked.
+    MOST_EFFORT = 16384,
+    EFFORT_OF_JUDGING = 32,
     CALL_SIZE = 5,
     OPCODE_CALL = 0xe8,
 };
@@ -38,8 +40,10 @@ static size_t read_memory(const struct blocked_thread *thread, uint64_t address,
 
 static bool walk(struct search *search, uint64_t frame_pointer) {
     search->copy.registers.values[CFI_RBP] = frame_pointer;
+    const uint64_t *frames;
     search->count = perf_unwinder_run(search->stack->unwinder, &search->thread->process->code,
-                                      &search->copy, &search->frames);
+                                      &search->copy, &frames);
+    search->frames = frames;
     return search->frames[search->count - 1] != WIRE_FRAME_TRUNCATED;
 }
 
@@ -98,20 +102,22 @@ static bool search_frame_pointer(struct search *search) {
     const struct blocked_thread *thread = search->thread;
     uint64_t function = function_around(thread->process, search->frames[search->count - 2]);
     uint64_t possible = 0;
-    size_t candidates = 0;
-    for (size_t offset = 0; offset + 16 <= search->copy.size && candidates < MOST_CANDIDATES;
-         offset += 8) {
+    size_t effort = 0;
+    for (size_t offset = 0; offset + 16 <= search->copy.size && effort < MOST_EFFORT; offset += 8) {
         uint64_t frame = thread->stack_pointer + offset, return_address;
         memcpy(&return_address, search->copy.bytes + offset + 8, sizeof return_address);
         if (frame % 16 || !address_space_find(&thread->process->code, return_address))
             continue;
-        candidates++;
+        effort += EFFORT_OF_JUDGING;
         enum call_target target = judge_call(thread, return_address, function);
-        if (target == CALLS_OTHER || (target == CALLS_UNKNOWN && possible) || !walk(search, frame))
+        if (target == CALLS_OTHER || (target == CALLS_UNKNOWN && possible))
             continue;
+        bool is_whole = walk(search, frame);
+        effort += search->count;
+        // If this one falls short of the root, it most likely needs a larger copy.
         if (target == CALLS_IT)
-            return true;
-        if (ends_at_entry_point(search))
+            return is_whole;
+        if (is_whole && ends_at_entry_point(search))
             possible = frame;
     }
     return walk(search, possible);

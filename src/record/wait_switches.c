@@ -15,7 +15,8 @@ enum {
     SOME_STACKS_PERIOD = 211, // a prime, so that it keeps in step with no short cycle of waits
     NS_PER_ALLOWED_SWITCH = 250 * 1000,
     MOST_ALLOWANCE = 2000,
-    BUSY_NS = 5 * 1000 * 1000,
+    QUICK_NS = 20 * 1000 * 1000,
+    BUSY_STREAK = 32,
 };
 
 #define SWITCHES_OF(listener, field) \
@@ -42,7 +43,7 @@ static void end_wait(struct wait_threads *threads, struct waiter *waiter, uint64
 static void on_switch(struct perf_listener *listener, const struct perf_sample *sample) {
     struct wait_switches *switches = SWITCHES_OF(listener, times);
     struct waiter *waiter = waiter_of(switches, sample->thread);
-    bool is_busy = sample->time - waiter->wait.start < BUSY_NS;
+    bool is_quick = sample->time - waiter->wait.start < QUICK_NS;
     if (sample->misc & PERF_RECORD_MISC_SWITCH_OUT) {
         waiter_begin(waiter, sample->time);
         waiter->is_preempted = sample->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
@@ -54,14 +55,15 @@ static void on_switch(struct perf_listener *listener, const struct perf_sample *
         use_sighting(waiter, sample->time);
         end_wait(switches->threads, waiter, sample->time);
     }
-    waiter->switches = (struct switch_state){.is_busy = is_busy};
+    waiter->switches =
+        (struct switch_state){.quick_switches = is_quick ? waiter->switches.quick_switches + 1 : 0};
 }
 
 // The end of one wait and the start of another may be missing, which would make one long wait of
 // them. That is likely only for the threads that fill the rings.
 static void on_lost(struct perf_listener *listener) {
     ARRAY_EACH (waiter, SWITCHES_OF(listener, times)->threads->waiters) {
-        (*waiter)->is_waiting &= !(*waiter)->switches.is_busy;
+        (*waiter)->is_waiting &= (*waiter)->switches.quick_switches < BUSY_STREAK;
         (*waiter)->switches.site = (struct wait_site){0};
     }
 }

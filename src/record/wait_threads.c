@@ -94,8 +94,9 @@ static void write_unseen(struct wait_threads *threads, struct waiter *waiter) {
 
 static void write_by_estimate(struct wait_threads *threads, struct waiter *waiter, struct wait wait,
                               uint32_t class) {
-    wait_threads_note_sampling(threads, "waits came too fast to take the stack of each, so some "
-                                        "stacks and reasons are sampled; times are exact");
+    wait_threads_note_sampling(threads,
+                               "some waits came too fast for a stack each, or began before wick, "
+                               "so their stacks and reasons are sampled; times are exact");
     if (find_stand_in(waiter, waiter->scope, class, &wait.site)) {
         write_wait(threads, waiter, wait);
     } else if (waiter->is_preempted) {

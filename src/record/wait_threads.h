@@ -44,10 +44,10 @@ struct waiter {
     struct wait unborn; // from before it was clear that the process is more than a step to an exec
 
     struct switch_state {
-        bool is_busy;          // its last two waits began close together
-        bool is_assumed;       // the thread was there before wick, and may really be running
-        struct wait_site site; // from the sample that precedes a switch
-    } switches;                // for wait_switches.h
+        uint64_t quick_switches; // in a row, each soon after a wait began
+        bool is_assumed;         // the thread was there before wick, and may really be running
+        struct wait_site site;   // from the sample that precedes a switch
+    } switches;                  // for wait_switches.h
     struct {
         struct wait_counters {
             uint64_t time, ran, delayed, slices;
