@@ -2,7 +2,7 @@ find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
 # The agent runs inside other programs, so it gets its own copy of the shared folders, and never a
 # sanitizer.
-file(GLOB sources CONFIGURE_DEPENDS *.c julia/*.c ../unwind/*.c ../wire/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c julia/*.c scripts/*.c ../unwind/*.c ../wire/*.c)
 add_library(wick-agent SHARED ${sources})
 set_target_properties(wick-agent PROPERTIES
   C_VISIBILITY_PRESET hidden

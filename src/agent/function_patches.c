@@ -55,12 +55,14 @@ static bool receive_list(int socket, struct function_list *list) {
 }
 
 // If the recorder ends instead of answering, its end of the pair closes, which ends the wait.
-static bool ask(uint64_t key, struct function_list *list) {
+bool function_patches_ask(enum wire_message_type question, uint64_t key,
+                          struct function_list *list) {
     int ends[2] = {-1, -1};
-    if (SYSTEM_CALL(SYS_socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+    if (has_given_up ||
+        SYSTEM_CALL(SYS_socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return false;
     bool is_sent = SYSTEM_CALL(SYS_write, ends[0], &key, sizeof key) > 0 &&
-                   channel_send(MESSAGE_FUNCTIONS, 0, NULL, &ends[1], 1);
+                   channel_send(question, 0, NULL, &ends[1], 1);
     SYSTEM_CALL(SYS_close, ends[1]);
     bool is_answered = is_sent && wait_for_reply(ends[0]) && receive_list(ends[0], list);
     SYSTEM_CALL(SYS_close, ends[0]);
@@ -108,7 +110,7 @@ static void report_refusal(const char *symbol, const char *reason) {
 
 struct function_list function_patches_apply(const struct link_map *module, uint64_t key) {
     struct function_list list = {0};
-    if (has_given_up || !ask(key, &list))
+    if (!function_patches_ask(MESSAGE_FUNCTIONS, key, &list))
         CHANNEL_NOTE(WIRE_SCOPES, "no function of ", *module->l_name ? module->l_name : "a program",
                      " became a scope: its process could not get their addresses from wick");
     const char *texts = (const char *)list.functions;

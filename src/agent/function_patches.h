@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wire/functions.h"
+#include "wire/wire.h"
 
 #include <link.h>
 
@@ -19,6 +20,10 @@ struct function_list {
     const struct wire_function *functions;
     size_t count, size;
 };
+
+// The question is MESSAGE_FUNCTIONS or MESSAGE_PROBES. The caller unmaps the list.
+bool function_patches_ask(enum wire_message_type question, uint64_t key,
+                          struct function_list *list);
 
 // For a module none of whose code has run. The caller serialises these calls, and announces the new
 // aliases.

@@ -8,6 +8,7 @@
 #include "agent/function_patches.h"
 #include "agent/julia/adapter.h"
 #include "agent/patch.h"
+#include "agent/scripts/interpreters.h"
 #include "agent/start.h"
 #include "agent/symbols.h"
 #include "agent/thread.h"
@@ -135,6 +136,7 @@ void modules_patch(struct ring *ring) {
         if (!module->is_patched) {
             julia_notice_module(module->map);
             runtime_options_notice_module(module->map);
+            interpreters_notice_module(module->map, module->key);
         }
         module->is_patched = true;
     }

@@ -20,6 +20,11 @@ void names_write_tag(struct thread *thread, const char *key, const char *value);
 // A hash of the text, which may be NULL.
 uint64_t names_key(const char *text);
 
+// A hash of all that a site says, for one that is not constant.
+static inline uint64_t names_site_hash(const struct wick_site_ *site) {
+    return call_stack_mix(call_stack_mix(names_key(site->name), site->line), names_key(site->file));
+}
+
 // A site is constant, so its address stands for it for as long as its library stays loaded.
 static inline uint64_t names_site_key(const struct wick_site_ *site) {
     return (uint64_t)site |

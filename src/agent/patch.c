@@ -63,6 +63,26 @@ static void write_jump(uint64_t site, uint64_t target) {
         ((volatile uint8_t *)site)[index] = (uint8_t)(jump >> 8 * index);
 }
 
+static const char *install(const struct patch_plan *plan, void *hook, void **original) {
+    if (!reserve_aliases())
+        return "there is no room to keep track of another patch";
+    uint64_t room = find_room(plan);
+    if (!room)
+        return "there is no free memory within 2 GB of it";
+
+    struct patch_code code;
+    patch_relocate(plan, (uint64_t)hook, room, &code);
+    struct patch_window window;
+    if (!install_code(&code) || !patch_window_open(&window, plan->site, PATCH_JUMP_SIZE))
+        return "its code cannot be made writable";
+    publish_code(&code);
+    if (original)
+        __atomic_store_n(original, (void *)code.trampoline, __ATOMIC_SEQ_CST);
+    write_jump(plan->site, code.address);
+    patch_window_close(&window);
+    return NULL;
+}
+
 const char *patch_entry(void *function, size_t size, void *hook, void **original) {
     return patch_entry_tagged(function, size, hook, 0, original);
 }
@@ -78,23 +98,13 @@ const char *patch_entry_tagged(void *function, size_t size, void *hook, uint32_t
     if (refusal)
         return refusal;
     plan.tag = tag;
-    if (!reserve_aliases())
-        return "there is no room to keep track of another patch";
-    uint64_t room = find_room(&plan);
-    if (!room)
-        return "there is no free memory within 2 GB of it";
+    return install(&plan, hook, original);
+}
 
-    struct patch_code code;
-    patch_relocate(&plan, (uint64_t)hook, room, &code);
-    struct patch_window window;
-    if (!install_code(&code) || !patch_window_open(&window, plan.site, PATCH_JUMP_SIZE))
-        return "its code cannot be made writable";
-    publish_code(&code);
-    if (original)
-        __atomic_store_n(original, (void *)code.trampoline, __ATOMIC_SEQ_CST);
-    write_jump(plan.site, code.address);
-    patch_window_close(&window);
-    return NULL;
+const char *patch_probe(void *function, size_t size, void *site, void *hook) {
+    struct patch_plan plan;
+    const char *refusal = patch_decode_probe((uint64_t)function, size, (uint64_t)site, &plan);
+    return refusal ? refusal : install(&plan, hook, NULL);
 }
 
 const struct patch_alias *patch_aliases(size_t *count) {

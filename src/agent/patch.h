@@ -23,6 +23,10 @@ const char *patch_entry(void *function, size_t size, void *hook, void **original
 const char *patch_entry_tagged(void *function, size_t size, void *hook, uint32_t tag,
                                void **original);
 
+// Makes the USDT probe at `site`, inside that function, call `hook`, which must change no register.
+// The function must have calls of its own, so that it keeps nothing below the stack pointer.
+const char *patch_probe(void *function, size_t size, void *site, void *hook);
+
 // Whether the processor checks this thread's return addresses.
 static inline bool patch_has_shadow_stack(void) {
     uint64_t pointer = 0;

@@ -11,6 +11,7 @@ enum {
     REGISTER_STACK_POINTER = 4, // as a ModRM memory operand, it says that a SIB byte follows
     REGISTER_RELATIVE = 5,
     EXTENSION_NEAR_CALL = 2,
+    NOP_OPCODE = 0x90,
 };
 
 static const char undecodable[] = "its code cannot be decoded";
@@ -162,4 +163,31 @@ const char *patch_decode(uint64_t entry, size_t size, struct patch_plan *plan) {
     *plan = (struct patch_plan){.entry = entry, .site = patch_site(entry, size)};
     const char *refusal = find_displaced(plan, entry + size);
     return refusal ? refusal : check_branches(plan, entry + size);
+}
+
+// What follows a probe is often where two paths join, so all of the function's branches must be in
+// sight: it may have no jump table and no cold part.
+static const char *check_probe_branches(uint64_t start, uint64_t end, uint64_t site) {
+    ZydisDecodedInstruction instruction;
+    for (uint64_t address = start; address < end; address += instruction.length) {
+        if (!decode(address, end, &instruction))
+            return undecodable;
+        uint64_t target = branch_target(&instruction, address);
+        bool is_jump = instruction.mnemonic == ZYDIS_MNEMONIC_JMP ||
+                       (target && instruction.mnemonic != ZYDIS_MNEMONIC_CALL);
+        if (is_jump && (target < start || target >= end))
+            return "its function has branches that cannot be followed";
+        if (target > site && target < site + PATCH_JUMP_SIZE)
+            return "its function branches to what follows it";
+    }
+    return NULL;
+}
+
+const char *patch_decode_probe(uint64_t start, size_t size, uint64_t site,
+                               struct patch_plan *plan) {
+    *plan = (struct patch_plan){.entry = site, .site = site, .is_probe = true};
+    if (site - start >= size || *(const uint8_t *)site != NOP_OPCODE)
+        return "it is in no known function, or another tool is using it";
+    const char *refusal = find_displaced(plan, start + size);
+    return refusal ? refusal : check_probe_branches(start, start + size, site);
 }

@@ -4,6 +4,7 @@
 // that leads into its first five bytes is not, but compilers put no such target in a prologue.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,7 +40,8 @@ struct patch_plan {
     uint64_t resume; // what follows the displaced instructions, or 0 if they do not fall through
     struct patch_instruction displaced[PATCH_JUMP_SIZE];
     size_t count;
-    uint32_t tag; // for the hook, or 0
+    uint32_t tag;  // for the hook, or 0
+    bool is_probe; // the hook is called, and returns to the trampoline
 };
 
 // The entry, or what follows its endbr64, which has to stay for indirect calls to land on.
@@ -47,3 +49,6 @@ uint64_t patch_site(uint64_t entry, size_t size);
 
 // Returns NULL, or the reason why the function cannot be patched.
 const char *patch_decode(uint64_t entry, size_t size, struct patch_plan *plan);
+
+// The same for the nop of a USDT probe, in the function at `start`.
+const char *patch_decode_probe(uint64_t start, size_t size, uint64_t site, struct patch_plan *plan);

@@ -60,6 +60,12 @@ static void emit_relay(struct patch_code *code, uint64_t hook) {
     emit(code, &hook, sizeof hook);
 }
 
+static void emit_hook_call(struct patch_code *code, uint64_t hook) {
+    const uint8_t call[] = {0xff, 0x15, 2, 0, 0, 0, 0xeb, sizeof hook}; // call *2(%rip); jmp .+10
+    emit(code, call, sizeof call);
+    emit(code, &hook, sizeof hook);
+}
+
 static uint8_t *emit_copy(struct patch_code *code, const struct patch_instruction *instruction) {
     uint8_t *copy = emit(code, (const void *)instruction->address, instruction->size);
     if (instruction->displacement_offset)
@@ -94,7 +100,10 @@ void patch_relocate(const struct patch_plan *plan, uint64_t hook, uint64_t addre
     *code = (struct patch_code){.address = address};
     if (plan->tag)
         emit_tag(code, plan->tag);
-    emit_relay(code, hook);
+    if (plan->is_probe)
+        emit_hook_call(code, hook);
+    else
+        emit_relay(code, hook);
     code->trampoline = next_address(code);
     emit(code, PATCH_LANDING, PATCH_LANDING_SIZE);
     alias(code, plan->entry);

@@ -37,11 +37,12 @@ struct search {
     const char *name, *names;
     const Elf64_Sym *symbols;
     const uint16_t *versions;
+    unsigned type;
 };
 
 static bool matches(const struct search *search, uint32_t index) {
     const Elf64_Sym *symbol = &search->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == search->type &&
            !(search->versions && search->versions[index] & VERSION_HIDDEN) &&
            strcmp(search->names + symbol->st_name, search->name) == 0;
 }
@@ -71,9 +72,9 @@ static uint32_t find_by_scan(const struct search *search, const uint32_t *table)
     return 0;
 }
 
-struct symbol symbols_find_in(const struct link_map *module, const char *name) {
+static struct symbol find_typed(const struct link_map *module, const char *name, unsigned type) {
     struct search search = {name, table_of(module, DT_STRTAB), table_of(module, DT_SYMTAB),
-                            table_of(module, DT_VERSYM)};
+                            table_of(module, DT_VERSYM), type};
     if (!search.names || !search.symbols)
         return (struct symbol){0};
     const uint32_t *table = table_of(module, DT_GNU_HASH);
@@ -87,6 +88,14 @@ struct symbol symbols_find_in(const struct link_map *module, const char *name) {
         return (struct symbol){0};
     const Elf64_Sym *symbol = &search.symbols[index];
     return (struct symbol){(void *)(module->l_addr + symbol->st_value), symbol->st_size, module};
+}
+
+struct symbol symbols_find_in(const struct link_map *module, const char *name) {
+    return find_typed(module, name, STT_FUNC);
+}
+
+void *symbols_find_variable(const struct link_map *module, const char *name) {
+    return find_typed(module, name, STT_OBJECT).address;
 }
 
 static struct symbol find_from(const struct link_map *module, const char *name) {

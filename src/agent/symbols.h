@@ -16,6 +16,7 @@ const struct r_debug *symbols_loader(void);
 const struct link_map *symbols_agent_module(void);
 
 struct symbol symbols_find_in(const struct link_map *module, const char *name);
+void *symbols_find_variable(const struct link_map *module, const char *name);
 
 // The first definition in load order, other than the agent's own: what the program would call
 // without wick.

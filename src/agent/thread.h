@@ -5,6 +5,7 @@
 #include "agent/call_stack.h"
 #include "agent/repeats.h"
 #include "agent/sampler.h"
+#include "agent/scripts/ruby_frames.h"
 #include "agent/start.h"
 
 enum thread_use {
@@ -41,6 +42,7 @@ struct thread {
     struct repeats repeats;
     struct sampler sampler;
     struct call_stack stack;
+    struct ruby_frames ruby_frames;
 };
 
 extern _Thread_local struct thread *thread_own;

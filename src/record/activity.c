@@ -166,9 +166,15 @@ void activity_end(struct thread *thread, enum activity_type type, uint64_t time)
         process->gaps.misuse[MISUSE_END_WITHOUT_BEGIN] += !process->is_forked || stack->count;
         return;
     }
+    activity_end_at(thread, activity, time);
+}
+
+void activity_end_at(struct thread *thread, const struct activity *activity, uint64_t time) {
+    activity_stack *stack = &thread->activities.stack;
     time = advance(thread, time);
     for (size_t depth = (size_t)(activity - stack->items); stack->count > depth + 1;) {
-        process->gaps.misuse[MISUSE_LEFT_OPEN]++;
+        thread->process->gaps.misuse[MISUSE_LEFT_OPEN] +=
+            stack->items[stack->count - 1].type != ACTIVITY_CALL;
         pop(thread, time, false);
     }
     pop(thread, time, true);
@@ -266,7 +272,9 @@ void activity_resume(struct thread *thread, uint64_t task, uint64_t time) {
 }
 
 static bool end_all(struct thread *thread, uint64_t time) {
-    bool had_any = thread->activities.stack.count;
+    bool had_any = false;
+    ARRAY_EACH (activity, thread->activities.stack)
+        had_any |= activity->type != ACTIVITY_CALL;
     while (thread->activities.stack.count)
         pop(thread, advance(thread, time), false);
     return had_any;

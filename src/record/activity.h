@@ -14,6 +14,7 @@ struct process;
 enum activity_type {
     ACTIVITY_SCOPE,
     ACTIVITY_COLLECTION, // a scope that is also a `gc` span
+    ACTIVITY_CALL,       // a scope that is a call of a script's function
     ACTIVITY_UNIT,
     ACTIVITY_VISIT, // to a unit that was begun elsewhere
 };
@@ -37,6 +38,10 @@ struct activity {
         uint64_t start, earlier;
         bool has_nested;
     } own; // a compilation's time outside those that are nested in it
+    struct {
+        uint64_t place;
+        uint32_t restarts; // of its thread, when it began
+    } script;
 };
 
 typedef ARRAY(struct activity) activity_stack;
@@ -58,6 +63,9 @@ struct activity *activity_find(const struct thread *thread, enum activity_type t
 // Ends it, and all that was left open inside it. An end with no begin is counted.
 void activity_end(struct thread *thread, enum activity_type type, uint64_t time);
 
+// The same for one of the thread's open activities.
+void activity_end_at(struct thread *thread, const struct activity *activity, uint64_t time);
+
 const struct activity *activity_outermost_compilation(const struct thread *thread);
 
 // The unit that the thread's costs go to.
@@ -70,7 +78,7 @@ void activity_suspend(struct thread *thread, uint64_t task, uint64_t time);
 void activity_resume(struct thread *thread, uint64_t task, uint64_t time);
 
 // Ends all that the thread has open, because it or its process is gone. Returns whether there was
-// any.
+// any, other than a script's calls.
 bool activity_abandon(struct thread *thread, uint64_t time);
 
 // The same for the tasks that are switched out.

@@ -10,6 +10,7 @@
 #include "record/repeat_records.h"
 #include "record/runtime_records.h"
 #include "record/scope_records.h"
+#include "record/script_records.h"
 #include "record/sweep_records.h"
 
 uint32_t agent_records_stack(const struct played_record *record) {
@@ -194,6 +195,11 @@ static const struct player players[RECORD_TYPE_COUNT] = {
     [RECORD_GC_KIND] = {compile_play_gc_kind, 1, NEEDS_THREAD},
     [RECORD_SITE] = {call_play_site, 2, NEEDS_THREAD},
     [RECORD_SITE_COUNTERS] = {call_play_counters, 2, NEEDS_THREAD},
+    [RECORD_SCRIPT_ENTER] = {script_play_enter, 2, NEEDS_THREAD},
+    [RECORD_SCRIPT_LEAVE] = {script_play_leave, 2, NEEDS_THREAD},
+    [RECORD_SCRIPT_FIBER] = {script_play_fiber, 2, NEEDS_THREAD},
+    [RECORD_SCRIPT_FORK] = {script_play_fork, 2, NEEDS_THREAD},
+    [RECORD_SCRIPT_RESTART] = {script_play_restart, 2, NEEDS_THREAD},
 };
 
 bool agent_records_play(struct link_ring *ring, const struct wire_record *header,

@@ -165,6 +165,8 @@ static void act(struct agents *agents, struct envelope *envelope) {
         take_jit_file(agents, envelope);
     } else if (message->type == MESSAGE_OPTIONS) {
         recording_add_runtime_options(agents->recording, message->text);
+    } else if (message->type == MESSAGE_PROBES && envelope->file_count) {
+        function_requests_answer_probes(agents->recording, envelope->files[0]);
     } else if (message->type == MESSAGE_REFUSED) {
         function_requests_note_refusal(&agents->functions, agents->recording, message->text);
     }

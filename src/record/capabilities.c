@@ -90,6 +90,13 @@ static struct capability probe_patching(void) {
     return capability;
 }
 
+static struct capability probe_scripts(const struct capability *patching) {
+    return capability_found("script calls", patching->state, patching->remedy, "%s",
+                            patching->state == CAPABILITY_AVAILABLE
+                                ? "--with calls, on Ruby, PHP 8, and Python 3.11 with USDT probes"
+                                : "none, since an interpreter's code cannot be changed");
+}
+
 capability_array capabilities_probe(void) {
     capability_array capabilities = {0};
     struct error refusal = {""};
@@ -109,7 +116,9 @@ capability_array capabilities_probe(void) {
                                  : capability_found("static programs", CAPABILITY_LIMITED, NULL,
                                                     "no stacks, since %s", refusal.message));
     ARRAY_PUSH(capabilities, jits_capability());
-    ARRAY_PUSH(capabilities, probe_patching());
+    struct capability patching = probe_patching();
+    ARRAY_PUSH(capabilities, patching);
+    ARRAY_PUSH(capabilities, probe_scripts(&patching));
     ARRAY_PUSH(
         capabilities,
         record_clock_has_tsc()

@@ -2,12 +2,6 @@
 
 #include "record/scope_records.h"
 
-// Compilations and phases have their times even when the source `scopes` is off.
-static void use_wall_kind(struct recording *recording) {
-    if (!recording->wall_kind)
-        recording->wall_kind = recording_kind(recording, KIND_WALL, "nanoseconds", SHAPE_SPAN);
-}
-
 uint32_t compile_pinned_stack(struct thread *thread) {
     const struct activity *outermost = activity_outermost_compilation(thread);
     return stacks_with_marker(thread->process->recording, outermost ? outermost->stack : 0,
@@ -20,12 +14,12 @@ void compile_play_begin(const struct played_record *record) {
     activity.label = scope_name(record->ring, record->words[0])->text;
     activity.stack = agent_records_stack(record);
     recording_use_source(record->process->recording, SOURCE_COMPILE);
-    use_wall_kind(record->process->recording);
+    recording_use_wall_kind(record->process->recording);
     activity_begin(record->thread, activity, record->time);
 }
 
 void compile_play_phase_begin(const struct played_record *record) {
-    use_wall_kind(record->process->recording);
+    recording_use_wall_kind(record->process->recording);
     struct activity phase = {.type = ACTIVITY_SCOPE, .is_phase = true};
     phase.location = scope_location(record->ring, record->words[0]);
     activity_begin(record->thread, phase, record->time);

@@ -1,6 +1,7 @@
 #include "record/function_requests.h"
 
 #include "record/function_choice.h"
+#include "record/script_probes.h"
 #include "record/watchers.h"
 
 #include <fcntl.h>
@@ -78,11 +79,14 @@ static bool is_end_of_pair(int socket) {
            peer.sun_family == AF_UNIX && size == sizeof peer.sun_family;
 }
 
+static bool receive_key(int socket, uint64_t *key) {
+    return is_end_of_pair(socket) && recv(socket, key, sizeof *key, MSG_DONTWAIT) == sizeof *key;
+}
+
 void function_requests_answer(struct function_requests *requests, struct recording *recording,
                               uint32_t pid, int socket) {
     uint64_t key;
-    if (!(recording->settings.flags & WIRE_FUNCTIONS) || !is_end_of_pair(socket) ||
-        recv(socket, &key, sizeof key, MSG_DONTWAIT) != sizeof key)
+    if (!(recording->settings.flags & WIRE_FUNCTIONS) || !receive_key(socket, &key))
         return;
     watchers_code_loaded(recording, pid, key);
     const struct module *module = modules_find(&recording->modules, key);
@@ -90,6 +94,17 @@ void function_requests_answer(struct function_requests *requests, struct recordi
         send_choice(socket, &(struct function_choice){0});
     else if (module)
         send_choice(socket, choice_for(requests, recording, module));
+}
+
+void function_requests_answer_probes(struct recording *recording, int socket) {
+    uint64_t key;
+    const struct module *module =
+        receive_key(socket, &key) ? modules_find(&recording->modules, key) : NULL;
+    if (!module)
+        return;
+    struct function_choice choice = script_probes_choose(module);
+    send_choice(socket, &choice);
+    function_choice_clear(&choice);
 }
 
 // A preset has several rules, of which one is enough.

@@ -13,6 +13,9 @@ struct function_requests {
 void function_requests_answer(struct function_requests *requests, struct recording *recording,
                               uint32_t pid, int socket);
 
+// The same for MESSAGE_PROBES.
+void function_requests_answer_probes(struct recording *recording, int socket);
+
 // `text` is the function's name and the reason.
 void function_requests_note_refusal(struct function_requests *requests, struct recording *recording,
                                     const char *text);

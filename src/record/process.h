@@ -17,6 +17,7 @@ struct thread {
     struct trace_thread row;
     uint32_t context, root_context; // now, and outside all scopes; zero until the row is written
     struct activities activities;
+    uint32_t script_restarts; // see script_records.h
     bool has_agent;
     uint64_t stack_top;     // if the agent samples what perf cannot; else zero
     uint64_t perf_samples;  // since then

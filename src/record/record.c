@@ -5,6 +5,7 @@
 #include "record/cpu_sampler.h"
 #include "record/drain.h"
 #include "record/processes.h"
+#include "record/script_records.h"
 #include "record/uprobe_group.h"
 #include "record/watchers.h"
 
@@ -175,6 +176,7 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
         return error_set(error, "%s; the recording stops at about %s", cause.message,
                          quantity_format_moment(recording->merged_time).text);
     }
+    script_records_report(recording);
     describe_end(session, end, still_running);
     recording_say_runtime_options(recording);
     ARRAY_EACH (note, recording->notes.texts)

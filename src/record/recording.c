@@ -123,7 +123,14 @@ uint32_t recording_location(struct recording *recording, struct trace_frame fram
     return (uint32_t)map_get(&recording->named_locations, key);
 }
 
+void recording_use_wall_kind(struct recording *recording) {
+    if (!recording->wall_kind)
+        recording->wall_kind = recording_kind(recording, KIND_WALL, "nanoseconds", SHAPE_SPAN);
+}
+
 void recording_clear(struct recording *recording) {
+    for (size_t index = 0; index < SCRIPT_FORKS; index++)
+        free(recording->script_forks[index].calls.items);
     map_clear(&recording->kinds);
     map_clear(&recording->categories);
     map_clear(&recording->named_frames);

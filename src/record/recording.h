@@ -19,6 +19,20 @@ enum marker {
     MARK_COUNT
 };
 
+// The calls that a script had open when it forked. The latest are kept, for the children.
+enum {
+    SCRIPT_FORKS = 256
+};
+
+struct script_fork {
+    uint64_t number;
+    ARRAY(struct inherited_call {
+        uint64_t place;
+        uint32_t location;
+    })
+    calls;
+};
+
 struct recording {
     const struct record_options *options;
     struct record_result *totals;
@@ -47,6 +61,8 @@ struct recording {
     uint32_t markers[MARK_COUNT];
     struct error failure; // if set, wick fails with it once the file is finished
     struct interner notes, runtime_options;
+    struct script_fork script_forks[SCRIPT_FORKS];
+    size_t script_fork_count;
 };
 
 // Writes the rows that every recording starts with. The fields above `clock` must be set.
@@ -65,6 +81,9 @@ uint32_t recording_kind(struct recording *recording, const char *name, const cha
 uint32_t recording_category(struct recording *recording, trace_string name,
                             enum trace_account account);
 uint32_t recording_location(struct recording *recording, struct trace_frame frame);
+
+// Compilations, phases and a script's calls have their times even when the source `scopes` is off.
+void recording_use_wall_kind(struct recording *recording);
 
 // `source` is a record_source, or zero for all. A note is kept, and shown, once.
 __attribute__((format(printf, 3, 4))) void recording_note(struct recording *recording,

@@ -2,6 +2,7 @@
 
 #include "symbols/debug_search.h"
 #include "symbols/demangle.h"
+#include "symbols/image_view.h"
 #include "symbols/symbol_table.h"
 
 static bool is_cold_part(const char *symbol) {
@@ -43,17 +44,15 @@ static const char *find_obstacle(const struct image *image, const struct symbol 
 }
 
 void image_visit_functions(const struct image *image, struct function_visitor *visitor) {
-    if (image_was_overwritten(image))
+    struct image *view = image_view_open(image);
+    if (!view)
         return;
-    // The image's own libelf handle belongs to the namer's thread.
-    struct image view = *image;
-    view.file.elf = elf_memory((char *)view.file.mapping.data, view.file.mapping.size);
     struct debug_file separate = {0};
     struct elf_section section;
-    debug_search_installed_symbols(&view, &separate);
-    bool is_go = elf_file_find_section(&view.file, ".go.buildinfo", &section);
+    debug_search_installed_symbols(view, &separate);
+    bool is_go = elf_file_find_section(&view->file, ".go.buildinfo", &section);
     struct symbol_table table;
-    symbol_table_load(&table, &view, &separate.file);
+    symbol_table_load(&table, view, &separate.file);
 
     struct arena names = {0};
     ARRAY_EACH (range, table.ranges) {
@@ -69,5 +68,5 @@ void image_visit_functions(const struct image *image, struct function_visitor *v
     arena_clear(&names);
     symbol_table_clear(&table);
     debug_file_close(&separate);
-    elf_end(view.file.elf);
+    image_view_close(view);
 }

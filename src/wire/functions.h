@@ -52,6 +52,20 @@ struct wire_function {
     struct wire_name_expression expression;
 };
 
+enum probe_role {
+    PROBE_ENTRY,
+    PROBE_RETURN,
+    PROBE_LINE,
+    PROBE_ROLE_COUNT
+};
+
+// The answer to MESSAGE_PROBES has these in place of wire_functions, and no names.
+struct wire_probe_site {
+    uint64_t address, semaphore;
+    uint64_t function, function_size; // that the site is in
+    uint64_t role;
+};
+
 struct wire_function_reply {
     uint64_t count, size;
 };

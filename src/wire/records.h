@@ -100,6 +100,13 @@ enum record_type {
     RECORD_SITE,
     RECORD_SITE_COUNTERS, // slot, block: where this thread's counters are
 
+    // See agent/scripts/calls.h. Each has two fields.
+    RECORD_SCRIPT_ENTER,   // place, wire_place_order. small: name
+    RECORD_SCRIPT_LEAVE,   // place
+    RECORD_SCRIPT_FIBER,   // fiber, whether it is new
+    RECORD_SCRIPT_FORK,    // a number for the fork that comes next
+    RECORD_SCRIPT_RESTART, // fiber; the fork that made this process, or zero after lost records
+
     RECORD_TYPE_COUNT,
 
     // This is one word, with the number of a pattern above the type, and has no stamp.
@@ -156,6 +163,11 @@ enum wire_task_change {
     WIRE_TASK_SWITCH,
     WIRE_TASK_SUSPEND, // the thread's open compilations belong to the task, which stops running
     WIRE_TASK_RESUME,  // they go on, inside whatever this thread has open
+};
+
+enum wire_place_order {
+    PLACES_UNORDERED,
+    PLACES_DESCEND, // a call's place is below its caller's, so any that is not above it has ended
 };
 
 enum mapping_use {

@@ -78,6 +78,7 @@ enum wire_message_type {
     MESSAGE_NOTE,       // `detail` is the wire_flag of the source that the text is about
     MESSAGE_UNFOLLOWED, // the sender is about to exec the text; `detail` is its program_kind
     MESSAGE_FUNCTIONS,  // with a socket for the answer: see functions.h
+    MESSAGE_PROBES,     // the same, for an interpreter's probes
     MESSAGE_REFUSED,    // the text is a function that cannot be patched, and why
     MESSAGE_WAKE,       // the sender is waiting for its records to be played
     MESSAGE_OPTIONS,    // the text is a runtime, and the options that it was given
