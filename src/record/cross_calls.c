@@ -1,7 +1,7 @@
 #include "record/cross_calls.h"
 
 #include "record/counted_events.h"
-#include "record/tracepoint.h"
+#include "record/taps.h"
 #include "symbols/kernel_symbols.h"
 
 enum {
@@ -15,24 +15,16 @@ enum {
 // The kernel's TLB_REMOTE_SEND_IPI. The other reasons are local, or on the receiving side.
 #define SENT_FLUSHES "reason == 4 && " TRACEPOINT_OUTSIDE_INTERRUPTS
 
-enum tap_name {
-    TAP_QUEUED,
-    TAP_SENT_TO_ONE,
-    TAP_SENT_TO_MANY,
-    TAP_FLUSH,
-    TAP_COUNT
-};
-
-struct tap {
-    struct perf_listener listener;
-    struct cross_calls *calls;
-    struct tracepoint tracepoint;
-    struct tep_format_field *function, *target;
+// The positions of a tap's fields.
+enum {
+    FUNCTION,
+    TARGET
 };
 
 struct cross_calls {
     struct counted_events events;
-    struct tap taps[TAP_COUNT];
+    struct taps taps;
+    struct kernel_symbols symbols;
     ARRAY(uint64_t) queued; // the latest function, by the sending CPU
 };
 
@@ -62,7 +54,7 @@ static uint64_t *queued_on(struct cross_calls *calls, int cpu) {
 
 static void on_queued(struct perf_listener *listener, const struct perf_sample *sample) {
     struct tap *tap = (struct tap *)listener;
-    *queued_on(tap->calls, sample->cpu) = tracepoint_number(tap->function, sample);
+    *queued_on(tap->owner, sample->cpu) = tracepoint_number(tap->fields[FUNCTION], sample);
 }
 
 static void add(struct cross_calls *calls, const struct perf_sample *sample, const char *reason,
@@ -72,8 +64,8 @@ static void add(struct cross_calls *calls, const struct perf_sample *sample, con
 }
 
 static void add_sent(struct tap *tap, const struct perf_sample *sample, uint64_t count) {
-    struct cross_calls *calls = tap->calls;
-    uint64_t handler = tracepoint_number(tap->function, sample);
+    struct cross_calls *calls = tap->owner;
+    uint64_t handler = tracepoint_number(tap->fields[FUNCTION], sample);
     uint64_t *queued = queued_on(calls, sample->cpu);
     const char *function = kernel_symbols_find(kernel_symbols_running(), handler);
     if (function && *queued && strcmp(function, QUEUE_HANDLER) == 0)
@@ -85,14 +77,14 @@ static void add_sent(struct tap *tap, const struct perf_sample *sample, uint64_t
 // A CPU also interrupts itself, to put work off. That is no cross call, and perf causes some.
 static void on_sent_to_one(struct perf_listener *listener, const struct perf_sample *sample) {
     struct tap *tap = (struct tap *)listener;
-    if (tracepoint_number(tap->target, sample) != (uint64_t)sample->cpu)
+    if (tracepoint_number(tap->fields[TARGET], sample) != (uint64_t)sample->cpu)
         add_sent(tap, sample, 1);
 }
 
 static void on_sent_to_many(struct perf_listener *listener, const struct perf_sample *sample) {
     struct tap *tap = (struct tap *)listener;
     size_t size;
-    const char *mask = tracepoint_bytes(tap->target, sample, &size);
+    const char *mask = tracepoint_bytes(tap->fields[TARGET], sample, &size);
     uint64_t count = 0;
     for (size_t index = 0; index < size; index++)
         count += (uint64_t)__builtin_popcount((unsigned char)mask[index]);
@@ -100,49 +92,52 @@ static void on_sent_to_many(struct perf_listener *listener, const struct perf_sa
 }
 
 static void on_flush(struct perf_listener *listener, const struct perf_sample *sample) {
-    add(((struct tap *)listener)->calls, sample, SHOOTDOWN, 1);
+    add(((struct tap *)listener)->owner, sample, SHOOTDOWN, 1);
 }
 
 static void on_lost(struct perf_listener *listener) {
-    ((struct tap *)listener)->calls->queued.count = 0;
+    struct cross_calls *calls = ((struct tap *)listener)->owner;
+    calls->queued.count = 0;
 }
 
-static const struct tap_plan {
-    const char *group, *name, *function, *target, *filter;
-    void (*on_sample)(struct perf_listener *listener, const struct perf_sample *sample);
-} plans[TAP_COUNT] = {
-    {"csd", "csd_queue_cpu", "func", "cpu", TRACEPOINT_OUTSIDE_INTERRUPTS, on_queued},
-    {"ipi", "ipi_send_cpu", "callback", "cpu", TRACEPOINT_OUTSIDE_INTERRUPTS, on_sent_to_one},
-    {"ipi", "ipi_send_cpumask", "callback", "cpumask", TRACEPOINT_OUTSIDE_INTERRUPTS,
-     on_sent_to_many},
-    {"tlb", "tlb_flush", "", "", SENT_FLUSHES, on_flush},
+#define WITH_STACKS .stack_size = STACK_SIZE, .wants_kernel_frames = true
+
+static const struct tap_plan full_plans[] = {
+    {"csd",
+     "csd_queue_cpu",
+     on_queued,
+     {"func"},
+     TRACEPOINT_OUTSIDE_INTERRUPTS,
+     .on_lost = on_lost},
+    {"ipi",
+     "ipi_send_cpu",
+     on_sent_to_one,
+     {"callback", "cpu"},
+     TRACEPOINT_OUTSIDE_INTERRUPTS,
+     WITH_STACKS},
+    {"ipi",
+     "ipi_send_cpumask",
+     on_sent_to_many,
+     {"callback", "cpumask"},
+     TRACEPOINT_OUTSIDE_INTERRUPTS,
+     WITH_STACKS},
 };
 
-static bool has_tracepoint(enum tap_name name, struct error *error) {
-    return tracepoint_has(plans[name].group, plans[name].name, NULL, error);
-}
+static const struct tap_plan flush_plan = {"tlb", "tlb_flush", on_flush, .filter = SENT_FLUSHES,
+                                           WITH_STACKS};
 
 static bool has_all_reasons(struct error *error) {
-    return has_tracepoint(TAP_QUEUED, error) && has_tracepoint(TAP_SENT_TO_ONE, error) &&
-           has_tracepoint(TAP_SENT_TO_MANY, error);
+    for (size_t row = 0; row < COUNT_OF(full_plans); row++)
+        if (!tracepoint_has(full_plans[row].group, full_plans[row].name, NULL, error))
+            return false;
+    return true;
 }
 
-static bool open_tap(struct cross_calls *calls, enum tap_name name, struct error *error) {
-    const struct tap_plan *plan = &plans[name];
-    struct tap *tap = &calls->taps[name];
-    tap->calls = calls;
-    tap->listener = (struct perf_listener){.source = SOURCE_CROSS_CALLS,
-                                           .ring_size = RING_SIZE,
-                                           .filter = plan->filter,
-                                           .on_sample = plan->on_sample,
-                                           .on_lost = on_lost};
-    if (name != TAP_QUEUED)
-        perf_listener_want_stacks(&tap->listener, STACK_SIZE);
-    if (!tracepoint_load(&tap->tracepoint, plan->group, plan->name, &tap->listener, error))
-        return false;
-    tap->function = tep_find_field(tap->tracepoint.event, plan->function);
-    tap->target = tep_find_field(tap->tracepoint.event, plan->target);
-    return perf_listen(calls->events.recording->perf, &tap->listener, error);
+static bool open_all(struct taps *taps, struct error *error) {
+    for (size_t row = 0; row < COUNT_OF(full_plans); row++)
+        if (!taps_add(taps, &full_plans[row], error))
+            return false;
+    return true;
 }
 
 static void flush(void *state) {

@@ -1,52 +1,37 @@
 #include "record/io.h"
 
 #include "record/io_effects.h"
+#include "record/io_libc.h"
 #include "record/io_rows.h"
-#include "record/tracepoint.h"
+#include "record/taps.h"
 
 #include <netinet/in.h>
 
 enum {
-    CALL_RING = 32 << 20,
-    STACK_RING = 32 << 20,
+    RING_SIZE = 32 << 20,
     WHOLE_STACK = 32 << 10,
     INNER_STACK = 256,
-    MOST_FIELDS = 4,
-    MOST_TAPS = 16,
-};
-
-// One tracepoint that is listened to.
-struct tap {
-    struct perf_listener listener;
-    struct io *io;
-    struct tracepoint tracepoint;
-    struct tep_format_field *fields[MOST_FIELDS];
-    char *filter;
-};
-
-struct tap_plan {
-    const char *group, *name;
-    void (*on_sample)(struct perf_listener *listener, const struct perf_sample *sample);
-    const char *fields[MOST_FIELDS];
-    const char *filter;
-    uint32_t stack_size;
-    bool is_spare;
 };
 
 struct io {
     struct io_files files;
     struct map requests; // by tid
-    struct tap taps[MOST_TAPS];
-    size_t tap_count;
+    struct taps taps;
+    struct uprobe_group uprobes;
+    bool has_uprobes;
     uint64_t truncated;
 };
 
+static struct io *io_of(const struct tap *tap) {
+    return tap->owner;
+}
+
 static struct io_request *request_of(struct tap *tap, const struct perf_sample *sample) {
     uint32_t tid = sample->thread->row.tid;
-    struct io_request *request = map_get_pointer(&tap->io->requests, tid);
+    struct io_request *request = map_get_pointer(&io_of(tap)->requests, tid);
     if (!request) {
         request = allocate_zeroed(1, sizeof *request);
-        map_put(&tap->io->requests, tid, (uint64_t)request);
+        map_put(&io_of(tap)->requests, tid, (uint64_t)request);
     }
     return request;
 }
@@ -86,7 +71,7 @@ static void on_enter(struct perf_listener *listener, const struct perf_sample *s
     if (request->call) // its end was lost
         io_request_clear(request);
     if (!sample->has_registers) {
-        recording_note(tap->io->files.recording, SOURCE_IO,
+        recording_note(io_of(tap)->files.recording, SOURCE_IO,
                        "the I/O of 32-bit programs is not recorded");
         return;
     }
@@ -99,7 +84,7 @@ static void on_enter(struct perf_listener *listener, const struct perf_sample *s
     request->is_agents = is_agents(sample);
     if (io_call_is_recorded(request->call) && !request->has_stack)
         take_stack(request, sample);
-    io_effects_begin(&tap->io->files, request);
+    io_effects_begin(&io_of(tap)->files, request);
 }
 
 static void on_return(struct perf_listener *listener, const struct perf_sample *sample) {
@@ -111,22 +96,32 @@ static void on_return(struct perf_listener *listener, const struct perf_sample *
         request->end = sample;
         process_seen_at(process, sample->time);
         if (!io_call_is_recorded(request->call)) {
-            io_effects_end(&tap->io->files, request);
+            io_effects_end(&io_of(tap)->files, request);
         } else if (!request->is_agents && process_records_costs(process, request->start)) {
-            unsigned rows = io_rows_write(&tap->io->files, request);
-            tap->io->truncated += request->is_truncated ? rows : 0;
+            unsigned rows = io_rows_write(&io_of(tap)->files, request);
+            io_of(tap)->truncated += request->is_truncated ? rows : 0;
         }
     }
     io_request_clear(request);
 }
 
-static void on_path(struct perf_listener *listener, const struct perf_sample *sample) {
-    struct tap *tap = (struct tap *)listener;
-    struct io_request *request = request_of(tap, sample);
+static void take_path(char **path, const struct tap *tap, const struct perf_sample *sample) {
     size_t length;
     const char *text = tracepoint_text(tap->fields[0], sample, &length);
-    free(request->path);
-    request->path = length ? allocate_format("%.*s", (int)length, text) : NULL;
+    free(*path);
+    *path = length ? allocate_format("%.*s", (int)length, text) : NULL;
+}
+
+static void on_path(struct perf_listener *listener, const struct perf_sample *sample) {
+    struct tap *tap = (struct tap *)listener;
+    take_path(&request_of(tap, sample)->kernel_path, tap, sample);
+}
+
+static void on_libc_path(struct perf_listener *listener, const struct perf_sample *sample) {
+    struct tap *tap = (struct tap *)listener;
+    struct io_request *request = request_of(tap, sample);
+    take_path(&request->libc_path, tap, sample);
+    request->libc_path_address = tracepoint_number(tap->fields[1], sample);
 }
 
 static void on_socket_bytes(struct perf_listener *listener, const struct perf_sample *sample) {
@@ -163,46 +158,9 @@ static void on_tcp(struct perf_listener *listener, const struct perf_sample *sam
 }
 
 static void on_lost(struct perf_listener *listener) {
-    struct io *io = ((struct tap *)listener)->io;
+    struct io *io = io_of((struct tap *)listener);
     drop_requests(io);
     io_files_forget(&io->files);
-}
-
-static void close_last_tap(struct io *io) {
-    struct tap *tap = &io->taps[--io->tap_count];
-    if (io->files.recording->perf)
-        perf_withdraw(io->files.recording->perf, &tap->listener);
-    tracepoint_clear(&tap->tracepoint);
-    free(tap->filter);
-}
-
-static bool find_fields(struct tap *tap, const struct tap_plan *plan, struct error *error) {
-    for (size_t index = 0; index < MOST_FIELDS && plan->fields[index]; index++)
-        if (!(tap->fields[index] = tep_find_field(tap->tracepoint.event, plan->fields[index])))
-            return error_set(error, "the tracepoint %s has no field %s", plan->name,
-                             plan->fields[index]);
-    return true;
-}
-
-static bool open_tap(struct io *io, const struct tap_plan *plan, struct error *error) {
-    struct tap *tap = &io->taps[io->tap_count++];
-    *tap = (struct tap){.io = io, .filter = plan->filter ? allocate_copy(plan->filter) : NULL};
-    tap->listener = (struct perf_listener){.source = SOURCE_IO,
-                                           .is_spare = plan->is_spare,
-                                           .ring_size = plan->is_spare ? STACK_RING : CALL_RING,
-                                           .filter = tap->filter,
-                                           .on_sample = plan->on_sample,
-                                           .on_lost = plan->on_sample == on_enter ? on_lost : NULL};
-    if (plan->stack_size) {
-        tap->listener.attributes.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-        tap->listener.attributes.sample_stack_user = plan->stack_size;
-    }
-    if (tracepoint_load(&tap->tracepoint, plan->group, plan->name, &tap->listener, error) &&
-        find_fields(tap, plan, error) &&
-        perf_listen(io->files.recording->perf, &tap->listener, error))
-        return true;
-    close_last_tap(io);
-    return false;
 }
 
 static bool open_call_tap(struct io *io, struct tap_plan plan, const bool chosen[IO_CALL_LIMIT],
@@ -210,22 +168,19 @@ static bool open_call_tap(struct io *io, struct tap_plan plan, const bool chosen
     char *filter = io_calls_filter(chosen);
     plan.group = "raw_syscalls";
     plan.filter = filter;
-    bool is_open = open_tap(io, &plan, error);
+    bool is_open = taps_add(&io->taps, &plan, error);
     free(filter);
     return is_open;
 }
 
-// Each of these improves names or counts, on the kernels that have it. Returns whether the kernel
-// gives paths.
-static bool open_optional_taps(struct io *io) {
-    static const struct tap_plan paths[] = {
+// Each of these improves names or counts, on the kernels that have it.
+static void open_optional_taps(struct io *io) {
+    static const struct tap_plan plans[] = {
         {"syscalls", "sys_enter_openat", on_path, .fields = {"__filename_val"}},
         {"syscalls", "sys_enter_openat2", on_path, .fields = {"__filename_val"}},
         {"syscalls", "sys_enter_open", on_path, .fields = {"__filename_val"}},
         {"syscalls", "sys_enter_creat", on_path, .fields = {"__pathname_val"}},
         {"syscalls", "sys_enter_chdir", on_path, .fields = {"__filename_val"}},
-    };
-    static const struct tap_plan sockets[] = {
         {"sock", "sock_send_length", on_socket_bytes, .fields = {"ret"},
          TRACEPOINT_OUTSIDE_INTERRUPTS},
         {"sock", "sock_recv_length", on_socket_bytes, .fields = {"ret"},
@@ -236,21 +191,28 @@ static bool open_optional_taps(struct io *io) {
          TRACEPOINT_OUTSIDE_INTERRUPTS},
     };
     struct error ignored;
-    bool gives_paths = true;
-    for (size_t index = 0; index < COUNT_OF(paths); index++)
-        gives_paths &= open_tap(io, &paths[index], &ignored);
-    for (size_t index = 0; index < COUNT_OF(sockets); index++)
-        open_tap(io, &sockets[index], &ignored);
-    return gives_paths;
+    for (size_t index = 0; index < COUNT_OF(plans); index++)
+        taps_add(&io->taps, &plans[index], &ignored);
 }
 
-static bool open_return_taps(struct io *io, bool gives_paths, struct error *error) {
+// Not with --scope or --unit: the agent would take a probe's breakpoint for the function's code.
+static void open_libc_tap(struct io *io) {
+    struct error ignored;
+    struct tap_plan plan = {io->uprobes.name, IO_LIBC_EVENT, on_libc_path,
+                            .fields = {"path", "address"}};
+    io->has_uprobes =
+        !io->files.recording->options->functions.count && uprobe_group_open(&io->uprobes, &ignored);
+    if (io->has_uprobes && io_libc_define(&io->uprobes))
+        taps_add(&io->taps, &plan, &ignored);
+}
+
+static bool open_return_taps(struct io *io, struct error *error) {
     static const enum io_peek peeks[] = {IO_PEEK_NONE, IO_PEEK_NEAR, IO_PEEK_FAR};
     for (size_t index = 0; index < COUNT_OF(peeks); index++) {
         bool chosen[IO_CALL_LIMIT];
         for (uint64_t number = 0; number < IO_CALL_LIMIT; number++) {
             const struct io_call *call = io_call_find(number);
-            chosen[number] = call && io_call_peek(call, gives_paths) == peeks[index];
+            chosen[number] = call && io_call_peek(call) == peeks[index];
         }
         struct tap_plan plan = {
             .name = "sys_exit", on_return, {"id", "ret"}, .stack_size = peeks[index]};
@@ -268,8 +230,11 @@ static bool open_entry_taps(struct io *io, struct error *error) {
         known[number] = call;
         recorded[number] = call && io_call_is_recorded(call);
     }
-    struct tap_plan entry = {
-        .name = "sys_enter", on_enter, {"id", "args"}, .stack_size = INNER_STACK};
+    struct tap_plan entry = {.name = "sys_enter",
+                             on_enter,
+                             {"id", "args"},
+                             .stack_size = INNER_STACK,
+                             .on_lost = on_lost};
     struct tap_plan stack = {
         .name = "sys_enter", on_stack, .stack_size = WHOLE_STACK, .is_spare = true};
     return open_call_tap(io, entry, known, error) && open_call_tap(io, stack, recorded, error);
@@ -290,8 +255,9 @@ static void close_io(void *state) {
                        "%llu I/O calls lack a whole name: their descriptors were closed before "
                        "wick could ask for it",
                        (unsigned long long)io->files.unnamed_calls);
-    while (io->tap_count)
-        close_last_tap(io);
+    taps_close(&io->taps);
+    if (io->has_uprobes)
+        uprobe_group_close(&io->uprobes);
     free(io);
 }
 
@@ -300,11 +266,13 @@ static void *open_io(struct recording *recording, struct error *error) {
         [IO_OTHER] = KIND_OTHER_IO, [IO_DISK] = KIND_DISK, [IO_NET] = KIND_NET};
     struct io *io = allocate_zeroed(1, sizeof *io);
     io->files.recording = recording;
-    bool gives_paths = open_optional_taps(io);
-    if (!open_return_taps(io, gives_paths, error) || !open_entry_taps(io, error)) {
+    io->taps = (struct taps){recording, SOURCE_IO, RING_SIZE, .owner = io};
+    if (!open_return_taps(io, error) || !open_entry_taps(io, error)) {
         close_io(io);
         return NULL;
     }
+    open_optional_taps(io);
+    open_libc_tap(io);
     for (size_t class = IO_CLASS_COUNT; class --;)
         io->files.kinds[class] = recording_kind(recording, kinds[class], "bytes", SHAPE_SPAN);
     io_files_look_at_process(&io->files, (uint32_t)recording->perf->pid);
@@ -338,11 +306,13 @@ static struct capability capability(void) {
     if (!tracepoint_has("raw_syscalls", "sys_enter", NULL, &error))
         return capability_found("io", CAPABILITY_LIMITED, "run wick as root", "none: %s",
                                 error.message);
-    if (!tracepoint_has("syscalls", "sys_enter_openat", "__filename_val", &error))
+    struct uprobe_group uprobes;
+    if (!uprobe_group_open(&uprobes, &error))
         return capability_found(
-            "io", CAPABILITY_LIMITED,
-            "use a kernel whose tracepoint sys_enter_openat shows the path",
-            "every call, but a file that is open only briefly may lack its name");
+            "io", CAPABILITY_LIMITED, NULL,
+            "every call, but a file that is open only briefly may lack its name: %s",
+            error.message);
+    uprobe_group_close(&uprobes);
     return capability_found("io", CAPABILITY_AVAILABLE, NULL, "every call, by file or peer");
 }
 

@@ -71,14 +71,13 @@ const struct io_call *io_call_find(uint64_t number) {
     return number < IO_CALL_LIMIT && calls[number].name ? &calls[number] : NULL;
 }
 
-enum io_peek io_call_peek(const struct io_call *call, bool kernel_gives_paths) {
+enum io_peek io_call_peek(const struct io_call *call) {
     switch (call->role) {
     case IO_ADDRESSED:
     case IO_MESSAGE:
-        return IO_PEEK_NEAR;
     case IO_OPEN:
     case IO_CHDIR:
-        return kernel_gives_paths && call != &calls[SYS_openat2] ? IO_PEEK_NONE : IO_PEEK_FAR;
+        return IO_PEEK_NEAR;
     case IO_MESSAGES:
     case IO_SOCKET_PAIR:
     case IO_PIPE:

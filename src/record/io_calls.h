@@ -64,8 +64,7 @@ static inline bool io_call_is_recorded(const struct io_call *call) {
     return call->role < IO_OPEN;
 }
 
-// `kernel_gives_paths`: the tracepoints of open and chdir carry the path's text.
-enum io_peek io_call_peek(const struct io_call *call, bool kernel_gives_paths);
+enum io_peek io_call_peek(const struct io_call *call);
 
 // A filter for raw_syscalls' tracepoints that passes the chosen numbers. The caller frees it.
 char *io_calls_filter(const bool chosen[IO_CALL_LIMIT]);

@@ -6,11 +6,6 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
-enum {
-    // The kernel's tracepoints cut a longer path, and end it with dots.
-    SHORTEST_CUT_PATH = 60
-};
-
 void io_effects_begin(struct io_files *files, struct io_request *request) {
     const struct io_call *call = request->call;
     struct io_place place = io_request_place(request, call->descriptor);
@@ -47,16 +42,10 @@ static void install(struct io_files *files, const struct io_request *request, in
                  flags_of(request) & O_CLOEXEC);
 }
 
-static bool is_cut(const char *path) {
-    size_t length = strlen(path);
-    return length >= SHORTEST_CUT_PATH && strcmp(path + length - 3, "...") == 0;
-}
-
 static struct io_file *open_path(struct io_files *files, struct io_request *request) {
     const struct io_call *call = request->call;
-    if (!request->path)
-        request->path = io_request_peek_text(request, io_argument(request, call->other));
-    const char *path = request->path, *folder = "";
+    bool is_whole;
+    const char *path = io_request_path(request, &is_whole), *folder = "";
     int same = path ? io_descriptor_of_path(path) : -1;
     if (same >= 0)
         return io_file_hold(
@@ -74,7 +63,7 @@ static struct io_file *open_path(struct io_files *files, struct io_request *requ
         name = io_name_path(parent, "[temporary]");
         free(parent);
     }
-    file->needs_class = folder && !is_cut(path);
+    file->needs_class = folder && is_whole;
     *(file->needs_class ? &file->name.text : &file->partial_name) = name;
     return file;
 }

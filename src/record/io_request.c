@@ -2,6 +2,11 @@
 
 #include <fcntl.h>
 
+enum {
+    // The kernel's tracepoints cut a longer path, and end it with dots.
+    SHORTEST_CUT_PATH = 60
+};
+
 struct io_place io_request_place(const struct io_request *request, unsigned position) {
     return (struct io_place){request->pid,
                              position ? (int)io_argument(request, position) : AT_FDCWD,
@@ -25,10 +30,24 @@ bool io_request_peek(const struct io_request *request, uint64_t address, void *v
     return true;
 }
 
-char *io_request_peek_text(const struct io_request *request, uint64_t address) {
+static bool is_cut(const char *path) {
+    size_t length = strlen(path);
+    return length >= SHORTEST_CUT_PATH && strcmp(path + length - strlen("..."), "...") == 0;
+}
+
+const char *io_request_path(const struct io_request *request, bool *is_whole) {
+    uint64_t address = io_argument(request, request->call->other);
     size_t room;
-    const char *bytes = find(request, address, &room);
-    return bytes && memchr(bytes, 0, room) ? allocate_copy(bytes) : NULL;
+    const char *on_stack = find(request, address, &room);
+    *is_whole = true;
+    if (request->kernel_path && !is_cut(request->kernel_path))
+        return request->kernel_path;
+    if (request->libc_path && request->libc_path_address == address)
+        return request->libc_path;
+    if (on_stack && memchr(on_stack, 0, room))
+        return on_stack;
+    *is_whole = false;
+    return request->kernel_path;
 }
 
 static char *name_address(const struct io_request *request, uint64_t address, size_t size) {
@@ -57,6 +76,7 @@ char *io_request_peek_peer(const struct io_request *request, const struct msghdr
 void io_request_clear(struct io_request *request) {
     io_file_release(request->file);
     io_file_release(request->other_file);
-    free(request->path);
+    free(request->kernel_path);
+    free(request->libc_path);
     *request = (struct io_request){0};
 }

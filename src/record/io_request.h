@@ -12,7 +12,8 @@ struct io_request {
     uint64_t start;
     // Held from the start, since another thread may close their descriptors meanwhile.
     struct io_file *file, *other_file;
-    char *path;            // as the kernel read it
+    char *kernel_path, *libc_path; // as the kernel and a uprobe read it; either may be NULL
+    uint64_t libc_path_address;
     uint64_t socket_bytes; // that the socket layer reported
     bool has_socket_bytes, is_agents;
 
@@ -32,10 +33,12 @@ static inline uint64_t io_argument(const struct io_request *request, unsigned po
 // The descriptor in an argument, or the working folder for position zero.
 struct io_place io_request_place(const struct io_request *request, unsigned position);
 
-// These read the program's memory as it was when the call returned. That is possible only within
+// Reads the program's memory as it was when the call returned. That is possible only within
 // the copy of its stack: to read the live process would give what is there by now.
 bool io_request_peek(const struct io_request *request, uint64_t address, void *value, size_t size);
-char *io_request_peek_text(const struct io_request *request, uint64_t address);
+
+// The path in the call's `other` argument, valid for as long as `end`. NULL if none of it is known.
+const char *io_request_path(const struct io_request *request, bool *is_whole);
 
 // The name of the socket address in the call's `other` argument, or NULL. The caller frees it.
 char *io_request_peek_address(const struct io_request *request);
