@@ -24,7 +24,6 @@ enum {
 struct cross_calls {
     struct counted_events events;
     struct taps taps;
-    struct kernel_symbols symbols;
     ARRAY(uint64_t) queued; // the latest function, by the sending CPU
 };
 
@@ -147,11 +146,7 @@ static void flush(void *state) {
 static void close_cross_calls(void *state) {
     struct cross_calls *calls = state;
     flush(calls);
-    for (struct tap *tap = calls->taps; tap < calls->taps + TAP_COUNT; tap++) {
-        if (calls->events.recording->perf)
-            perf_withdraw(calls->events.recording->perf, &tap->listener);
-        tracepoint_clear(&tap->tracepoint);
-    }
+    taps_close(&calls->taps);
     free(calls->queued.items);
     free(calls);
 }
@@ -160,9 +155,8 @@ static void *open_cross_calls(struct recording *recording, struct error *error) 
     struct cross_calls *calls = allocate_zeroed(1, sizeof *calls);
     calls->events = (struct counted_events){.recording = recording, .source = SOURCE_CROSS_CALLS};
     bool has_all = has_all_reasons(error);
-    if (has_all ? !open_tap(calls, TAP_QUEUED, error) || !open_tap(calls, TAP_SENT_TO_ONE, error) ||
-                      !open_tap(calls, TAP_SENT_TO_MANY, error)
-                : !open_tap(calls, TAP_FLUSH, error)) {
+    calls->taps = (struct taps){recording, SOURCE_CROSS_CALLS, RING_SIZE, .owner = calls};
+    if (has_all ? !open_all(&calls->taps, error) : !taps_add(&calls->taps, &flush_plan, error)) {
         close_cross_calls(calls);
         return NULL;
     }
@@ -185,7 +179,7 @@ static struct capability capability(void) {
     struct error error;
     if (has_all_reasons(&error))
         return capability_found("cross-calls", CAPABILITY_AVAILABLE, NULL, "with their reasons");
-    return has_tracepoint(TAP_FLUSH, &error)
+    return tracepoint_has(flush_plan.group, flush_plan.name, NULL, &error)
                ? capability_found("cross-calls", CAPABILITY_LIMITED, "use Linux 6.5 or later",
                                   "only TLB shootdowns")
                : capability_found("cross-calls", CAPABILITY_LIMITED, "run wick as root", "none: %s",

@@ -90,11 +90,13 @@ static void folders(void) {
 }
 
 static void names(char *program) {
-    char *path = malloc(32);
+    char *path = malloc(256);
     for (int number = 1; number <= 200; number++) {
         sprintf(path, "brief-%d", number);
         write_once(path, number);
     }
+    sprintf(path, "%0200d", 0);
+    write_once(path, 12);
     duplicates();
     folders();
     CHECK(dup2(create("inherited"), 50) == 50);

@@ -7,6 +7,18 @@ from collections import Counter
 import pytest
 from harness import SECOND, line_of
 
+NAMES = {**{f"brief-{number}": (number, 1) for number in range(1, 201)}, "0" * 200: (12, 1),
+         "duplicated": (1111, 4), "replaced": (5, 1), "after range": (6, 1), "inner/at": (7, 1),
+         "inner/below": (8, 1), "above": (9, 1), "deleted": (11, 1), "inherited": (320, 2),
+         "given": (13, 1)}
+
+
+@pytest.fixture
+def naming(wick_tracing):
+    if "may lack its name" in wick_tracing.run("doctor").stdout:
+        pytest.skip("needs uprobes")
+    return wick_tracing
+
 
 def record(wick, program, part, *flags, **options):
     return wick.record(program, part, flags=["--with", "io", *flags], **options)
@@ -36,22 +48,32 @@ def test_each_family_of_calls_has_its_bytes(wick_tracing, build):
     assert not wick_tracing.stacks("--of", "net"), "the agent's messages are not the program's"
 
 
-@pytest.mark.parametrize("flags", [(), ("-static",)])
-def test_descriptors_keep_their_names(wick_tracing, build, flags):
-    if "may lack its name" in wick_tracing.run("doctor").stdout:
-        pytest.skip("this kernel's sys_enter_openat does not show the path")
-    with open(wick_tracing.folder / "given", "w") as given:
-        record(wick_tracing, build("io.c", *flags), "names", stdin=given)
-    assert by_label(wick_tracing, "disk") == {
-        **{f"brief-{number}": (number, 1) for number in range(1, 201)},
-        "duplicated": (1111, 4), "replaced": (5, 1), "after range": (6, 1), "inner/at": (7, 1),
-        "inner/below": (8, 1), "above": (9, 1), "deleted": (11, 1), "inherited": (320, 2),
-        "given": (13, 1)}
+def record_names(wick, program):
+    with open(wick.folder / "given", "w") as given:
+        record(wick, program, "names", stdin=given)
+    return by_label(wick, "disk")
+
+
+@pytest.mark.parametrize("kernel_shows_paths", [True, False])
+def test_descriptors_keep_their_names(naming, build, hiding, kernel_shows_paths):
+    if not kernel_shows_paths:
+        hiding(naming, "syscalls")
+    assert record_names(naming, build("io.c")) == NAMES
+    assert "whole name" not in naming.gaps()
+
+
+def test_a_static_program_gets_no_wrong_name(wick_tracing, build):
+    found = record_names(wick_tracing, build("io.c", "-static"))
+    unnamed = [label for label in found if label == "[unknown]" or "..." in label]
+    assert all(found[label] == NAMES[label] for label in found if label not in unnamed)
+    assert sum(size for size, _ in found.values()) == sum(size for size, _ in NAMES.values())
+    assert found["given"] and bool(unnamed) == ("lack a whole name" in wick_tracing.gaps())
 
 
 def test_threads_and_processes_that_reuse_descriptors(wick_tracing, build):
     record(wick_tracing, build("io.c"), "crowd")
-    assert by_label(wick_tracing, "disk") == {f"churn-{size}": (100 * size, 100) for size in range(1, 13)}
+    expected = {f"churn-{size}": (100 * size, 100) for size in range(1, 13)}
+    assert by_label(wick_tracing, "disk") == expected
 
 
 def test_sockets_are_named_by_peer(wick_tracing, build):
@@ -92,25 +114,14 @@ def test_lost_calls_are_counted(wick_tracing, build):
     record(wick_tracing, build("io.c"), "flood", "--only", "io", "--buffer-size", "64K")
     missing = 5000 - wick_tracing.under("flood", "--of", "disk", "--weight", "count")
     # Each call is two records, and the program's start may lose some more.
-    assert missing > 4000 and missing <= wick_tracing.json("info")["lost_events"] <= 2 * missing + 500
+    assert 4000 < missing <= wick_tracing.json("info")["lost_events"] <= 2 * missing + 500
     assert re.search("io: .* lost", wick_tracing.run("top", "--of", "disk").stderr)
-
-
-def test_a_kernel_without_paths_gives_no_wrong_name(wick_tracing, build, hiding):
-    hiding(wick_tracing, "syscalls")
-    with open(wick_tracing.folder / "given", "w") as given:
-        record(wick_tracing, build("io.c"), "names", stdin=given)
-    found = by_label(wick_tracing, "disk")
-    assert found["given"] == (13, 1)
-    assert sum(size for size, _ in found.values()) == 20100 + 1490
-    assert all(found.get(f"brief-{size}", (size, 1)) == (size, 1) for size in range(1, 201))
-    assert "[unknown]" not in found or "lack a whole name" in wick_tracing.gaps()
 
 
 def test_proc_names_a_file_that_stays_open(wick_tracing, build, hiding):
     hiding(wick_tracing, "syscalls")
-    with wick_tracing.start("record", "--only", "io", "--", build("io.c"), "lasting",
-                    stdin=subprocess.PIPE) as recorder:
+    with wick_tracing.start("record", "--only", "io", "--", build("io.c", "-static"), "lasting",
+                            stdin=subprocess.PIPE) as recorder:
         deadline = time.monotonic() + 60
         while time.monotonic() < deadline and recorder.poll() is None:
             with wick_tracing.start("flame", "--of", "disk", "-o", "-") as reader:
@@ -128,3 +139,25 @@ def test_an_ordinary_user_is_told_to_be_root(wick, source):
     errors = wick.record("touch", "ran", flags=["--with", source], status=1).stderr
     assert f"cannot record {source}" in errors and "root" in errors
     assert not (wick.folder / "ran").exists()
+
+
+def test_attaching_names_what_was_open_before(wick_tracing):
+    script = """import os, socket, sys, time
+server = socket.create_server(("127.0.0.1", 0))
+client = socket.create_connection(server.getsockname())
+file = os.open("earlier", os.O_WRONLY | os.O_CREAT)
+print(server.getsockname()[1], flush=True)
+while time.sleep(0.01) is None:
+    os.write(file, b"12345")
+    client.send(b"123")"""
+    with subprocess.Popen(["/usr/bin/python3", "-c", script], cwd=wick_tracing.folder,
+                          stdout=subprocess.PIPE, text=True) as program:
+        try:
+            port = int(program.stdout.readline())
+            wick_tracing.run("record", "--only", "io", "--duration", "1s", "-p", program.pid)
+        finally:
+            program.kill()
+    for kind, label, size in (("disk", "/earlier", 5), ("net", f"tcp 127.0.0.1:{port}", 3)):
+        rows = wick_tracing.json("top", "--of", kind)
+        assert rows and all(row["label"].endswith(label) and row["value"] == size * row["count"]
+                            for row in rows)
