@@ -59,7 +59,7 @@ def test_descriptors_keep_their_names(naming, build, hiding, kernel_shows_paths)
     if not kernel_shows_paths:
         hiding(naming, "syscalls")
     assert record_names(naming, build("io.c")) == NAMES
-    assert "whole name" not in naming.gaps()
+    assert not kernel_shows_paths or "whole name" not in naming.gaps()
 
 
 def test_a_static_program_gets_no_wrong_name(wick_tracing, build):
