@@ -16,14 +16,14 @@ enum {
 };
 
 #define HARDWARE(name, event, every) \
-    { name, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##event, .period = (every) }
+    { name, PERF_COUNT_HW_##event, .type = PERF_TYPE_HARDWARE, .period = (every) }
 #define SOFTWARE(name, event, ...) \
-    { name, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##event, .period = 1, __VA_ARGS__ }
+    { name, PERF_COUNT_SW_##event, .type = PERF_TYPE_SOFTWARE, .period = 1, __VA_ARGS__ }
 #define CACHE_EVENT(cache, operation, result)                                \
     (PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_OP_##operation << 8 | \
      PERF_COUNT_HW_CACHE_RESULT_##result << 16)
 #define CACHE(name, cache, operation, result, every) \
-    { name, PERF_TYPE_HW_CACHE, CACHE_EVENT(cache, operation, result), .period = (every) }
+    { name, CACHE_EVENT(cache, operation, result), .type = PERF_TYPE_HW_CACHE, .period = (every) }
 
 static const struct counter_choice counters[] = {
     HARDWARE("cycles", CPU_CYCLES, OFTEN),

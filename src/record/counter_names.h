@@ -7,9 +7,9 @@
 
 struct counter_choice {
     char name[64]; // as it was given, without the period
-    uint32_t type;
     uint64_t config;
     uint64_t period;
+    uint32_t type;
     bool is_clock;     // it counts nanoseconds
     bool needs_kernel; // it happens only there
 };

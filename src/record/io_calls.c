@@ -4,13 +4,13 @@
 
 #include <sys/syscall.h>
 
-#define CALL(name, ...) [SYS_##name] = {#name, __VA_ARGS__}
+#define CALL(call, ...) [SYS_##call] = {.name = #call, __VA_ARGS__}
 
 static const struct io_call calls[IO_CALL_LIMIT] = {
     CALL(read, IO_TRANSFER, 1),
     CALL(write, IO_TRANSFER, 1),
-    [SYS_pread64] = {"pread", IO_TRANSFER, 1},
-    [SYS_pwrite64] = {"pwrite", IO_TRANSFER, 1},
+    [SYS_pread64] = {.name = "pread", IO_TRANSFER, 1},
+    [SYS_pwrite64] = {.name = "pwrite", IO_TRANSFER, 1},
     CALL(readv, IO_TRANSFER, 1),
     CALL(writev, IO_TRANSFER, 1),
     CALL(preadv, IO_TRANSFER, 1),

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/close_range.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 void io_effects_begin(struct io_files *files, struct io_request *request) {
@@ -26,16 +27,18 @@ void io_effects_begin(struct io_files *files, struct io_request *request) {
                              io_argument(request, call->flags) & CLOSE_RANGE_CLOEXEC);
 }
 
-// openat2 has them at the start of a structure.
+// As open's. openat2 has them at the start of a structure.
 static uint64_t flags_of(const struct io_request *request) {
     uint64_t flags = io_argument(request, request->call->flags);
+    if (request->call == io_call_find(SYS_memfd_create))
+        return io_argument(request, 2) & MFD_CLOEXEC ? O_CLOEXEC : 0;
     if (request->call == io_call_find(SYS_openat2) &&
         !io_request_peek(request, io_argument(request, 3), &flags, sizeof flags))
         return O_CLOEXEC;
     return flags;
 }
 
-// All the calls' own flags for closing on exec have the value of O_CLOEXEC.
+// The other calls' own flags for closing on exec have the value of O_CLOEXEC.
 static void install(struct io_files *files, const struct io_request *request, int descriptor,
                     struct io_file *file) {
     io_files_set(files, (struct io_place){request->pid, descriptor, request->end->time}, file,
