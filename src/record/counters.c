@@ -172,9 +172,12 @@ static uint64_t read_total(const struct counter *counter) {
 static void write_remainder(struct counters *counters, const struct counter *counter) {
     struct recording *recording = counters->recording;
     uint64_t total = read_total(counter);
-    if (total <= counter->sampled || !counters->context)
+    // Attached counters run before time zero, and twice in some threads, so no total is right.
+    bool is_attached = recording->options->pid;
+    if (!is_attached && (total <= counter->sampled || !counters->context))
         return;
-    if (recording->options->delay || counter->was_paused || counters->was_left_running) {
+    if (is_attached || recording->options->delay || counter->was_paused ||
+        counters->was_left_running) {
         recording_note(recording, SOURCE_EVENTS,
                        "%s is the sum of its samples alone, since the counter also ran outside "
                        "the recording",
