@@ -17,7 +17,7 @@
 #define NEEDS_AGENT "wick's agent, which is only in a program that wick starts"
 
 // When the tree is swept again, in nanoseconds of the recording.
-static const uint64_t LATE_SWEEPS[] = {10000000, 100000000, 500000000};
+static const uint64_t LATE_SWEEPS[] = {0, 10000000, 100000000, 500000000};
 
 static unsigned agentless_sources(void) {
     return SOURCE_CPU | watchers_sources();
@@ -106,13 +106,20 @@ bool attach_open(struct attachment *attachment, struct error *error) {
     return attach_events_open(&attachment->events, perf, error) && perf_track(perf, error);
 }
 
-static void read_code(struct process *process, uint32_t tid) {
+// /proc cuts its answers short when the thread that is asked ends, so the main one is preferred.
+// The process is published once it has been read whole.
+static void read_process(struct process *process, uint32_t other_tid) {
+    uint32_t tid = process_tree_is_alive(process->row.pid) ? process->row.pid : other_tid;
+    monitor_read_command(process, tid);
     mapped_file_array files = {0};
     mapped_files_list(tid, &files);
+    bool is_whole = process_tree_is_alive(tid);
     ARRAY_EACH (file, files)
         if (file->is_executable)
             perf_records_map(process, tid, file);
     mapped_files_clear(&files);
+    if (is_whole)
+        process_publish(process);
 }
 
 // Learns from /proc what perf would have reported, had it been there.
@@ -127,11 +134,8 @@ static void adopt(void *context, struct tree_thread found) {
         monitor_skip_past(process);
     }
     // A child that was found late may have had its exec unseen.
-    if (!process->row.id || (attachment->late_sweeps && found.tid == found.pid)) {
-        monitor_read_command(process, found.tid);
-        read_code(process, found.tid);
-        process_publish(process);
-    }
+    if (!process->row.id || (attachment->late_sweeps && found.tid == found.pid))
+        read_process(process, found.tid);
     if (map_get(&process->threads_by_tid, found.tid))
         return;
     struct thread *thread = process_add_thread(process, found.tid);

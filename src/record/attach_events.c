@@ -18,10 +18,22 @@ bool attach_events_open(struct attach_events *events, struct perf *perf, struct 
     return events->seal_rings;
 }
 
+// A child inherits early in its fork, which is reported at the end. The rings are read in no order.
+static void read_fork(struct attach_events *events, struct perf_fork fork) {
+    if (fork.time <= map_get(&events->doubted, fork.creator)) {
+        map_put(&events->doubted, fork.creator, fork.time);
+        map_put(&events->first_children, fork.child, true);
+    } else if (!map_get(&events->first_children, fork.child)) {
+        map_put(&events->settled, fork.child, true);
+    }
+}
+
 static void read_seal(void *context, const struct perf_event_header *record) {
     struct attach_events *events = context;
     if (record->type == PERF_RECORD_SWITCH)
         map_put(&events->settled, perf_record_tid(record), true);
+    else if (record->type == PERF_RECORD_FORK)
+        read_fork(events, perf_record_fork(record));
 }
 
 void attach_events_read_seals(struct attach_events *events) {
@@ -34,6 +46,7 @@ static bool seal(struct attach_events *events, pid_t tid) {
                                          .config = PERF_COUNT_SW_DUMMY,
                                          .sample_type = PERF_RECORD_IDENTITY,
                                          .inherit = true,
+                                         .task = true,
                                          .exclude_kernel = true,
                                          .sample_id_all = true,
                                          .context_switch = true};
@@ -57,9 +70,14 @@ static void visit(void *context, struct tree_thread thread) {
     map_put(&events->settled, thread.tid, true);
     // Even one that is gone counts, since it may have left a successor.
     ARRAY_PUSH(events->found, thread);
-    if (perf_reach_thread(events->perf, (pid_t)thread.tid) && seal(events, (pid_t)thread.tid))
-        return;
+    bool is_sealed =
+        perf_reach_thread(events->perf, (pid_t)thread.tid) && seal(events, (pid_t)thread.tid);
     int cause = errno;
+    // On a busy machine new threads wait long for a CPU, and their children need not be doubted.
+    if (!process_tree_is_yet_to_run(thread.tid))
+        map_put(&events->doubted, thread.tid, UINT64_MAX);
+    if (is_sealed)
+        return;
     bool is_refused = cause == EACCES || cause == EPERM;
     if (is_refused && process_tree_is_alive(thread.tid))
         map_put(&events->refused, thread.pid, true);
@@ -101,6 +119,8 @@ void attach_events_close(struct attach_events *events) {
     free(events->seals.items);
     free(events->found.items);
     map_clear(&events->settled);
+    map_clear(&events->doubted);
+    map_clear(&events->first_children);
     map_clear(&events->refused);
     *events = (struct attach_events){0};
 }

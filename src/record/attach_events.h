@@ -1,9 +1,10 @@
 // Brings perf's listeners to every thread of a running process tree, without stopping it.
 //
 // Threads start meanwhile, and inherit whatever their creators have at that instant. So each thread
-// is given, after all else, a seal: an event that only reports context switches. One that reports
-// through an inherited seal has inherited everything. Any other gets events of its own, whose
-// doubles perf_twins.h drops. Sweeps of the tree go on until they find nobody without a seal.
+// is given, after all else, a seal: an event that reports only switches and forks. A thread has
+// inherited everything if it reports through an inherited seal, or if its creator had one before
+// the fork began. Any other gets events of its own, whose doubles perf_twins.h drops. Sweeps of the
+// tree go on until they find nobody new.
 #pragma once
 
 #include "record/perf_rings.h"
@@ -13,7 +14,10 @@ struct attach_events {
     struct perf *perf;
     struct perf_rings *seal_rings;
     ARRAY(int) seals;
-    struct map settled;              // the tids that need nothing more
+    struct map settled; // the tids that need nothing more
+    // The threads that may have been inside a fork when they were sealed, with the time of their
+    // earliest fork since, and the children of those forks.
+    struct map doubted, first_children;
     struct map refused;              // the pids that this user may not watch
     ARRAY(struct tree_thread) found; // the threads that the last sweep had to see to
     int failure;                     // an errno other than for a thread that is gone or refused

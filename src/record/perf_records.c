@@ -62,6 +62,11 @@ uint32_t perf_record_tid(const struct perf_event_header *record) {
     return identify(record).tid;
 }
 
+struct perf_fork perf_record_fork(const struct perf_event_header *record) {
+    const struct fork_record *fork = (const struct fork_record *)record;
+    return (struct perf_fork){fork->parent_tid, fork->tid, identify(record).time};
+}
+
 uint64_t perf_record_time(const struct record_clock *clock,
                           const struct perf_event_header *record) {
     uint64_t time = identify(record).time;

@@ -10,6 +10,13 @@
 // The thread that made the record.
 uint32_t perf_record_tid(const struct perf_event_header *record);
 
+struct perf_fork {
+    uint32_t creator, child; // tids
+    uint64_t time;           // on perf's own clock
+};
+
+struct perf_fork perf_record_fork(const struct perf_event_header *record);
+
 // In the recording's time.
 uint64_t perf_record_time(const struct record_clock *clock, const struct perf_event_header *record);
 

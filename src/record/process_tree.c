@@ -74,3 +74,19 @@ bool process_tree_status(uint32_t pid, const char *field, uint32_t *number) {
 bool process_tree_is_alive(uint32_t tid) {
     return process_tree_status(tid, "VmSize", &(uint32_t){0});
 }
+
+bool process_tree_is_yet_to_run(uint32_t tid) {
+    char path[64], counts[64] = "";
+    snprintf(path, sizeof path, "/proc/%u/schedstat", tid);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool is_read = fgets(counts, sizeof counts, file);
+    fclose(file);
+    // A kernel that keeps no such counts shows zeros for all, so the switches must agree.
+    uint32_t waits = 1, preemptions = 1;
+    return is_read && strcmp(counts, "0 0 0\n") == 0 &&
+           process_tree_status(tid, "voluntary_ctxt_switches", &waits) &&
+           process_tree_status(tid, "nonvoluntary_ctxt_switches", &preemptions) && !waits &&
+           !preemptions;
+}

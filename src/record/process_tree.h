@@ -20,3 +20,6 @@ bool process_tree_status(uint32_t pid, const char *field, uint32_t *number);
 
 // False for a thread that has ended, even if it is still listed.
 bool process_tree_is_alive(uint32_t tid);
+
+// True only for a thread that is known never to have had a CPU.
+bool process_tree_is_yet_to_run(uint32_t tid);

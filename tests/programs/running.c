@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
@@ -15,6 +16,8 @@
 
 enum {
     MOST_THREADS = 200, // that chains leave behind
+    MOST_CHILDREN = 50,
+    LARGE_SIZE = 128 << 20,
     PAGES_EACH = 16,
 };
 
@@ -157,6 +160,44 @@ static void crowd(int count, int chains) {
     dprintf(1, "%d\n", thread_count);
 }
 
+static int litter_gate[2];
+
+// Is nearly always inside a fork, which a large memory makes long. Keeps its latest children.
+static void *breeder(void *unused) {
+    pid_t children[MOST_CHILDREN] = {0};
+    for (int turn = 0; !is_told; turn++) {
+        pid_t *place = &children[turn % MOST_CHILDREN];
+        if (*place)
+            CHECK(kill(*place, SIGKILL) == 0 && waitpid(*place, NULL, 0) == *place);
+        else
+            thread_count++;
+        if (!(*place = fork())) {
+            close(litter_gate[1]);
+            if (read(litter_gate[0], &(char){0}, 1) == 1)
+                touch_pages();
+            _exit(0);
+        }
+    }
+    return unused;
+}
+
+// Prints how many children touched their pages.
+static void litter(void) {
+    CHECK(pipe(litter_gate) == 0);
+    char *memory =
+        mmap(NULL, LARGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, LARGE_SIZE, MADV_NOHUGEPAGE);
+    memset(memory, 1, LARGE_SIZE);
+    pthread_t thread = spawn(breeder);
+    await_word();
+    is_told = true;
+    pthread_join(thread, NULL);
+    await_word();
+    for (int index = 0; index < thread_count; index++)
+        CHECK(write(litter_gate[1], "", 1) == 1 && wait(NULL) > 0);
+    dprintf(1, "%d\n", thread_count);
+}
+
 FRAME static void call_library(void *library) {
     CHECK(library);
     ((void (*)(void))dlsym(library, "library_work"))();
@@ -193,6 +234,8 @@ int main(int argc, char **argv) {
         shares();
     } else if (strcmp(mode, "crowd") == 0) {
         crowd(atoi(argv[2]), atoi(argv[3]));
+    } else if (strcmp(mode, "litter") == 0) {
+        litter();
     } else if (strcmp(mode, "library") == 0) {
         void *library = dlopen(argv[2], RTLD_NOW);
         await_word();
