@@ -67,6 +67,9 @@ static void labels_lose_the_least_telling_part_first(void **state) {
         &(struct call_node){.name = "scale(::Vector{Int64}, ::Int64)", .type = NODE_JIT}, 10);
     assert_string_equal(signature, "scale(::V…");
     free(signature);
+    char *peer = svg_label(&(struct call_node){.name = "tcp [::1]:5432", .type = NODE_LABEL}, 10);
+    assert_string_equal(peer, "tcp [::1]…");
+    free(peer);
     expect_label("ns::sort()::{lambda()#1}::operator()()", 12, "sort::{lamb…");
     expect_label("größer", 5, "größ…");
     expect_label("関数の名前", 6, "関数…");
