@@ -1,5 +1,7 @@
 #include "query/wait_purposes.h"
 
+#include "base/text.h"
+
 #include <fnmatch.h>
 
 enum {
@@ -25,8 +27,6 @@ static const struct named_purpose functions[] = {
     {"*pthread_join", PURPOSE_END},
     {"*pthread_*join_*", PURPOSE_END},
     {"std::thread::join*", PURPOSE_END},
-    {"take_gil*", PURPOSE_HINDRANCE},
-    {"PyEval_RestoreThread", PURPOSE_HINDRANCE},
     {"ObjectMonitor::enter*", PURPOSE_HINDRANCE},
     {NULL, PURPOSE_OTHER},
 };
@@ -65,6 +65,18 @@ static enum wait_purpose of_location(struct wait_purposes *purposes, uint32_t lo
     return purposes->by_location[location] - 1;
 }
 
+// The function that takes it has no name in a distribution's build. Python's other locks are
+// semaphores.
+static bool is_python_gil(const struct trace *trace, uint32_t stack) {
+    static const char *const pythons[] = {"python3*", "libpython3*", NULL};
+    const struct trace_stack *node = &trace->stacks.items[stack];
+    const struct trace_frame *frame = &trace->frames.items[trace->frames_of[node->location].first];
+    uint32_t caller = trace->locations.items[trace->stacks.items[node->parent].location].module;
+    return strstr(trace_text(trace, frame->function), "pthread_cond_timedwait") &&
+           text_matches_any(basename(trace_text(trace, trace->modules.items[caller].path)),
+                            pythons);
+}
+
 static enum wait_purpose of_stack(struct wait_purposes *purposes, uint32_t leaf) {
     const struct trace_stack *stacks = purposes->trace->stacks.items;
     if (!purposes->by_stack[leaf]) {
@@ -72,6 +84,8 @@ static enum wait_purpose of_stack(struct wait_purposes *purposes, uint32_t leaf)
         uint32_t stack = leaf;
         for (unsigned depth = 0; stack && depth < DEEPEST_WAIT; depth++) {
             purpose = stronger(purpose, of_location(purposes, stacks[stack].location));
+            if (purpose == PURPOSE_WORK && is_python_gil(purposes->trace, stack))
+                purpose = PURPOSE_HINDRANCE;
             stack = stacks[stack].parent;
         }
         purposes->by_stack[leaf] = (uint8_t)(1 + purpose);

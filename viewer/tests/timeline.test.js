@@ -126,7 +126,7 @@ test("a spike within one column is drawn, and a click on it asks who holds it", 
     assert.equal(state.to - state.from, step);
     assert.match(await markedPeak(page), /^6\.0/);
     assert.equal(await markedPeak(page), mebibytes(peakByCli(onlyHeap(), state)));
-    assert.match(await page.locator(".activity").innerText(), /no CPU samples, scopes or counters/);
+    assert.match(await page.locator(".activity").innerText(), /no CPU samples, waits, scopes or counters/);
   }));
 
 test("the last answer is redrawn while the next is on its way", () =>
@@ -205,11 +205,11 @@ test("spans are told apart, and a click selects one", () =>
   withTimeline(everything(), "", async (page) => {
     const { box, x } = await geometry(page, ".thread:has(.fold:visible) canvas");
     const { texts, threads } = await answer(page, `tracks?columns=${box.width}&limit=12`);
-    const { spans } = threads.find((thread) => thread.depth_count > 1);
+    const { spans, lanes } = threads.find((thread) => thread.depth_count > 1);
     const indexOf = (name) => spans.name.findIndex((text) => texts[text] === name);
     const middle = (index) => [
       x((spans.start[index] + spans.end[index]) / 2),
-      box.y + 31 + 17 * spans.depth[index],
+      box.y + 31 + 14 * lanes.length + 17 * spans.depth[index],
     ];
     const [emit, merged] = [indexOf("emit"), spans.count.findIndex((count) => count > 1)];
     assert.match(await tooltipAt(page, ...middle(spans.type.indexOf("gc"))), /GC phase/);

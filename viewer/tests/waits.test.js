@@ -76,7 +76,7 @@ test("I/O has a card and a lane, and a long label leaves the line in sight", ROO
   const log = join(FOLDER, "long".repeat(50));
   const file = record([compile(PROGRAM), log], ["--only", "io"]);
   return withViewer(file, "", async (page) => {
-    const row = card(page, "Disk I/O").locator(".row", { hasText: "fsync" });
+    const row = card(page, "Disk I/O").locator(".row", { hasText: "fsync" }).first();
     const place = row.locator(".place");
     assert.equal(await place.innerText(), placeOf("fsync("));
     assert.ok(await place.evaluate((element) => element.scrollWidth <= element.clientWidth));

@@ -133,7 +133,7 @@ static void workers_that_are_held_up_are_not_idle(void **state) {
     for (uint32_t index = 0; index < 2; index++) {
         WAIT(&run, add_thread(&run, 110 + index, "locked"), 0, 100, LOCK, "lock");
         WAIT(&run, add_thread(&run, 120 + index, "python"), 0, 100,
-             "start;take_gil;libc.so.6!pthread_cond_timedwait", "lock");
+             "start;python3.11!?python3.11+0x4f92c0;libc.so.6!pthread_cond_timedwait", "lock");
         WAIT(&run, add_thread(&run, 130 + index, "starved"), 0, 100, TAKE, "preempted");
         uint32_t busy = add_thread(&run, 140 + index, "busy");
         WAIT(&run, busy, 0, 100, TAKE, "lock");
