@@ -10,6 +10,7 @@ from typing import Callable
 from julia import julia
 from measure import (CLANG, ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side,
                      timed, verdict)
+from probes import probes
 from viewer import viewer
 from waits import waits
 
@@ -116,7 +117,7 @@ def regions(wick: str, folder: Path) -> list[bool]:
 
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
     "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
-    "julia": julia, "viewer": viewer, "waits": waits}
+    "julia": julia, "viewer": viewer, "waits": waits, "probes": probes}
 
 
 def main() -> int:

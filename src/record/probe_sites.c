@@ -128,10 +128,14 @@ static void consider_usdt(struct choice *choice, const struct usdt_site *found) 
     free(name);
 }
 
+static bool is_glob(const struct choice *choice) {
+    return strpbrk(choice->rule.glob, "*?");
+}
+
 // A glob may pass over a function, but a name that gives no hits would mislead.
 static void refuse(struct choice *choice, const struct image_function *function,
                    const char *reason) {
-    if (strpbrk(choice->rule.glob, "*?"))
+    if (is_glob(choice))
         recording_note(choice->probe->recording, SOURCE_PROBES, "%.300s has no probe: %s",
                        function->name, reason);
     else
@@ -156,6 +160,9 @@ static void add_function(struct choice *choice, const struct image_function *fun
     const struct probe_spec *spec = &choice->probe->spec;
     size_t first_exit = choice->exits.count;
     const char *obstacle = function->is_indirect ? function->obstacle : NULL;
+    // A symbol without a size may be a mere label, such as _etext, or one of data among the code.
+    if (!function->size && is_glob(choice))
+        return;
     if (!obstacle && spec->ends_at_return)
         obstacle = function_exits_find(choice->file->image, function, &choice->exits);
     if (obstacle) {

@@ -102,9 +102,14 @@ bool uprobes_add(struct uprobes *uprobes, const struct uprobe_file *file,
     struct placed_site placed = {.site = *site};
     if (uprobes->site_count == UPROBE_MOST_SITES)
         return error_set(error, "the probes have more than %d sites", UPROBE_MOST_SITES);
+    // A function may start with a USDT site, and all probes of one instruction must agree on this.
+    uint64_t semaphore = site->semaphore;
+    ARRAY_EACH (usdt, file->usdt.list)
+        if (usdt->address == site->address)
+            semaphore = usdt->semaphore;
     if (!image_offset_of_address(file->image, site->address, PF_X, &placed.offset) ||
-        (site->semaphore &&
-         !image_offset_of_address(file->image, site->semaphore, PF_W, &placed.semaphore_offset)))
+        (semaphore &&
+         !image_offset_of_address(file->image, semaphore, PF_W, &placed.semaphore_offset)))
         return error_set(error, "%s lies outside the code of %s", site->name, file->path);
     if (uprobes->last_key != file->key)
         ARRAY_PUSH(uprobes->descriptors, fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0));

@@ -27,7 +27,7 @@ volatile long sink;
 
 static inline __attribute__((always_inline)) void hit(int site) {
     if (test_hit_semaphore)
-        STAP_PROBE1(test, hit, site);
+        STAP_PROBE1(test, hit, site); // hit
 }
 
 FRAME void first_site(void) {
@@ -135,7 +135,7 @@ FRAME void texts(void) {
     static char long_text[5000];
     memset(long_text, 'x', sizeof long_text - 1);
     text(&(struct record){7, "seven"}, "one two", 3);
-    text(&(struct record){-8, ""}, long_text + 2000, 2999);
+    text(&(struct record){-8, ""}, long_text + 2000, 2998);
     text(NULL, NULL, 0);
 }
 

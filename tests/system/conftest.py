@@ -95,6 +95,13 @@ def wick_tracing(wick_as_root):
 
 
 @pytest.fixture
+def wick_probing(wick_as_root):
+    if not re.search("^probes +ok", wick_as_root.run("doctor").stdout, re.MULTILINE):
+        pytest.skip("needs the kernel's uprobes and tracefs")
+    return wick_as_root
+
+
+@pytest.fixture
 def hiding():
     """Makes a wick see a kernel that lacks a group of tracepoints, in a namespace of its own."""
     def hide(wick, group):
