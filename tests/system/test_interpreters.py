@@ -96,6 +96,8 @@ def test_a_function_has_its_file_and_first_line(recorded):
 def test_time_and_memory_fall_in_the_scripts_functions(recorded):
     measured = int(recorded.output.stderr.splitlines()[0])
     assert 200e6 <= recorded.under(scope(recorded, "napper"), "--of", "wall") <= measured * 1.01
+    waited = recorded.under(scope(recorded, "napper"), "--of", "off-cpu", "--frames", "scopes")
+    assert 100e6 < waited < measured + 100e6
     assert recorded.under(scope(recorded, "quitter"), "--of", "wall") > 0
     assert recorded.under(scope(recorded, "spinner"), "--frames", "scopes") == recorded.about(0.15)
     allocated = recorded.under(scope(recorded, "allocator"), "--of", "alloc", "--frames", "scopes")
@@ -165,6 +167,14 @@ def test_ruby_names_defined_methods_and_admits_ractors(wick):
     errors = wick.record(ruby, "--disable-gems", "-e", script, flags=["--only", "calls"]).stderr
     assert "main Ractor" in errors
     assert call_paths(wick)["A#made"] == 1
+
+
+def test_a_python_without_probes_says_why(wick):
+    interpreter, script = command(wick.folder, "calls.py")
+    bare = wick.folder / "python3"
+    subprocess.run(["objcopy", "-R", ".note.stapsdt", interpreter, bare], check=True)
+    errors = wick.record(bare, script, 1, flags=["--only", "calls"], status=3).stderr
+    assert "built without USDT probes" in errors
 
 
 def test_a_program_without_calls_says_why(wick):
