@@ -4,12 +4,8 @@
 #include <fcntl.h>
 #include <linux/close_range.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
-
-enum {
-    // The kernel's tracepoints cut a longer path, and end it with dots.
-    SHORTEST_CUT_PATH = 60
-};
 
 void io_effects_begin(struct io_files *files, struct io_request *request) {
     const struct io_call *call = request->call;
@@ -31,32 +27,28 @@ void io_effects_begin(struct io_files *files, struct io_request *request) {
                              io_argument(request, call->flags) & CLOSE_RANGE_CLOEXEC);
 }
 
-// openat2 has them at the start of a structure.
+// As open's. openat2 has them at the start of a structure.
 static uint64_t flags_of(const struct io_request *request) {
     uint64_t flags = io_argument(request, request->call->flags);
+    if (request->call == io_call_find(SYS_memfd_create))
+        return io_argument(request, 2) & MFD_CLOEXEC ? O_CLOEXEC : 0;
     if (request->call == io_call_find(SYS_openat2) &&
         !io_request_peek(request, io_argument(request, 3), &flags, sizeof flags))
         return O_CLOEXEC;
     return flags;
 }
 
-// All the calls' own flags for closing on exec have the value of O_CLOEXEC.
+// The other calls' own flags for closing on exec have the value of O_CLOEXEC.
 static void install(struct io_files *files, const struct io_request *request, int descriptor,
                     struct io_file *file) {
     io_files_set(files, (struct io_place){request->pid, descriptor, request->end->time}, file,
                  flags_of(request) & O_CLOEXEC);
 }
 
-static bool is_cut(const char *path) {
-    size_t length = strlen(path);
-    return length >= SHORTEST_CUT_PATH && strcmp(path + length - 3, "...") == 0;
-}
-
 static struct io_file *open_path(struct io_files *files, struct io_request *request) {
     const struct io_call *call = request->call;
-    if (!request->path)
-        request->path = io_request_peek_text(request, io_argument(request, call->other));
-    const char *path = request->path, *folder = "";
+    bool is_whole;
+    const char *path = io_request_path(request, &is_whole), *folder = "";
     int same = path ? io_descriptor_of_path(path) : -1;
     if (same >= 0)
         return io_file_hold(
@@ -74,7 +66,7 @@ static struct io_file *open_path(struct io_files *files, struct io_request *requ
         name = io_name_path(parent, "[temporary]");
         free(parent);
     }
-    file->needs_class = folder && !is_cut(path);
+    file->needs_class = folder && is_whole;
     *(file->needs_class ? &file->name.text : &file->partial_name) = name;
     return file;
 }
