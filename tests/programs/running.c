@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -192,7 +193,11 @@ static void litter(void) {
     await_word();
     is_told = true;
     pthread_join(thread, NULL);
-    await_word();
+    say("ready");
+    // These faults give the recorder something to write, and so show how far it has got.
+    for (size_t page = 0; poll(&(struct pollfd){0, POLLIN, 0}, 1, 50) == 0; page++)
+        ((volatile char *)memory)[page * 4096 % LARGE_SIZE] = 2;
+    CHECK(read(0, &(char){0}, 1) == 1);
     for (int index = 0; index < thread_count; index++)
         CHECK(write(litter_gate[1], "", 1) == 1 && wait(NULL) > 0);
     dprintf(1, "%d\n", thread_count);
