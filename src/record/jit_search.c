@@ -68,7 +68,9 @@ static const char *objection(const struct jit_search *search, const struct stat 
         return "it is a symbolic link";
     if (!S_ISREG(status->st_mode))
         return "it is not a regular file";
-    if (status->st_uid != search->user && status->st_uid != 0)
+    // A server may write as root and then change its user, but must not have wick read root's
+    // secrets.
+    if (status->st_uid != search->user && (status->st_uid != 0 || !(status->st_mode & S_IROTH)))
         return "it belongs to another user than the program's";
     if (status->st_nlink > 1)
         return "it has a second name";

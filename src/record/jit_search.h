@@ -2,7 +2,7 @@
 //
 // Anyone can write to /tmp, pids are used again, and wick may be root. So a file counts only if it
 // is a regular file with one name, is not reached through a final symbolic link, belongs to the
-// process's user, and was written since the process started.
+// process's user or is root's and public, and was written since the process started.
 #pragma once
 
 #include "record/recording.h"

@@ -35,9 +35,11 @@ static bool cut_number(char *text, uint32_t *number) {
 
 // Both a function's name, as in "get size", and a path may have spaces.
 static char *space_before_file(char *text) {
-    char *space = strstr(text, " /");
-    space = space ? space : strstr(text, " file://");
-    return space ? space : strrchr(text, ' ');
+    static const char *const starts[] = {" /", " file://", " node:", " ["};
+    for (size_t index = 0; index < COUNT_OF(starts); index++)
+        if (strstr(text, starts[index]))
+            return strstr(text, starts[index]);
+    return strrchr(text, ' ');
 }
 
 // "JS:*name file:line:column". The mark is the tier, and all tiers are one function to the user.
