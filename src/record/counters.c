@@ -12,8 +12,7 @@
 #include <unistd.h>
 
 enum {
-    ROOT_RING = 32 << 20,
-    USER_RING = 2 << 20,
+    RING_SIZE = 32 << 20,
     STACK_SIZE = 16 << 10,
 };
 
@@ -76,12 +75,11 @@ static bool open_counter(struct counter *counter, struct recording *recording,
     const struct counter_choice *choice = &counter->choice;
     struct perf *perf = recording->perf;
     if (choice->needs_kernel && perf->access == PERF_USER)
-        return error_set(error, "%s happen in the kernel: run as root", choice->name);
-    counter->listener =
-        (struct perf_listener){.source = SOURCE_EVENTS,
-                               .ring_size = perf->access == PERF_KERNEL ? ROOT_RING : USER_RING,
-                               .attributes = attributes_of(choice),
-                               .on_sample = on_sample};
+        return error_set(error, "%s is counted in the kernel: run as root", choice->name);
+    counter->listener = (struct perf_listener){.source = SOURCE_EVENTS,
+                                               .ring_size = RING_SIZE,
+                                               .attributes = attributes_of(choice),
+                                               .on_sample = on_sample};
     perf_listener_want_stacks(&counter->listener, STACK_SIZE);
     if (!perf_listen(perf, &counter->listener, error))
         return explain_refusal(choice, error);

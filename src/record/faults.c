@@ -4,9 +4,7 @@
 #include "record/perf.h"
 
 enum {
-    ROOT_RING = 32 << 20,
-    // An ordinary user may lock about 8 MB, for all sources together.
-    USER_RINGS = 2 << 20,
+    RING_SIZE = 32 << 20,
     WHOLE_STACK = 16 << 10,
     INNER_STACK = 128,
 };
@@ -53,17 +51,17 @@ static void on_served(struct perf_listener *listener, const struct perf_sample *
 static bool listen_for(struct faults *faults, struct fault_listener *target, uint64_t event,
                        const char *label, struct error *error) {
     struct recording *recording = faults->events.recording;
-    *target = (struct fault_listener){
-        .listener = {.source = SOURCE_FAULTS,
-                     .is_spare = !label,
-                     .ring_size = recording->perf->access == PERF_KERNEL ? ROOT_RING : USER_RINGS,
-                     .attributes = {.type = PERF_TYPE_SOFTWARE,
-                                    .config = event,
-                                    .sample_period = 1,
-                                    .sample_type = PERF_SAMPLE_ADDR},
-                     .on_sample = label ? on_served : on_begun},
-        .faults = faults,
-        .label = label ? trace_writer_string(recording->writer, label) : 0};
+    *target =
+        (struct fault_listener){.listener = {.source = SOURCE_FAULTS,
+                                             .is_spare = !label,
+                                             .ring_size = RING_SIZE,
+                                             .attributes = {.type = PERF_TYPE_SOFTWARE,
+                                                            .config = event,
+                                                            .sample_period = 1,
+                                                            .sample_type = PERF_SAMPLE_ADDR},
+                                             .on_sample = label ? on_served : on_begun},
+                                .faults = faults,
+                                .label = label ? trace_writer_string(recording->writer, label) : 0};
     perf_listener_want_stacks(&target->listener, label ? INNER_STACK : WHOLE_STACK);
     return perf_listen(recording->perf, &target->listener, error);
 }

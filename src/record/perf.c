@@ -8,10 +8,12 @@
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
     TRACKER_RING = 256 << 10,
+    SMALLEST_SHARE = 64 << 10,
     SAMPLES_PER_RING = 32,
     LATE_SWEEPS = 4,
     READ_FORMAT_LOST = 1 << 4, // since Linux 6.0
@@ -65,6 +67,22 @@ struct perf *perf_create(struct recording *recording, pid_t pid) {
     return perf;
 }
 
+// An ordinary user may lock little memory, and the sources that open first would take it all from
+// those that were asked for by name.
+static size_t fair_size(const struct perf *perf, size_t size) {
+    unsigned sources = perf->recording->options->sources;
+    struct rlimit limit;
+    if (!(sources & (SOURCE_FAULTS | SOURCE_EVENTS)) || geteuid() == 0 ||
+        getrlimit(RLIMIT_MEMLOCK, &limit) != 0)
+        return size;
+    size_t sets = (size_t)__builtin_popcount(sources & (SOURCE_CPU | WATCHED_SOURCES)) +
+                  (sources & SOURCE_FAULTS ? 1 : 0); // its spare rings
+    size_t share = limit.rlim_cur / sets / (size_t)sysconf(_SC_NPROCESSORS_CONF);
+    while (size > share && size > SMALLEST_SHARE)
+        size /= 2;
+    return size;
+}
+
 static struct perf_rings *rings_for(struct perf *perf, const struct perf_listener *listener,
                                     struct error *error) {
     if (perf->access == PERF_REFUSED) {
@@ -75,8 +93,8 @@ static struct perf_rings *rings_for(struct perf *perf, const struct perf_listene
         if ((*rings)->source == listener->source && (*rings)->is_spare == listener->is_spare)
             return *rings;
     size_t chosen = listener->source ? perf->recording->options->buffer_size : 0;
-    struct perf_rings *rings =
-        perf_rings_open(perf, listener->source, chosen ? chosen : listener->ring_size, error);
+    struct perf_rings *rings = perf_rings_open(
+        perf, listener->source, chosen ? chosen : fair_size(perf, listener->ring_size), error);
     if (!rings)
         return NULL;
     rings->is_spare = listener->is_spare;
