@@ -12,6 +12,7 @@ function(patch_test name)
 endfunction()
 
 patch_test(test_instructions test_instructions.c functions.S)
+patch_test(test_probes test_probes.c)
 patch_test(test_memory test_memory.c)
 patch_test(test_memory_without_pie test_memory.c)
 target_link_options(patch_test_memory_without_pie PRIVATE -no-pie)
