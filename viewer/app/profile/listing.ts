@@ -90,6 +90,8 @@ export class Listing {
     return this.columns.flatMap(({ kind, field, most }) => {
       const cost = this.cost(line, kind);
       if (!cost || field !== "own" || (!isChosen && cost.own < most * COSTLY_SHARE)) return [];
+      // Every hot line has been preempted at some time.
+      if (kind === "off-cpu" && kind !== this.kind) return [];
       return notesOf(cost, line, isChosen && kind === this.kind);
     });
   }

@@ -23,7 +23,7 @@ const COLOURS = {
   preempted: "series-5",
   idle: "strong-line",
   io: "series-4",
-  probe: "series-7",
+  probe: "series-3",
 };
 
 type Look = keyof typeof COLOURS;

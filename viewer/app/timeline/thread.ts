@@ -1,7 +1,7 @@
 // The track of one thread: its CPU activity, its lanes of waits, I/O and probes, and its spans.
 import { html } from "../../shared/elements";
 import { formatCount, formatShare } from "../../shared/quantity";
-import type { ThreadTrack, Tracks } from "../answers";
+import type { Lane, ThreadTrack, Tracks } from "../answers";
 import { kindHeading } from "../profile/kinds";
 import { Canvas } from "../shell/canvas";
 import { button } from "../shell/controls";
@@ -83,15 +83,17 @@ export class ThreadRow {
         html("span", { class: "muted" }, ` ${tid}`),
       );
     this.name.title = title;
-    this.laneNames.replaceChildren(
-      ...this.thread.lanes.map(({ kind }) =>
-        html("div", { class: "lane-name muted clipped" }, kindHeading(kind)),
-      ),
-    );
+    this.laneNames.replaceChildren(...this.thread.lanes.map(this.laneName));
     this.fold.hidden = depth_count <= FOLDED_LEVELS;
     this.fold.setAttribute("aria-expanded", String(this.isUnfolded));
     this.fold.textContent = `${levels} of ${formatCount(depth_count)} levels`;
   }
+
+  private readonly laneName = ({ kind }: Lane): HTMLElement => {
+    const isSampled = this.stage.recording.kinds.find(({ name }) => name === kind)?.sampled;
+    const text = kindHeading(kind) + (isSampled ? " (sampled)" : "");
+    return html("div", { class: "lane-name muted clipped", title: text }, text);
+  };
 
   private get spansTop(): number {
     if (this.lanes.length) return LANES_TOP + this.lanes.length * lanes.LANE_HEIGHT + GAP;
