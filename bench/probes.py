@@ -1,12 +1,15 @@
 """What a probe hit costs, against `perf record` with stacks on the same instruction."""
 import json
 import os
+import resource
+import statistics
 import subprocess
 from pathlib import Path
 
-from measure import ROUNDS, Run, build, interleave, median, timed, verdict
+from measure import ROUNDS, build, verdict
 
 HITS = 100_000
+PERF_SAMPLE_BYTES = 8192
 # perf needs the probe defined, and tracefs mounted. Both last only as long as this script.
 PERF = """
 tracing=/sys/kernel/tracing group=bench_$$
@@ -18,6 +21,21 @@ perf record --no-buildid -e $group:hit --call-graph dwarf -m 32M -o peer -- "$@"
 """
 
 
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def costs(command: list[str], folder: Path) -> tuple[float, float]:
+    """Microseconds of CPU for a hit: in the program, and in all. Starting up is taken out."""
+    totals = []
+    for hits in (0, HITS):
+        before = children_cpu()
+        output = subprocess.run([*command, str(hits)], cwd=folder, check=True, capture_output=True)
+        totals.append(children_cpu() - before)
+    return float(output.stdout) / HITS * 1e6, (totals[1] - totals[0]) / HITS * 1e6
+
+
 def probes(wick: str, folder: Path) -> list[bool]:
     if os.geteuid():
         print("skip  probes: needs root", flush=True)
@@ -26,20 +44,20 @@ def probes(wick: str, folder: Path) -> list[bool]:
     (listed,) = json.loads(subprocess.check_output([wick, "probes", "--json", program]))
     # In a position-independent program, an address of code is also its offset in the file.
     place = f"{program}:{listed['sites'][0]['address']:#x} arg0=%ax"
-    prefixes = [[wick, "record", "--only", "scopes", "--probe", "usdt:bench:hit", "--"],
-                ["unshare", "-m", "bash", "-c", PERF, "perf", place]]
-    # The runs without hits take out what each tool needs to start and stop.
-    rounds = interleave(ROUNDS, folder, *[([*prefix, *timed([program, str(hits)])], "peer")
-                                          for prefix in prefixes for hits in (0, HITS)])
-
-    def compare(name: str, field: str) -> bool:
-        def cost(runs: tuple[Run, ...], tool: int) -> float:
-            idle, busy = (getattr(run, field) for run in runs[2 * tool:2 * tool + 2])
-            return float(busy - idle) / HITS * 1e6
-
-        costs = [median(rounds, lambda *runs: cost(runs, tool)) for tool in (0, 1)]
-        return verdict(f"probe hit: {name} / perf's",
-                       median(rounds, lambda *runs: cost(runs, 0) / cost(runs, 1)), 1,
-                       "{:.2f} us, {:.2f} us".format(*costs))
-
-    return [compare("program's time", "program_wall"), compare("CPU with the recorder's", "cpu")]
+    ours = [wick, "record", "--only", "scopes", "--probe", "usdt:bench:hit", "--", program]
+    theirs = ["unshare", "-m", "bash", "-c", PERF, "perf", place, program]
+    rounds, missing, peer_kept = [], 0, 1.0
+    for _ in range(ROUNDS):
+        rounds.append((costs(ours, folder), costs(theirs, folder)))
+        info = json.loads(subprocess.check_output([wick, "info", "--json"], cwd=folder))
+        missing += info["lost_events"] + info["truncated_stacks"]
+        peer_kept = min(peer_kept, (folder / "peer").stat().st_size / PERF_SAMPLE_BYTES / HITS)
+        (folder / "peer").unlink()
+    results = [verdict("probe hits or stacks that wick dropped", missing, 0,
+                       f"perf kept {peer_kept:.0%} or more")]
+    for index, name in enumerate(("in the program", "with the recorder")):
+        pairs = [(own[index], peer[index]) for own, peer in rounds]
+        results.append(verdict(
+            f"probe hit, CPU {name} / perf's", statistics.median(a / b for a, b in pairs), 1,
+            "{:.2f} us, {:.2f} us".format(*map(statistics.median, zip(*pairs)))))
+    return results

@@ -8,7 +8,7 @@
 enum {
     BARE_RING = 16 << 20,
     STACKED_RING = 32 << 20,
-    STACK_COPY = 16 << 10,
+    STACK_COPY = 8 << 10,
 };
 
 // The kernel serves a tracepoint's events in the reverse order of their opening, without leaving
