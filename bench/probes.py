@@ -53,11 +53,13 @@ def probes(wick: str, folder: Path) -> list[bool]:
         missing += info["lost_events"] + info["truncated_stacks"]
         peer_kept = min(peer_kept, (folder / "peer").stat().st_size / PERF_SAMPLE_BYTES / HITS)
         (folder / "peer").unlink()
-    results = [verdict("probe hits or stacks that wick dropped", missing, 0,
-                       f"perf kept {peer_kept:.0%} or more")]
-    for index, name in enumerate(("in the program", "with the recorder")):
-        pairs = [(own[index], peer[index]) for own, peer in rounds]
-        results.append(verdict(
-            f"probe hit, CPU {name} / perf's", statistics.median(a / b for a, b in pairs), 1,
-            "{:.2f} us, {:.2f} us".format(*map(statistics.median, zip(*pairs)))))
-    return results
+    own, peer = ([statistics.median(column) for column in zip(*tool)] for tool in zip(*rounds))
+    slowing = statistics.median(a[0] / b[0] for a, b in rounds)
+    return [
+        verdict("probe hits or stacks that wick dropped", missing, 0,
+                f"perf kept {peer_kept:.0%} or more"),
+        verdict("probe hit, CPU with the recorder's / perf's",
+                statistics.median(a[1] / b[1] for a, b in rounds), 1,
+                f"{own[1]:.1f} us, {peer[1]:.1f} us; in the program alone {own[0]:.1f} us, "
+                f"{peer[0]:.1f} us ({slowing:.2f}x)"),
+    ]

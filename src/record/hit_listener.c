@@ -8,7 +8,6 @@
 enum {
     BARE_RING = 16 << 20,
     STACKED_RING = 32 << 20,
-    STACK_COPY = 8 << 10,
 };
 
 // The kernel serves a tracepoint's events in the reverse order of their opening, without leaving
@@ -42,13 +41,14 @@ static void take_stack(struct perf_listener *stacked, const struct perf_sample *
 static void take_hit(struct perf_listener *bare, const struct perf_sample *sample) {
     struct hit_listener *listener = OWNER_OF(bare, bare);
     struct hit hit = {.sample = sample};
-    if (listener->wants_stacks) {
+    if (listener->stack_size) {
         struct early_stack *early = &listener->early[sample->cpu];
         bool has_stack = early->identity == identify(sample);
         hit.is_truncated = !has_stack || early->is_truncated;
         hit.stack = has_stack
                         ? early->stack
                         : stacks_with_marker(sample->thread->process->recording, 0, MARK_TRUNCATED);
+        hit.is_dropped = !has_stack;
         listener->dropped_stacks += !has_stack;
         early->identity = 0;
     }
@@ -78,7 +78,7 @@ bool hit_listener_load(struct hit_listener *listener, const char *group, const c
                                                .is_spare = true,
                                                .attributes = listener->bare.attributes,
                                                .on_sample = take_stack};
-    perf_listener_want_stacks(&listener->stacked, STACK_COPY);
+    perf_listener_want_stacks(&listener->stacked, listener->stack_size);
     return true;
 }
 
@@ -86,7 +86,7 @@ bool hit_listener_open(struct hit_listener *listener, struct perf *perf, bool is
                        struct error *error) {
     __typeof__(perf_listen) *listen = is_late ? perf_listen_late : perf_listen;
     return listen(perf, &listener->bare, error) &&
-           (!listener->wants_stacks || listen(perf, &listener->stacked, error));
+           (!listener->stack_size || listen(perf, &listener->stacked, error));
 }
 
 void hit_listener_clear(struct hit_listener *listener, struct recording *recording) {

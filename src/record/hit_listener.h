@@ -7,16 +7,23 @@
 
 #include "record/tracepoint.h"
 
+enum {
+    // As much as perf takes. A copy that runs into the end of the stack costs a page fault, which
+    // is half as much again as a hit.
+    HIT_STACK_SIZE = 8 << 10
+};
+
 struct hit {
     const struct perf_sample *sample;
     uint32_t stack;    // if stacks are wanted; only [truncated] where the copy was dropped
     bool is_truncated; // also where it was dropped
+    bool is_dropped;
 };
 
 // Its owner sets the first four, and keeps it in place until perf_close.
 struct hit_listener {
     enum record_source source;
-    bool wants_stacks;
+    uint32_t stack_size; // to copy, or zero for no stacks
     void (*on_hit)(struct hit_listener *listener, const struct hit *hit);
     void (*on_lost)(struct hit_listener *listener); // may be NULL
 

@@ -97,6 +97,7 @@ void probe_begin(struct probe *probe, const struct hit *hit, struct probe_frame 
                                           .weight = 1,
                                           .count = 1,
                                           .label = store_label(probe)};
+    probe->gaps.cut += span.is_recorded && hit->is_truncated && !hit->is_dropped;
     if (probe->spec.names[PROBE_END])
         open_span(probe, hit->sample->thread, span);
     else
@@ -164,6 +165,7 @@ void probe_finish(struct probe *probe) {
     probe_abandon_spans(probe, NULL);
     if (probe->recording)
         probe_flush(probe);
+    note(probe, probe->gaps.cut, "with a stack that starts at [truncated]; :stack=60K copies more");
     note(probe, probe->gaps.unfinished,
          probe->spec.ends_at_return
              ? "left out, with no return seen: as after an exception, longjmp, exit or a final "

@@ -33,7 +33,7 @@ struct probe {
     size_t label_bytes;
     struct map open_spans; // by thread
     struct {
-        uint64_t truncated, unknown, late, unlabelled, unfinished, unbegun;
+        uint64_t truncated, cut, unknown, late, unlabelled, unfinished, unbegun;
     } gaps;
 };
 

@@ -100,7 +100,7 @@ static void add_site(struct choice *choice, struct uprobe_site *site) {
         site->fetches[site->fetch_count++].operand =
             (struct operand){.form = OPERAND_MEMORY, .size = 8, .base = "sp"};
     }
-    site->wants_stack = site->tag & BEGINS;
+    site->stack_size = site->tag & BEGINS ? choice->probe->spec.stack_size : 0;
     site->on_hit = take_hit;
     site->owner = choice->probe;
     choice->has_failed = !uprobes_add(choice->uprobes, choice->file, site, choice->error);

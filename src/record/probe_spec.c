@@ -1,12 +1,18 @@
 #include "record/probe_spec.h"
 
 #include "base/array.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "record/function_expression.h"
+#include "record/hit_listener.h"
+
+enum {
+    LARGEST_STACK = 60 << 10 // a record of perf, with its fields, must fit in 64 KiB
+};
 
 static const char EXPECTED_PLACE[] =
     "usdt:PROVIDER:NAME, func:NAME or tracepoint:GROUP:NAME, then perhaps ..END, :args=LIST, "
-    ":file=PATH or :as=NAME";
+    ":file=PATH, :as=NAME or :stack=BYTES";
 static const char EXPECTED_ARGUMENT[] =
     "arguments such as :args=arg0,hex(arg1),int(arg2),str(*(arg3+8)),str(arg4,arg5)";
 
@@ -14,12 +20,13 @@ enum option {
     OPTION_ARGUMENTS,
     OPTION_FILE,
     OPTION_KIND,
+    OPTION_STACK,
     OPTION_COUNT
 };
 
 // Ends the text at each option, and gives each option's value or NULL.
 static bool cut_options(char *text, char *values[OPTION_COUNT]) {
-    static const char *const words[] = {":args=", ":file=", ":as="};
+    static const char *const words[] = {":args=", ":file=", ":as=", ":stack="};
     char *starts[OPTION_COUNT];
     for (size_t index = 0; index < OPTION_COUNT; index++) {
         starts[index] = strstr(text, words[index]);
@@ -113,7 +120,7 @@ const char *probe_spec_parse(struct probe_spec *spec, const char *text) {
     *spec = (struct probe_spec){.text = text, .storage = allocate_copy(text)};
     char *values[OPTION_COUNT];
     if (!cut_options(spec->storage, values))
-        return "each of :args=, :file= and :as= at most once";
+        return "each of :args=, :file=, :as= and :stack= at most once";
     const char *expected = parse_place(spec, spec->storage);
     if (expected)
         return expected;
@@ -123,6 +130,11 @@ const char *probe_spec_parse(struct probe_spec *spec, const char *text) {
         return EXPECTED_PLACE;
     if (spec->file && spec->type == PROBE_TRACEPOINT)
         return "no :file= after a tracepoint";
+    uint64_t size = HIT_STACK_SIZE;
+    if (values[OPTION_STACK] && (!quantity_parse_bytes(values[OPTION_STACK], &size) ||
+                                 size > LARGEST_STACK || size % sizeof(uint64_t)))
+        return "a multiple of 8 up to 60K after :stack=";
+    spec->stack_size = (uint32_t)size;
     char *list = values[OPTION_ARGUMENTS];
     spec->has_arguments = list;
     for (bool has_any = list && *list; has_any && list && !expected;)

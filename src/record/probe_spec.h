@@ -1,6 +1,7 @@
 // Parses the value of --probe.
 //
-//   spec     = place [".." END] {":args=" [argument {"," argument}] | ":file=" PATH | ":as=" NAME}
+//   spec     = place [".." END] {option}
+//   option   = ":args=" [argument {"," argument}] | ":file=" PATH | ":as=" NAME | ":stack=" BYTES
 //   place    = "usdt:" PROVIDER ":" NAME | "func:" GLOB | "tracepoint:" GROUP ":" NAME
 //   argument = value | "hex(" value ")" | "int(" value ")" | "str(" value ["," value] ")"
 //
@@ -44,6 +45,7 @@ struct probe_spec {
     bool ends_at_return;
     const char *file, *kind; // the first may be NULL
     bool has_arguments;      // else it gets all that are numbers
+    uint32_t stack_size;
     size_t argument_count;
     struct probe_argument arguments[PROBE_MOST_ARGUMENTS];
     char *storage;

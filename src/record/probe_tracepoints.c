@@ -144,8 +144,11 @@ bool probe_tracepoint_open(struct probe_tracepoint *tracepoint, struct probe *pr
                            enum probe_side side, struct error *error) {
     const char *group = probe->spec.group, *name = probe->spec.names[side];
     struct hit_listener *listener = &tracepoint->listener;
-    *tracepoint = (struct probe_tracepoint){
-        {SOURCE_PROBES, side == PROBE_BEGIN, take_hit, .on_lost = take_loss}, probe, .side = side};
+    *tracepoint =
+        (struct probe_tracepoint){{SOURCE_PROBES, side == PROBE_BEGIN ? probe->spec.stack_size : 0,
+                                   take_hit, .on_lost = take_loss},
+                                  probe,
+                                  .side = side};
     if (!tracefs_reach(error))
         return false;
     if (!hit_listener_load(listener, group, name, error))

@@ -37,7 +37,7 @@ static char *describe_fields(struct placed_site *placed) {
     size_t sizes[2];
     FILE *definitions = open_memstream(&placed->fields, &sizes[0]);
     FILE *type_list = open_memstream(&types, &sizes[1]);
-    fputs(placed->site.wants_stack ? "stack" : "bare", type_list);
+    fprintf(type_list, "%u", placed->site.stack_size);
     for (size_t index = 0; index < placed->site.fetch_count; index++)
         uprobe_fetch_define(&placed->site.fetches[index], index, definitions, type_list);
     fclose(definitions);
@@ -57,7 +57,7 @@ void uprobe_events_add(uprobe_event_array *events, struct uprobe_client *client,
     }
     struct uprobe_event *event = allocate_zeroed(1, sizeof *event);
     *event = (struct uprobe_event){
-        .listener = {client->source, placed.site.wants_stack, take_hit, take_loss},
+        .listener = {client->source, placed.site.stack_size, take_hit, take_loss},
         .client = client,
         .types = types};
     ARRAY_PUSH(event->sites, placed);
@@ -149,6 +149,8 @@ bool uprobe_event_open(struct uprobe_event *event, const struct uprobe_group *gr
         !hit_listener_load(&event->listener, group->name, name, error))
         return false;
     find_fields(event);
+    // A uprobe has no kernel frames.
+    event->listener.stacked.attributes.sample_type &= ~(uint64_t)PERF_SAMPLE_CALLCHAIN;
     int trial = open_on_self(&event->listener.bare, event->sites.items, event->sites.count);
     if (trial < 0)
         return explain_refusal(event, group, error);

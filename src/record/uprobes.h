@@ -18,7 +18,7 @@ enum {
 struct uprobe_site {
     uint64_t address, semaphore; // as the file has them; the second may be zero
     const char *name;            // for messages; copied
-    bool wants_stack;
+    uint32_t stack_size;         // as in hit_listener.h
     size_t fetch_count;
     struct uprobe_fetch fetches[UPROBE_MOST_FETCHES];
     // `values` has one item for each fetch. Hits come in order of time, before --delay too.

@@ -47,6 +47,12 @@ FRAME void *hits(void *unused) {
     return unused;
 }
 
+FRAME void deep(void) {
+    volatile char room[20000] = {0};
+    hits(NULL);
+    sink += room[0];
+}
+
 static void stay_on_this_cpu(void) {
     cpu_set_t cpus;
     CPU_ZERO(&cpus);
@@ -211,6 +217,8 @@ int main(int argc, char **argv) {
     count = argc > 2 ? atol(argv[2]) : 0;
     if (strcmp(mode, "hits") == 0)
         hits(NULL);
+    if (strcmp(mode, "deep") == 0)
+        deep();
     if (strcmp(mode, "family") == 0)
         family();
     if (strcmp(mode, "crowd") == 0)

@@ -120,6 +120,15 @@ def test_every_site_exactly(wick_probing, build, flags):
     assert lines == {line_of("probed.c", "hit")}
 
 
+def test_stack_sizes(wick_probing, probed):
+    flags = flags_for(HIT, f"{HIT}:as=whole:stack=60K", f"{HIT}:as=none:stack=0")
+    wick_probing.record(probed, "deep", 10, flags=flags)
+    assert wick_probing.under("[truncated]", "--of", "probe:hit") == 30
+    assert "probe:hit: 30 hits with a stack that starts at [truncated]" in notes(wick_probing)
+    assert wick_probing.under("main", "--of", "probe:whole") == 30
+    assert labels(wick_probing, "none") == {"-1": 10, "2": 20}
+
+
 def test_a_burst_is_counted_exactly(wick_probing, probed):
     probe(wick_probing, HIT, probed, "hits", 30000)
     assert labels(wick_probing, "hit") == {"-1": 30000, "2": 60000}
@@ -302,7 +311,8 @@ def test_errors_behind_a_wrapper(wick_probing, probed, spec, message):
 @pytest.mark.parametrize("spec", [
     "hit", "usdt:hit", "usdt::hit", "func:", "func:a..", "func:a..a", "kprobe:a:b",
     "tracepoint:../a:b", "func:a:args=arg16", "func:a:args=str(", "func:a:args=arg0,",
-    "func:a:args=class(arg0)", "func:a:as=", "func:a:args=" + ",".join(["arg0"] * 13)])
+    "func:a:args=class(arg0)", "func:a:as=", "func:a:stack=1M",
+    "func:a:args=" + ",".join(["arg0"] * 13)])
 def test_wrong_usage(wick, spec):
     assert "--probe" in probe(wick, spec, "true", status=2).stderr
 
