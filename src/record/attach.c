@@ -19,9 +19,9 @@
 // When the tree is swept again, in nanoseconds of the recording.
 static const uint64_t LATE_SWEEPS[] = {0, 10000000, 100000000, 500000000};
 
-static unsigned agentless_sources(void) {
-    return SOURCE_CPU | watchers_sources();
-}
+enum {
+    AGENTLESS_SOURCES = SOURCE_CPU | WATCHED_SOURCES
+};
 
 static bool check_options(const struct record_options *options, struct error *error) {
     const char *option = options->functions.count            ? "--scope or --unit"
@@ -30,7 +30,7 @@ static bool check_options(const struct record_options *options, struct error *er
                                                              : NULL;
     if (option)
         return error_set(error, "cannot use %s with -p: it needs " NEEDS_AGENT, option);
-    unsigned missing = options->required_sources & ~agentless_sources();
+    unsigned missing = options->required_sources & ~(unsigned)AGENTLESS_SOURCES;
     return !missing || error_set(error, "cannot record %s with -p: it needs " NEEDS_AGENT,
                                  record_source_names[__builtin_ctz(missing)]);
 }
@@ -98,7 +98,7 @@ bool attach_open(struct attachment *attachment, struct error *error) {
     if (perf->access == PERF_REFUSED)
         return error_set(error, "cannot attach to process %u: %s", attachment->pid,
                          perf->refusal.message);
-    unsigned left_out = recording->options->sources & ~agentless_sources();
+    unsigned left_out = recording->options->sources & ~(unsigned)AGENTLESS_SOURCES;
     recording->settings.flags &= ~left_out;
     if (left_out)
         recording_note(recording, SOURCE_HEAP,

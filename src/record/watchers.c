@@ -12,13 +12,6 @@ static const struct watcher *const watchers[] = {
     &probes_watcher, NULL,
 };
 
-unsigned watchers_sources(void) {
-    unsigned sources = WATCHED_SOURCES;
-    for (const struct watcher *const *row = watchers; *row; row++)
-        sources |= (*row)->source;
-    return sources;
-}
-
 bool watchers_open(struct recording *recording, struct error *error) {
     const struct record_options *options = recording->options;
     for (const struct watcher *const *row = watchers; *row; row++) {

@@ -35,9 +35,6 @@ struct watcher {
     struct capability (*capability)(void);
 };
 
-// The sources that have a watcher.
-unsigned watchers_sources(void);
-
 // Opens those whose source is on. Fails if one that was asked for by name is unavailable.
 bool watchers_open(struct recording *recording, struct error *error);
 uint64_t watchers_look(struct recording *recording);
