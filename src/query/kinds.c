@@ -20,6 +20,7 @@ static const struct known_kind {
     {KIND_OFF_CPU, "off-cpu", "waits", QUANTITY_NANOSECONDS, false},
     {KIND_DISK, "io", "calls", QUANTITY_BYTES, false},
     {KIND_NET, "io", "calls", QUANTITY_BYTES, false},
+    {KIND_OTHER_IO, "io", "calls", QUANTITY_BYTES, false},
     {KIND_FAULTS, "faults", "faults", QUANTITY_COUNT, false},
     {KIND_CROSS_CALLS, "cross-calls", "cross calls", QUANTITY_COUNT, false},
     {KIND_GC, "gc", "collections", QUANTITY_NANOSECONDS, true},
@@ -52,7 +53,8 @@ static struct known_kind look_up(const char *kind) {
 }
 
 bool kind_is_io(const char *kind) {
-    return strcmp(kind, KIND_DISK) == 0 || strcmp(kind, KIND_NET) == 0;
+    return strcmp(kind, KIND_DISK) == 0 || strcmp(kind, KIND_NET) == 0 ||
+           strcmp(kind, KIND_OTHER_IO) == 0;
 }
 
 bool kind_is_probe(const char *kind) {

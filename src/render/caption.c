@@ -19,6 +19,7 @@ char *caption_kind(const char *kind) {
         {KIND_OFF_CPU, "Off-CPU time"},
         {KIND_DISK, "Disk I/O"},
         {KIND_NET, "Network I/O"},
+        {KIND_OTHER_IO, "Pipe and device I/O"},
         {KIND_FAULTS, "Page faults"},
         {KIND_CROSS_CALLS, "Cross calls"},
     };

@@ -42,8 +42,9 @@ static void add_why(struct table *table, const struct callee *callee) {
 
 static const char *label_title(const struct sites *sites) {
     static const char *const titles[][2] = {
-        {KIND_REGIONS, "category"}, {KIND_OFF_CPU, "wait"},  {KIND_DISK, "file"},
-        {KIND_NET, "peer"},         {KIND_FAULTS, "reason"}, {KIND_CROSS_CALLS, "reason"},
+        {KIND_REGIONS, "category"},   {KIND_OFF_CPU, "wait"},  {KIND_DISK, "file"},
+        {KIND_NET, "peer"},           {KIND_OTHER_IO, "file"}, {KIND_FAULTS, "reason"},
+        {KIND_CROSS_CALLS, "reason"},
     };
     for (size_t row = 0; row < COUNT_OF(titles); row++)
         if (is_of(sites, titles[row][0]))

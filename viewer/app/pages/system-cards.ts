@@ -12,7 +12,7 @@ const time = (value: number) => formatQuantity(value, "nanoseconds");
 export function kindCard(ranking: KindRanking): Card {
   const { kind, unit, sampled } = ranking;
   const title = kindTitle(kind, sampled);
-  const view = kind === "disk" || kind === "net" ? { weight: "time" } : {};
+  const view = ["disk", "net", "other-io"].includes(kind) ? { weight: "time" } : {};
   return rankingCard(title, ranking, unit, kind, view);
 }
 

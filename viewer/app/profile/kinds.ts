@@ -14,6 +14,7 @@ const NAMES = new Map([
   ["regions", ["Regions created", "Regions"]],
   ["disk", ["Disk I/O", "Disk"]],
   ["net", ["Network I/O", "Network"]],
+  ["other-io", ["Pipe and device I/O", "Pipes"]],
   ["faults", ["Page faults", "Faults"]],
   ["cross-calls", ["Cross calls", "Cross calls"]],
   ["compile", ["Compilation time", "Compile"]],
