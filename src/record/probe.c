@@ -174,8 +174,8 @@ void probe_finish(struct probe *probe) {
     note(probe, probe->gaps.unbegun,
          "of its end left out, with no beginning seen in the same thread");
     note(probe, probe->gaps.unknown,
-         "with an argument that could not be read (?), such as a bad pointer or a string of more "
-         "than 4,095 bytes");
+         "with an argument that could not be read (?) or was cut (…), such as a bad pointer or a "
+         "string of about 4 KiB or more");
     note(probe, probe->gaps.late,
          "with an argument that the kernel cannot fetch, and that wick read a moment later (~)");
     note(probe, probe->gaps.unlabelled, "labelled [other], since there were too many labels");

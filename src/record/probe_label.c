@@ -61,6 +61,8 @@ void probe_label_add(struct probe_label *label, const char *name, enum probe_for
         bytes_append(&label->text, value.text, value.length);
     else
         append_number(label, format, type, value.number);
+    label->has_unknown |= value.is_cut;
+    append(label, value.is_cut ? "…" : "");
 }
 
 const char *probe_label_end(struct probe_label *label) {

@@ -44,6 +44,7 @@ static void make_label(struct probe *probe, const struct uprobe_site *site,
         if (format_at(&probe->spec, index + 1) == PROBE_LENGTH) {
             const struct uprobe_value *length = &values[++index];
             value.is_known &= length->is_known;
+            value.is_cut &= length->number > value.length;
             value.length = length->number < value.length ? length->number : value.length;
         }
         probe_label_add(&probe->label, NULL, format,

@@ -6,6 +6,8 @@
 enum {
     LONGEST_FETCH = 56, // the kernel takes 63 characters, with the type
     NAME_SIZE = 32,
+    FULL_HIT = 4096, // the kernel cuts the last string to keep the fields within this
+    PADDING = 8,
 };
 
 struct fetch_text {
@@ -136,8 +138,11 @@ struct uprobe_value uprobe_fetch_read(const struct uprobe_fetch *fetch, struct u
         return value;
     if (is_string(fetch)) {
         value.is_known = was_readable(fields.value, sample);
-        if (value.is_known)
-            value.text = tracepoint_text(fields.value, sample, &value.length);
+        if (!value.is_known)
+            return value;
+        value.text = tracepoint_text(fields.value, sample, &value.length);
+        value.is_cut = sample->raw_size > FULL_HIT &&
+                       value.text + value.length + PADDING >= sample->raw + sample->raw_size;
         return value;
     }
     value.number = tracepoint_number(fields.value, sample);

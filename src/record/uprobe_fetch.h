@@ -19,6 +19,7 @@ struct uprobe_fetch {
 struct uprobe_value {
     bool is_known;      // not if the memory could not be read, or a string exceeds 4,095 bytes
     bool was_read_late; // by the recorder, so the program may have changed it
+    bool is_cut;        // a string that filled the hit
     uint64_t number;    // with its sign extended, if the operand has one
     const char *text;   // of a string: not ended by a NUL, and valid only during the call
     size_t length;

@@ -166,11 +166,14 @@ def test_operand_forms(wick_probing, probed):
 
 def test_strings_and_loads(wick_probing, probed):
     flags = flags_for("usdt:test:text:args=*arg0,str(*(arg0+8)),hex(arg2),arg2+1",
-                      "usdt:test:text:as=cut:args=str(arg1,arg2)", "func:text:args=:as=bare")
+                      "usdt:test:text:as=cut:args=str(arg1,arg2)", "func:text:args=:as=bare",
+                      "func:text:as=twice:args=str(arg1),str(arg1)")
     wick_probing.record(probed, "texts", flags=flags)
     assert labels(wick_probing, "text") == {
         "7, seven, 0x3, 4": 1, "-8, , 0xbb6, 2999": 1, "?, ?, 0x0, 1": 1}
     assert labels(wick_probing, "cut") == {"one": 1, "x" * 2998: 1, "?": 1}
+    twice = sorted(labels(wick_probing, "twice"))
+    assert twice[:2] == ["?, ?", "one two, one two"] and re.fullmatch("x{2999}, x+…", twice[2])
     assert sum(labels(wick_probing, "bare").values()) == 3
 
 
