@@ -89,7 +89,8 @@ static void list_file(struct listing *listing, const char *path) {
     struct usdt_site *sites = usdt.list.items;
     if (sites)
         qsort(sites, usdt.list.count, sizeof *sites, compare_sites);
-    for (size_t first = 0, end = 0; first < usdt.list.count; first = end, listing->count++) {
+    for (size_t first = 0, end = 0; sites && first < usdt.list.count;
+         first = end, listing->count++) {
         while (end < usdt.list.count && compare_names(&sites[first], &sites[end]) == 0)
             end++;
         if (listing->json)
@@ -105,7 +106,7 @@ static void list_file(struct listing *listing, const char *path) {
 
 static void list(const struct libraries *libraries, bool wants_json) {
     struct listing listing = {.json = wants_json ? json_begin(stdout) : NULL,
-                              .table = {columns, COUNT_OF(columns)}};
+                              .table = {.columns = columns, .column_count = COUNT_OF(columns)}};
     if (listing.json)
         json_open_array(listing.json, NULL);
     ARRAY_EACH (path, libraries->paths)

@@ -57,7 +57,7 @@ void uprobe_events_add(uprobe_event_array *events, struct uprobe_client *client,
     }
     struct uprobe_event *event = allocate_zeroed(1, sizeof *event);
     *event = (struct uprobe_event){
-        .listener = {client->source, placed.site.stack_size, take_hit, take_loss},
+        .listener = {client->source, placed.site.stack_size, take_hit, .on_lost = take_loss},
         .client = client,
         .types = types};
     ARRAY_PUSH(event->sites, placed);

@@ -41,7 +41,8 @@ struct uprobes *uprobes_open(struct recording *recording, struct uprobe_client *
         return NULL;
     }
     struct uprobes *uprobes = allocate_zeroed(1, sizeof *uprobes);
-    *uprobes = (struct uprobes){.files = {recording, offer}, .client = client, .group = group};
+    *uprobes = (struct uprobes){
+        .files = {.recording = recording, .offer = offer}, .client = client, .group = group};
     recording->settings.flags |= WIRE_FUNCTIONS; // the agent then waits after loading a file
     return uprobes;
 }

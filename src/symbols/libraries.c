@@ -200,7 +200,7 @@ bool libraries_find(struct libraries *libraries, const char *program, struct err
     bool is_found = add_program(&search, program, error);
     if (is_found)
         add_preloads(&search);
-    for (size_t index = 0; index < libraries->paths.count && index < MOST_LIBRARIES; index++) {
+    for (size_t index = 0; index < search.inherited.count && index < MOST_LIBRARIES; index++) {
         struct elf_file file;
         if (!open_regular(&file, libraries->paths.items[index]))
             continue;
