@@ -7,9 +7,9 @@ function(wick_sanitize target)
   endif()
 endfunction()
 
-# wick_layer(NAME LIBRARY...): the C files of this folder as the static library wick_NAME.
+# wick_layer(NAME LIBRARY...): the C files under this folder as the static library wick_NAME.
 function(wick_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   add_library(wick_${name} STATIC ${sources})
   target_link_libraries(wick_${name} PUBLIC ${ARGN})
   wick_sanitize(wick_${name})

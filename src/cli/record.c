@@ -2,7 +2,7 @@
 #include "base/quantity.h"
 #include "cli/commands.h"
 #include "record/embed_sources.h"
-#include "record/probe_spec.h"
+#include "record/probes/probe_spec.h"
 #include "symbols/namer.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "record/launch.h"
 #include "record/monitor.h"
-#include "record/perf_records.h"
+#include "record/perf/perf_records.h"
 #include "record/processes.h"
 #include "record/watchers.h"
 

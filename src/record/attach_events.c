@@ -1,6 +1,6 @@
 #include "record/attach_events.h"
 
-#include "record/perf_records.h"
+#include "record/perf/perf_records.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>

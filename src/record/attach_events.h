@@ -7,7 +7,7 @@
 // tree go on until they find nobody new.
 #pragma once
 
-#include "record/perf_rings.h"
+#include "record/perf/perf_rings.h"
 #include "record/process_tree.h"
 
 struct attach_events {

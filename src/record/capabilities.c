@@ -1,8 +1,8 @@
 #include "record/capabilities.h"
 
-#include "record/jits.h"
+#include "record/code/jits.h"
 #include "record/launch.h"
-#include "record/perf.h"
+#include "record/perf/perf.h"
 #include "record/watchers.h"
 #include "symbols/namer.h"
 

@@ -1,10 +1,10 @@
 // The recorder's main loop: merges all rings into the file, round by round.
 #pragma once
 
-#include "record/agents.h"
+#include "record/agent/agents.h"
 #include "record/attach.h"
 #include "record/launch.h"
-#include "record/perf.h"
+#include "record/perf/perf.h"
 
 enum drain_end {
     DRAIN_PROGRAM_ENDED,

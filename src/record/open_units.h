@@ -1,7 +1,7 @@
 // The compilations of one process that have begun and not ended.
 #pragma once
 
-#include "record/charges.h"
+#include "record/memory/charges.h"
 
 struct process;
 

@@ -1,7 +1,7 @@
 #include "record/process.h"
 
-#include "record/jits.h"
-#include "record/region.h"
+#include "record/code/jits.h"
+#include "record/memory/region.h"
 
 #include <unistd.h>
 

@@ -5,10 +5,10 @@
 #pragma once
 
 #include "record/activity.h"
-#include "record/address_space.h"
-#include "record/block_map.h"
-#include "record/call_counts.h"
-#include "record/mappings.h"
+#include "record/agent/call_counts.h"
+#include "record/code/address_space.h"
+#include "record/memory/block_map.h"
+#include "record/memory/mappings.h"
 #include "record/open_units.h"
 #include "record/recording.h"
 

@@ -1,6 +1,6 @@
 #include "record/processes.h"
 
-#include "record/link.h"
+#include "record/agent/link.h"
 #include "record/watchers.h"
 
 #include <errno.h>

@@ -2,11 +2,11 @@
 
 #include "base/output_file.h"
 #include "base/quantity.h"
-#include "record/cpu_sampler.h"
+#include "record/agent/script_records.h"
 #include "record/drain.h"
+#include "record/perf/cpu_sampler.h"
+#include "record/probes/uprobe_group.h"
 #include "record/processes.h"
-#include "record/script_records.h"
-#include "record/uprobe_group.h"
 #include "record/watchers.h"
 
 #include <malloc.h>

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "record/function_rules.h"
+#include "record/agent/function_rules.h"
 #include "wire/wire.h"
 
 #include <stdint.h>

@@ -3,8 +3,8 @@
 
 #include "base/interner.h"
 #include "record/clock.h"
+#include "record/code/modules.h"
 #include "record/event_sums.h"
-#include "record/modules.h"
 #include "record/record.h"
 #include "wire/wire.h"
 

@@ -1,6 +1,6 @@
 #include "record/stacks.h"
 
-#include "record/jits.h"
+#include "record/code/jits.h"
 
 #include <linux/perf_event.h>
 

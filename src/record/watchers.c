@@ -1,11 +1,11 @@
 #include "record/watchers.h"
 
-#include "record/counters.h"
-#include "record/cross_calls.h"
-#include "record/faults.h"
-#include "record/io.h"
-#include "record/probes.h"
-#include "record/waits.h"
+#include "record/kernel/counters.h"
+#include "record/kernel/cross_calls.h"
+#include "record/kernel/faults.h"
+#include "record/kernel/io.h"
+#include "record/probes/probes.h"
+#include "record/waits/waits.h"
 
 static const struct watcher *const watchers[] = {
     &waits_watcher,  &io_watcher, &faults_watcher, &cross_calls_watcher, &counters_watcher,

@@ -1,5 +1,5 @@
 // Reports the calls of an interpreted script. The recorder keeps the stacks: see
-// record/script_records.h.
+// record/agent/script_records.h.
 //
 // A call is known by its `place`, the address of the interpreter's frame, so an entry or a return
 // that the interpreter leaves out cannot shift all the others. A fiber is known by any address.

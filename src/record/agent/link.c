@@ -1,0 +1,252 @@
+#include "record/agent/link.h"
+
+#include "base/quantity.h"
+#include "record/agent/agent_records.h"
+#include "record/agent/quick_records.h"
+#include "record/agent/repeat_records.h"
+#include "record/agent/scope_records.h"
+#include "record/code/jits.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    NOTABLE_WAIT = 20 * 1000 * 1000
+};
+
+struct link *link_create(struct recording *recording, uint32_t pid, int file) {
+    struct stat status;
+    int seals = fcntl(file, F_GET_SEALS);
+    void *header = MAP_FAILED;
+    if (seals >= 0 && seals & F_SEAL_SHRINK && fstat(file, &status) == 0 &&
+        status.st_size >= WIRE_PAGE)
+        header = mmap(NULL, WIRE_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (header == MAP_FAILED) {
+        close(file);
+        return NULL;
+    }
+    struct link *link = allocate_zeroed(1, sizeof *link);
+    *link = (struct link){.recording = recording,
+                          .pid = pid,
+                          .file = file,
+                          .file_size = (uint64_t)status.st_size,
+                          .header = header};
+    return link;
+}
+
+static void count_lost(struct link *link) {
+    uint64_t total = link->header->lost_records, fresh = total - link->lost_records;
+    link->lost_records = total;
+    if (link->header->lost_messages)
+        recording_note(link->recording, 0,
+                       "a process or a library's names are missing: the program had no "
+                       "descriptor to spare, or could not reach the recorder");
+    recording_gap(link->recording, GAP_LOST, 0, link->process ? link->process->row.id : 0, &fresh);
+}
+
+// Waits lengthen whatever scope is open, so they matter once they are a visible part of its time.
+static void note_waits(const struct link *link) {
+    const struct process *process = link->process;
+    uint64_t waited = link->header->waited_ns;
+    if (process && process->has_had_scopes && waited > NOTABLE_WAIT &&
+        waited > (process->unit.end - process->unit.start) / 50)
+        recording_note(link->recording, SOURCE_SCOPES,
+                       "wall times include at least %s that process %u waited for the recorder%s",
+                       quantity_format(waited, QUANTITY_NANOSECONDS).text, link->pid,
+                       link->recording->heap_category ? "; --only scopes costs far less" : "");
+}
+
+void link_hand_over_jit_files(struct link *link) {
+    if (!link->process)
+        return;
+    ARRAY_EACH (file, link->jit_files)
+        jits_add_file(link->process->code.jits, file->descriptor, file->format);
+    link->jit_files.count = 0;
+}
+
+void link_detach(struct link *link) {
+    link_hand_over_jit_files(link);
+    if (link->is_detached)
+        return;
+    count_lost(link);
+    note_waits(link);
+    link->header->is_stopped = true;
+    link->is_detached = true;
+    if (link->process)
+        link->process->link = NULL;
+    link->process = NULL;
+}
+
+static void clear_ring(struct link_ring *ring) {
+    free(ring->history.nodes.items);
+    free(ring->patterns.items);
+    free(ring->names.items);
+    free(ring->repeats.items);
+    free(ring->summed.items);
+}
+
+void link_destroy(struct link *link) {
+    link_detach(link);
+    for (size_t number = 0; number < link->slots.count; number++) {
+        struct link_slot *slot = link->slots.items[number];
+        munmap(slot->events.shared, wire_slot_size(number));
+        clear_ring(&slot->events);
+        clear_ring(&slot->samples);
+        free(slot->tracked.classes.items);
+        free(slot);
+    }
+    free(link->slots.items);
+    ARRAY_EACH (file, link->jit_files)
+        close(file->descriptor);
+    free(link->jit_files.items);
+    munmap(link->header, WIRE_PAGE);
+    close(link->file);
+    free(link);
+}
+
+// At the place in the merge of its last record, so that the next process never adds to its memory.
+static void finish(struct link *link) {
+    if (link->process) {
+        ARRAY_EACH (slot, link->slots)
+            repeat_records_finish(&(*slot)->events);
+        process_abandon_memory(link->process);
+    }
+    link_detach(link);
+}
+
+static void give_up(struct link *link) {
+    recording_note(link->recording, 0,
+                   "process %u was recorded only in part: it overwrote wick's memory", link->pid);
+    link_detach(link);
+}
+
+// The first two words of any record, which are read once: the target could change them.
+union record_start {
+    struct wire_quick_record quick;
+    struct {
+        uint16_t type, word_count;
+    };
+};
+
+static inline size_t record_size(union record_start start) {
+    return sizeof start +
+           (start.type >= RECORD_FIRST_QUICK ? 0 : start.word_count * sizeof(uint64_t));
+}
+
+static inline const uint64_t *peek(struct link_ring *ring, union record_start *start) {
+    while (ring->tail != ring->head && !ring->slot->link->is_detached) {
+        uint64_t offset = ring->tail & (ring->size - 1), room = ring->size - offset;
+        uint64_t available = ring->head - ring->tail;
+        const volatile uint64_t *words = (const uint64_t *)(ring->data + offset);
+        start->quick.type_and_address = words[0];
+        if (start->type == RECORD_WRAP && room <= available) {
+            ring->tail += room;
+        } else if (start->type == RECORD_REPEAT) {
+            start->quick.stamp = ring->stamp;
+            return (const uint64_t *)words;
+        } else if (record_size(*start) > room || record_size(*start) > available) {
+            give_up(ring->slot->link);
+        } else {
+            start->quick.stamp = words[1];
+            return (const uint64_t *)words + 2;
+        }
+    }
+    return NULL;
+}
+
+static bool play_next(struct link_ring *ring, union record_start start, const uint64_t *words,
+                      uint64_t last_stamp) {
+    ring->stamp = start.quick.stamp;
+    if (start.type >= RECORD_QUICK_FREE)
+        return quick_records_play(ring, last_stamp);
+    if (start.type == RECORD_REPEAT)
+        return repeat_records_play(ring);
+    ring->tail += record_size(start);
+    if (start.type == RECORD_QUICK_TIME)
+        return true;
+    if (start.type >= RECORD_FIRST_QUICK)
+        return scope_play_quick(ring, start.quick);
+    struct wire_record header;
+    memcpy(&header, &start, sizeof header);
+    return agent_records_play(ring, &header, words);
+}
+
+static void play(struct stream *stream, uint64_t last_stamp) {
+    struct link_ring *ring = (struct link_ring *)stream;
+    struct link *link = ring->slot->link;
+    union record_start start = {0};
+    const uint64_t *words = peek(ring, &start);
+    uint64_t end = ring->tail + STREAM_BATCH * sizeof start;
+    for (bool is_due = true; words && is_due;
+         is_due = start.quick.stamp <= last_stamp && ring->tail < end) {
+        if (!play_next(ring, start, words, last_stamp))
+            give_up(link);
+        words = peek(ring, &start);
+    }
+    atomic_store_explicit(&ring->shared->tail, ring->tail, memory_order_release);
+    stream->next_stamp = words ? start.quick.stamp : STREAM_EMPTY;
+    if (!words && --link->busy_rings == 0 && link->is_complete)
+        finish(link);
+}
+
+static void map_new_slots(struct link *link) {
+    size_t count = link->header->slot_count;
+    for (size_t number = link->slots.count; number < count && number < WIRE_MAX_SLOTS; number++) {
+        struct wire_slot *shared = MAP_FAILED;
+        if (wire_slot_offset(number + 1) <= link->file_size)
+            shared = mmap(NULL, wire_slot_size(number), PROT_READ | PROT_WRITE, MAP_SHARED,
+                          link->file, (off_t)wire_slot_offset(number));
+        if (shared == MAP_FAILED) {
+            recording_note(link->recording, 0,
+                           "process %u was recorded only in part: wick cannot map "
+                           "the memory of its threads",
+                           link->pid);
+            link_detach(link);
+            return;
+        }
+        struct link_slot *slot = allocate_zeroed(1, sizeof *slot);
+        slot->link = link;
+        slot->events = slot->samples = (struct link_ring){.stream.play = play, .slot = slot};
+        slot->events.shared = &shared->events;
+        slot->events.data = wire_event_data(shared);
+        slot->events.size = wire_event_ring_size(number);
+        slot->samples.shared = &shared->samples;
+        slot->samples.data = wire_sample_data(shared);
+        slot->samples.size = WIRE_SAMPLE_RING_SIZE;
+        ARRAY_PUSH(link->slots, slot);
+    }
+}
+
+static double prepare_ring(struct link_ring *ring, struct merge *merge, uint64_t *touched_bytes) {
+    ring->head = atomic_load_explicit(&ring->shared->head, memory_order_acquire);
+    if (ring->head - ring->tail > ring->size || ring->head % sizeof(uint64_t))
+        give_up(ring->slot->link);
+    *touched_bytes += ring->head < ring->size ? ring->head : ring->size;
+    union record_start start;
+    if (!peek(ring, &start))
+        return 0;
+    ring->stream.next_stamp = start.quick.stamp;
+    ring->slot->link->busy_rings++;
+    merge_add(merge, &ring->stream);
+    return (double)(ring->head - ring->tail) / (double)ring->size;
+}
+
+double link_prepare(struct link *link, struct merge *merge) {
+    map_new_slots(link);
+    count_lost(link);
+    double fullest = 0;
+    uint64_t touched_bytes = 0;
+    link->busy_rings = 0;
+    ARRAY_EACH (slot, link->slots) {
+        double events = prepare_ring(&(*slot)->events, merge, &touched_bytes);
+        double samples = prepare_ring(&(*slot)->samples, merge, &touched_bytes);
+        fullest = events > fullest ? events : fullest;
+        fullest = samples > fullest ? samples : fullest;
+    }
+    if (link->process)
+        link->process->watch.shared_bytes = touched_bytes;
+    if (!link->busy_rings && link->is_complete)
+        finish(link);
+    return fullest;
+}

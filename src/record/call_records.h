@@ -1,7 +1,0 @@
-// Plays the records of wire/code_sites.h.
-#pragma once
-
-#include "record/agent_records.h"
-#include "wire/code_sites.h"
-
-record_player call_play_site, call_play_counters;

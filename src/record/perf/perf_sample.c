@@ -1,0 +1,67 @@
+#include "record/perf/perf_sample.h"
+
+#include "record/processes.h"
+#include "record/stacks.h"
+
+static const uint64_t *parse_registers(struct perf_sample *sample, const uint64_t *words) {
+    static const uint8_t order[CFI_REGISTER_COUNT] = {
+        CFI_RAX,    CFI_RBX, CFI_RCX,     CFI_RDX,     CFI_RSI,    CFI_RDI,
+        CFI_RBP,    CFI_RSP, CFI_RIP,     CFI_R8,      CFI_R8 + 1, CFI_R8 + 2,
+        CFI_R8 + 3, CFI_R12, CFI_R12 + 1, CFI_R12 + 2, CFI_R12 + 3};
+    uint64_t abi = *words++;
+    sample->has_registers = abi == PERF_SAMPLE_REGS_ABI_64;
+    for (size_t index = 0; abi != PERF_SAMPLE_REGS_ABI_NONE && index < CFI_REGISTER_COUNT; index++)
+        sample->copy.registers.values[order[index]] = *words++;
+    return words;
+}
+
+void perf_sample_parse(struct perf_sample *sample, uint64_t sample_type, const uint64_t *words) {
+    if (sample_type & PERF_SAMPLE_ADDR)
+        sample->address = *words++;
+    if (sample_type & PERF_SAMPLE_PERIOD)
+        sample->period = *words++;
+    if (sample_type & PERF_SAMPLE_CALLCHAIN) {
+        sample->chain_length = *words++;
+        sample->chain = words;
+        words += sample->chain_length;
+    }
+    if (sample_type & PERF_SAMPLE_RAW) {
+        memcpy(&sample->raw_size, words, sizeof sample->raw_size);
+        sample->raw = (const char *)words + sizeof sample->raw_size;
+        words += (sizeof sample->raw_size + sample->raw_size) / sizeof *words;
+    }
+    if (sample_type & PERF_SAMPLE_REGS_USER)
+        words = parse_registers(sample, words);
+    if (sample_type & PERF_SAMPLE_STACK_USER && sample->has_registers) {
+        uint64_t room = *words++;
+        sample->copy.bytes = (const char *)words;
+        sample->copy.size = room ? words[room / sizeof *words] : 0;
+    }
+}
+
+uint32_t perf_sample_user_stack(const struct perf_sample *sample, bool *is_truncated) {
+    struct process *process = sample->thread->process;
+    *is_truncated = false;
+    if (!sample->copy.size)
+        return 0;
+    process_seen_at(process, sample->time); // generated code is looked up as of then
+    const uint64_t *frames;
+    size_t count =
+        perf_unwinder_run(process->recording->unwinder, &process->code, &sample->copy, &frames);
+    *is_truncated = frames[count - 1] == WIRE_FRAME_TRUNCATED;
+    return stacks_of_sample(process, frames, count);
+}
+
+uint32_t perf_sample_add_kernel(const struct perf_sample *sample, uint32_t stack) {
+    return stacks_with_kernel(sample->thread->process->recording, stack, sample->chain,
+                              sample->chain_length);
+}
+
+// A child of vfork or posix_spawn lives for an instant on its parent's stack, and then execs. That
+// instant is the parent's work, and would otherwise be listed as a unit.
+struct thread *perf_sample_payer(const struct perf_sample *sample) {
+    struct process *process = sample->thread->process;
+    struct process *forker = processes_find(process->recording, process->forker_pid);
+    bool is_spawning = forker && process_may_be_spawning(process, sample->time);
+    return is_spawning ? process_thread(forker, process->forker_tid) : sample->thread;
+}

@@ -1,0 +1,76 @@
+#include "record/perf/perf_unwinder.h"
+
+#include "record/code/jits.h"
+#include "wire/records.h"
+#include "wire/wire.h"
+
+enum {
+    CACHED_ROWS = 1 << 14
+};
+
+struct perf_unwinder {
+    struct unwind_access access;
+    const struct address_space *code;
+    const struct stack_copy *copy;
+    uint64_t frames[WIRE_MAX_FRAMES];
+    struct cfi_row generated_row;
+    struct cached_row {
+        const struct module *module;
+        uint64_t address;
+        struct cfi_row row;
+    } rows[CACHED_ROWS];
+};
+
+static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *value) {
+    const struct stack_copy *copy = ((struct perf_unwinder *)access)->copy;
+    uint64_t offset = address - copy->registers.values[CFI_RSP];
+    if (offset >= copy->size || copy->size - offset < sizeof *value)
+        return false;
+    memcpy(value, copy->bytes + offset, sizeof *value);
+    return true;
+}
+
+static const struct cfi_row *find_row(struct unwind_access *access, uint64_t address) {
+    struct perf_unwinder *unwinder = (struct perf_unwinder *)access;
+    const struct code_range *range = address_space_find(unwinder->code, address);
+    if (!range && jits_find_row(unwinder->code->jits, address, &unwinder->generated_row))
+        return &unwinder->generated_row;
+    if (!range || !range->module)
+        return NULL;
+    address -= range->bias;
+    struct cached_row *cached = &unwinder->rows[hash_mix(address) % CACHED_ROWS];
+    if (cached->module == range->module && cached->address == address)
+        return &cached->row;
+    cached->module = NULL;
+    if (!image_find_row(range->module->image, address, &cached->row)) {
+        if (!range->module->is_loader)
+            return NULL;
+        cached->row = cfi_root_row(); // the loader's entry point has no table
+    }
+    cached->module = range->module;
+    cached->address = address;
+    return &cached->row;
+}
+
+static uint64_t find_original(struct unwind_access *access, uint64_t address) {
+    uint64_t original = map_get(&((struct perf_unwinder *)access)->code->aliases, address);
+    return original ? original : address;
+}
+
+struct perf_unwinder *perf_unwinder_create(void) {
+    struct perf_unwinder *unwinder = allocate_zeroed(1, sizeof *unwinder);
+    unwinder->access = (struct unwind_access){read_word, find_row, find_original};
+    return unwinder;
+}
+
+size_t perf_unwinder_run(struct perf_unwinder *unwinder, const struct address_space *code,
+                         const struct stack_copy *copy, const uint64_t **frames) {
+    unwinder->code = code;
+    unwinder->copy = copy;
+    struct unwind_result result =
+        unwind_walk(&unwinder->access, copy->registers, unwinder->frames, WIRE_MAX_FRAMES - 1);
+    if (!result.is_whole)
+        unwinder->frames[result.count++] = WIRE_FRAME_TRUNCATED;
+    *frames = unwinder->frames;
+    return result.count;
+}
