@@ -14,7 +14,7 @@ enum {
 };
 
 // Addresses are those of the module's locations.
-struct code_range {
+struct code_extent {
     uint64_t address, size;
     size_t offset; // in `bytes`
 };
@@ -42,10 +42,10 @@ struct code_target {
 
 // A zeroed one is empty. It owns all that it points to.
 struct function_code {
-    uint32_t module;  // a row of `modules`
-    const char *name; // as the first frame of its entry has it
-    bool is_counted;  // so an instruction without a row of `instructions` never ran
-    ARRAY(struct code_range) ranges; // the first starts at the entry; none is empty or overlaps
+    uint32_t module;                  // a row of `modules`
+    const char *name;                 // as the first frame of its entry has it
+    bool is_counted;                  // so an instruction without a row of `instructions` never ran
+    ARRAY(struct code_extent) ranges; // the first starts at the entry; none is empty or overlaps
     byte_array bytes;
     ARRAY(struct code_place) places;   // empty, or the first stands for "unknown"
     ARRAY(struct code_line) lines;     // by ascending address
@@ -65,7 +65,8 @@ bool function_code_has_location(const struct function_code *code, const struct t
                                 uint32_t location);
 
 // NULL if the address is outside.
-const struct code_range *function_code_range_at(const struct function_code *code, uint64_t address);
+const struct code_extent *function_code_range_at(const struct function_code *code,
+                                                 uint64_t address);
 
 // The innermost place, as an index into `places`; 0 if unknown.
 uint32_t function_code_place_at(const struct function_code *code, uint64_t address);
