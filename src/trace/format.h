@@ -27,8 +27,9 @@ struct block_header {
     uint32_t rows;
     uint32_t stored_size, size;
     union {
-        uint32_t first_class; // memory: the class that a "new class" change stands for first
-        trace_string path;    // source text: whose it is
+        uint32_t first_class;  // memory: the class that a "new class" change stands for first
+        trace_string path;     // source text: whose it is
+        trace_string function; // machine code: its name
     };
     uint64_t first_time, last_time;
     uint64_t maximum[ACCOUNT_COUNT][MEASURE_COUNT]; // memory: the highest totals inside it

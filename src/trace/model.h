@@ -262,5 +262,6 @@ enum trace_table {
     TABLE_MEMORY = 65,
     TABLE_CHECKPOINT = 66,
     TABLE_SOURCE_TEXT = 67,
+    TABLE_FUNCTION_CODE = 68,
     TABLE_END = 127,
 };

@@ -83,6 +83,7 @@ static const struct schema schemas[] = {
               NUMBER(trace_holding, amount.bytes[MEASURE_ALLOCATED]),
               NUMBER(trace_holding, amount.bytes[MEASURE_BACKING])),
     [TABLE_SOURCE_TEXT] = {.name = "source text"},
+    [TABLE_FUNCTION_CODE] = {.name = "machine code"},
     [TABLE_END] = {.name = "end"},
 };
 

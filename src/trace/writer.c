@@ -39,6 +39,7 @@ struct trace_writer {
     uint32_t row_counts[TABLE_LIMIT];
     byte_array rows[TABLE_LIMIT]; // not yet written
     ARRAY(byte_array) events;     // by kind
+    byte_array code_blocks;       // finished, and waiting for the rows that they refer to
     size_t gathered_bytes;
     struct change_writer changes;
 };
@@ -61,8 +62,10 @@ static bool report(const struct trace_writer *writer, struct error *error) {
            error_set(error, "cannot write %s: %s", writer->name, strerror(writer->failure));
 }
 
-static void write_block(struct trace_writer *writer, struct block_header header,
-                        const byte_array *payload) {
+// Leaves it in writer->block, which is empty after a failure.
+static void make_block(struct trace_writer *writer, struct block_header header,
+                       const byte_array *payload) {
+    writer->block.count = 0;
     size_t bound = ZSTD_compressBound(payload->count);
     ARRAY_RESERVE(writer->block, sizeof header + bound);
     uint8_t *stored = writer->block.items + sizeof header;
@@ -77,7 +80,13 @@ static void write_block(struct trace_writer *writer, struct block_header header,
     header.payload_checksum = XXH3_64bits(stored, stored_size);
     header.header_checksum = XXH3_64bits(&header, offsetof(struct block_header, header_checksum));
     memcpy(writer->block.items, &header, sizeof header);
-    write_bytes(writer, writer->block.items, sizeof header + stored_size);
+    writer->block.count = sizeof header + stored_size;
+}
+
+static void write_block(struct trace_writer *writer, struct block_header header,
+                        const byte_array *payload) {
+    make_block(writer, header, payload);
+    write_bytes(writer, writer->block.items, writer->block.count);
 }
 
 static void write_rows(struct trace_writer *writer, struct block_header header, const void *rows) {
@@ -133,6 +142,7 @@ void trace_writer_destroy(struct trace_writer *writer) {
     map_clear(&writer->changes.sum_of_class);
     free(writer->payload.items);
     free(writer->block.items);
+    free(writer->code_blocks.items);
     interner_clear(&writer->strings);
     map_clear(&writer->stacks);
     free(writer->first_children.items);
@@ -219,6 +229,19 @@ bool trace_writer_source_text(struct trace_writer *writer, trace_string path, co
     return true;
 }
 
+uint64_t trace_writer_function_code(struct trace_writer *writer, const char *name,
+                                    const byte_array *payload, uint64_t room) {
+    if (room <= sizeof(struct block_header) + strlen(name))
+        return 0;
+    struct block_header header = {
+        .table = TABLE_FUNCTION_CODE, .rows = 1, .function = trace_writer_string(writer, name)};
+    make_block(writer, header, payload);
+    if (writer->block.count > room)
+        return 0;
+    bytes_append(&writer->code_blocks, writer->block.items, writer->block.count);
+    return writer->block.count;
+}
+
 struct change_writer *trace_writer_changes(struct trace_writer *writer) {
     return &writer->changes;
 }
@@ -233,7 +256,7 @@ uint64_t trace_writer_size(const struct trace_writer *writer) {
 }
 
 uint64_t trace_writer_expected_size(const struct trace_writer *writer) {
-    return writer->size + writer->gathered_bytes / EXPECTED_ROW_RATIO +
+    return writer->size + writer->code_blocks.count + writer->gathered_bytes / EXPECTED_ROW_RATIO +
            writer->changes.bytes.count / EXPECTED_CHANGE_RATIO;
 }
 
@@ -292,6 +315,8 @@ bool trace_writer_flush(struct trace_writer *writer, uint64_t now, struct error 
     for (uint32_t kind = 0; kind < writer->events.count; kind++)
         flush_events(writer, kind);
     flush_changes(writer);
+    write_bytes(writer, writer->code_blocks.items, writer->code_blocks.count);
+    writer->code_blocks.count = 0;
     writer->gathered_bytes = 0;
     writer->flushed_time = now;
     return report(writer, error);

@@ -4,6 +4,7 @@
 // A failed write is remembered and reported by every later flush; adding rows cannot fail.
 #pragma once
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "trace/model.h"
 
@@ -43,6 +44,10 @@ void trace_writer_event(struct trace_writer *writer, uint32_t kind,
 // is a string that has been flushed.
 bool trace_writer_source_text(struct trace_writer *writer, trace_string path, const char *text,
                               uint64_t max_size);
+
+// For function_code_write, which says what it returns.
+uint64_t trace_writer_function_code(struct trace_writer *writer, const char *name,
+                                    const byte_array *payload, uint64_t room);
 
 // Whether enough has gathered for the caller to flush early.
 bool trace_writer_is_full(const struct trace_writer *writer);
