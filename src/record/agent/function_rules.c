@@ -3,7 +3,6 @@
 #include "record/agent/function_expression.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 #define NAME_OPTION ":name="
 #define MANGLED_RUN "3run" // the method of each pass that is named by its class
@@ -110,55 +109,12 @@ void function_rules_clear(function_rules *rules) {
     *rules = (function_rules){0};
 }
 
-// The bracket that `closing` closes, or `text` if there is none.
-static char *opening_of(char *text, char *closing, char opening) {
-    size_t depth = 0;
-    for (char *letter = closing; letter > text; letter--) {
-        depth += *letter == *closing;
-        if (*letter == opening && --depth == 0)
-            return letter;
-    }
-    return text;
-}
-
-char *function_bare_name(const char *name) {
-    char *bare = allocate_copy(name), *closing = strrchr(bare, ')');
-    // Only qualifiers follow a list of parameters.
-    char *opening = closing && !strchr(closing, ':') ? opening_of(bare, closing, '(') : bare;
-    if (opening > bare)
-        *opening = '\0';
-    for (char *tag, *end; (tag = strstr(bare, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end + 1) + 1);
-    return bare;
-}
-
-// Cuts the last part off a qualified name, with its template arguments, and returns it.
-static char *cut_last_part(char *name) {
-    size_t length = strlen(name);
-    if (length && name[length - 1] == '>')
-        *opening_of(name, name + length - 1, '<') = '\0';
-    char *colon = strrchr(name, ':');
-    if (!colon || colon == name)
-        return name;
-    colon[-1] = '\0';
-    return colon + 1;
-}
-
 char *function_rule_name(const struct function_rule *rule, const char *name) {
-    if (!rule->is_named_by_class)
-        return allocate_copy(rule->name ? rule->name : name);
-    char *bare = function_bare_name(name);
-    cut_last_part(bare);
-    char *class = allocate_copy(cut_last_part(bare));
-    free(bare);
-    return class;
+    if (rule->is_named_by_class)
+        return function_class_name(name);
+    return allocate_copy(rule->name ? rule->name : name);
 }
 
-// The plain comparisons are for names such as operator[], which are globs for something else.
 bool function_rule_matches(const struct function_rule *rule, const char *name, const char *bare) {
-    const char *glob = rule->glob;
-    if (*glob != *name && !strchr("*?[\\", *glob))
-        return false;
-    return strcmp(glob, name) == 0 || strcmp(glob, bare) == 0 || fnmatch(glob, name, 0) == 0 ||
-           fnmatch(glob, bare, 0) == 0;
+    return function_name_matches(rule->glob, name, bare);
 }
