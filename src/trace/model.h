@@ -64,6 +64,10 @@ struct trace_kind {
 #define KIND_DYNAMIC_SITES "dynamic-sites" // calls that were compiled as dynamic, run or not
 #define KIND_RESIDENT "resident" // a level for each process: the backing of its own account
 
+#define KIND_INSTRUCTIONS "instructions" // how often each ran; the stack is its location alone
+#define KIND_JUMPS "jumps"               // how often each was taken; `amount` is the target
+#define LABEL_ENTRY "entry"              // in `jumps`: a function's entries from outside
+
 enum trace_account {
     ACCOUNT_PROCESS = 0, // heap, mmap and objects
     ACCOUNT_REGIONS = 1,

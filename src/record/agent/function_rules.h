@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/function_name.h"
 #include "wire/functions.h"
 
 #include <stdbool.h>
@@ -23,8 +24,6 @@ typedef ARRAY(struct function_rule) function_rules;
 const char *function_rules_add(function_rules *rules, const char *request, enum function_mark mark);
 void function_rules_clear(function_rules *rules);
 
-// A demangled name without its parameters and ABI tags. The caller frees each result.
-char *function_bare_name(const char *name);
 char *function_rule_name(const struct function_rule *rule, const char *name);
 
 const char *function_rule_clue(const char *glob);
