@@ -13,6 +13,8 @@ static const struct command commands[] = {
     {"top", "[FILE] [OPTIONS]", "List the costliest source lines", top_run, false},
     {"units", "[FILE] [OPTIONS]", "List processes and compilations by size", units_run, false},
     {"hist", "[FILE] [OPTIONS]", "Show a histogram of durations or sizes", hist_run, false},
+    {"annotate", "[FILE] FUNC [OPTIONS]", "List a function's source and instructions, with counts",
+     annotate_run, false},
     {"export", "[FILE] --format FORMAT -o OUT [OPTIONS]",
      "Write a recording as a web page, or for another tool", export_run, false},
     {"probes", "BINARY [OPTIONS]", "List the USDT probes of a program and its libraries",
@@ -34,7 +36,7 @@ static void print_commands(FILE *stream) {
           "Records where a program's time and memory go, and shows it.\n\nCommands:\n",
           stream);
     for (size_t row = 0; row < COUNT_OF(commands); row++)
-        fprintf(stream, "  %-9s%s\n", commands[row].name, commands[row].summary);
+        fprintf(stream, "  %-10s%s\n", commands[row].name, commands[row].summary);
     fputs("\nStart with 'wick record -- PROGRAM', then 'wick report'.\n", stream);
 }
 

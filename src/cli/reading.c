@@ -18,8 +18,15 @@ static int parse_and_run(const struct command *command, const struct option_grou
     char **operands = command_parse(command, groups, argc, argv, &status);
     if (!operands)
         return status;
-    if (operands[0] && operands[1])
-        return command_misused(command, "unexpected argument '%s'", operands[1]);
+    size_t count = 0, most = reading->takes_function ? 2 : 1;
+    while (operands[count])
+        count++;
+    if (count > most)
+        return command_misused(command, "unexpected argument '%s'", operands[most]);
+    if (reading->takes_function && !count)
+        return command_misused(command, "name a function, or a glob such as '*'");
+    if (reading->takes_function)
+        reading->function = operands[--count];
     const struct filter *filter = &reading->query.filter;
     if (filter->to.given && filter->to.value < filter->from)
         return command_misused(command, "--to is before --from");
@@ -29,8 +36,7 @@ static int parse_and_run(const struct command *command, const struct option_grou
         return command_misused(command, "only --of off-cpu has --wakers");
 
     struct error error;
-    struct trace *trace =
-        trace_open(operands[0] ? operands[0] : DEFAULT_FILE, reading->salvage, &error);
+    struct trace *trace = trace_open(count ? operands[0] : DEFAULT_FILE, reading->salvage, &error);
     bool succeeded = trace && selection_make(&reading->selection, trace, filter, &error) &&
                      view(reading, &error);
     selection_clear(&reading->selection);

@@ -10,6 +10,8 @@
 struct reading {
     struct query query;
     bool salvage, json;
+    bool takes_function; // as its last operand
+    const char *function;
     struct optional_number limit;
     struct source_map source_map;
     struct selection selection; // of the open recording, while a view runs

@@ -1,1 +1,3 @@
-wick_layer(query wick_trace Threads::Threads)
+find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+
+wick_layer(query wick_trace ${ZYDIS_LIBRARY} Threads::Threads)

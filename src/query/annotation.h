@@ -3,6 +3,7 @@
 #pragma once
 
 #include "query/caveats.h"
+#include "trace/function_code.h"
 
 #define ANNOTATION_NONE UINT32_MAX // in place of an index
 
@@ -24,7 +25,10 @@ struct annotated_instruction {
     const uint8_t *bytes;
     const char *text;
     enum instruction_flow flow;
-    bool is_padding; // a no-op or trap that nothing leads to
+    uint64_t target;    // of a direct jump or call; else zero
+    bool never_returns; // a call of abort, __cxa_throw or the like
+    bool is_frame_work; // it saves or restores a register, or moves the stack pointer
+    bool is_padding;    // a no-op or trap that nothing leads to
 
     const char *file;    // of the innermost frame; "" if unknown
     uint32_t line;       // likewise, or zero
@@ -32,9 +36,11 @@ struct annotated_instruction {
     // The place in the function's own source: the same as above unless the code is inlined.
     const char *own_file;
     uint32_t own_line;
+    uint32_t place; // in `code.places`, for the whole chain of inlined calls
 
     uint32_t block;
     uint64_t count; // if counted: how often it ran
+    uint64_t taken; // and how often it jumped
     // If not: the profile's weight and count where this is the innermost instruction of the stack,
     // and its weight in what the instruction called.
     uint64_t value, samples, callee_value;
@@ -83,6 +89,8 @@ struct annotation {
     uint64_t profile_total;                // and the weight of the whole selection
 
     struct caveats caveats; // to be shown with it
+    struct function_code code;
+    struct map by_address;
     struct arena text;
 };
 
@@ -110,6 +118,19 @@ void annotation_clear(struct annotation *annotation);
 
 // The index of the instruction that holds an address, or ANNOTATION_NONE.
 uint32_t annotation_index(const struct annotation *annotation, uint64_t address);
+
+// Whether an instruction was inlined, at any depth, from a function that fits a name or glob.
+bool annotation_is_inlined_from(const struct annotation *annotation,
+                                const struct annotated_instruction *instruction,
+                                const char *pattern);
+
+// "+1c", or "-2f0" in a part that lies before the entry.
+struct quantity_text annotation_offset_text(int64_t offset);
+
+static inline bool annotation_is_jump(const struct annotated_instruction *instruction) {
+    return instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP ||
+           instruction->flow == FLOW_INDIRECT_JUMP;
+}
 
 static inline const struct annotated_instruction *
 annotation_last_of(const struct annotation *annotation, const struct annotated_block *block) {

@@ -20,6 +20,11 @@ void caveats_add(struct caveats *caveats, const char *format, ...) {
     interner_add(&caveats->lines, line);
 }
 
+void caveats_add_all(struct caveats *caveats, const struct caveats *more) {
+    ARRAY_EACH (line, more->lines.texts)
+        interner_add(&caveats->lines, *line);
+}
+
 // Misuse touches every source: it can put a cost in the wrong unit or scope, or pause it.
 static bool touches(const struct selection *selection, const char *source,
                     const struct trace_gap *gap) {

@@ -18,6 +18,8 @@ void caveats_clear(struct caveats *caveats);
 __attribute__((format(printf, 2, 3))) void caveats_add(struct caveats *caveats, const char *format,
                                                        ...);
 
+void caveats_add_all(struct caveats *caveats, const struct caveats *more);
+
 // Says how much was left out, if any was.
 void caveats_add_idle(struct caveats *caveats, struct idle_time idle);
 

@@ -179,6 +179,8 @@ bool findings_make(struct findings *findings, const struct selection *selection,
     };
     if (!find_parts(&(struct search){findings, selection, query, .room = room}, error))
         return false;
+    if (!annotations_of_counted(&findings->counted, selection, error))
+        return false;
     rank_unnamed(findings);
     if (findings->has_cpu)
         findings->unsampled_cpu_time = caveats_unsampled_cpu_time(selection, findings->cpu.total);
@@ -203,6 +205,7 @@ void findings_clear(struct findings *findings) {
     units_clear(&findings->slowest);
     runtime_findings_clear(&findings->runtime);
     system_findings_clear(&findings->system);
+    annotations_clear(&findings->counted);
     free(findings->unnamed.items);
     *findings = (struct findings){0};
 }

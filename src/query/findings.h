@@ -1,6 +1,7 @@
 // The answers that most people come for, from several queries over one selection.
 #pragma once
 
+#include "query/annotations.h"
 #include "query/counters.h"
 #include "query/phases.h"
 #include "query/region_excess.h"
@@ -39,6 +40,7 @@ struct findings {
     struct region_excess excess;
     struct runtime_findings runtime;
     struct system_findings system;
+    struct annotations counted;
     ARRAY(struct unnamed_module) unnamed; // largest share first
     uint64_t unsampled_cpu_time; // what the kernel counted beyond the samples, if that is much
 };

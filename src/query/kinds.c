@@ -31,6 +31,8 @@ static const struct known_kind {
     {KIND_CALLS, "calls", "calls", QUANTITY_COUNT, false},
     {KIND_SURVIVED, "objects", "objects", QUANTITY_BYTES, false},
     {KIND_DYNAMIC_SITES, "dispatch", "sites", QUANTITY_COUNT, false},
+    {KIND_INSTRUCTIONS, "instructions", "instructions", QUANTITY_COUNT, false},
+    {KIND_JUMPS, "instructions", "jumps", QUANTITY_COUNT, false},
 };
 
 bool kind_is_memory(const char *kind) {

@@ -22,6 +22,8 @@ char *caption_kind(const char *kind) {
         {KIND_OTHER_IO, "Pipe and device I/O"},
         {KIND_FAULTS, "Page faults"},
         {KIND_CROSS_CALLS, "Cross calls"},
+        {KIND_INSTRUCTIONS, "Instructions run"},
+        {KIND_JUMPS, "Jumps taken"},
     };
     for (size_t row = 0; row < COUNT_OF(titles); row++)
         if (strcmp(kind, titles[row].kind) == 0)

@@ -1,5 +1,6 @@
 #include "render/report_view.h"
 
+#include "render/paths_view.h"
 #include "render/phases_view.h"
 #include "render/runtime_view.h"
 #include "render/series_view.h"
@@ -100,6 +101,7 @@ void report_json(struct json *json, const struct findings *findings,
     memory_json(json, findings);
     work_json(json, findings);
     runtime_json(json, "runtime", &findings->runtime);
+    paths_json(json, "counted_functions", &findings->counted);
     unnamed_json(json, findings);
     json_number(json, "unsampled_cpu_ns", findings->unsampled_cpu_time);
     json_texts(json, "notes", caveats->lines.texts.items, caveats->lines.texts.count);

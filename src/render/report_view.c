@@ -1,6 +1,7 @@
 #include "render/report_view.h"
 
 #include "render/caption.h"
+#include "render/paths_view.h"
 #include "render/phases_view.h"
 #include "render/report_advice.h"
 #include "render/runtime_view.h"
@@ -224,6 +225,7 @@ static void print_for_julia(const struct terminal *terminal, const struct findin
 void report_print(const struct terminal *terminal, const struct findings *findings,
                   const struct filter *filter, const struct source_map *map) {
     print_heading(terminal, findings, filter);
+    paths_print(terminal, &findings->counted);
     if (findings->runtime.is_julia) {
         print_for_julia(terminal, findings, map);
         return;

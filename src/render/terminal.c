@@ -35,7 +35,7 @@ struct terminal terminal_open(FILE *stream) {
 void terminal_print(const struct terminal *terminal, enum text_style style, const char *format,
                     ...) {
     static const char *const codes[] = {
-        [STYLE_STRONG] = "1", [STYLE_FAINT] = "2", [STYLE_HEADING] = "1;36"};
+        [STYLE_STRONG] = "1", [STYLE_FAINT] = "2", [STYLE_HEADING] = "1;36", [STYLE_SOURCE] = "36"};
     char *text;
     va_list arguments;
     va_start(arguments, format);

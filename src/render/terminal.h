@@ -15,6 +15,7 @@ enum text_style {
     STYLE_STRONG,
     STYLE_FAINT,
     STYLE_HEADING,
+    STYLE_SOURCE,
 };
 
 // The width is COLUMNS, else the terminal's, else 120. Only a terminal gets colours, and not if

@@ -1,0 +1,30 @@
+// The steps of annotation_make, in their order.
+#pragma once
+
+#include "query/annotation.h"
+
+// One row of the kind `jumps`, for an indirect jump.
+struct indirect_jump {
+    uint32_t instruction;
+    uint64_t target, count;
+};
+
+typedef ARRAY(struct indirect_jump) indirect_jumps;
+
+bool annotation_asks_counts(const struct query *query);
+
+// Makes the instructions from `annotation->code`.
+void annotation_disassemble(struct annotation *annotation, enum assembly_syntax syntax);
+
+// Each gives the instructions their figures. `jumps` come by instruction, then by target, and the
+// caller frees their items.
+bool annotation_add_counts(struct annotation *annotation, const struct selection *selection,
+                           indirect_jumps *jumps, struct error *error);
+bool annotation_add_profile(struct annotation *annotation, const struct selection *selection,
+                            const struct query *query, struct error *error);
+
+// Makes the blocks and edges.
+void annotation_connect(struct annotation *annotation, const indirect_jumps *jumps);
+
+// Whether a note of the recorder starts with a function's name.
+bool annotation_note_is_about(const char *note, const char *function);

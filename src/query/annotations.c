@@ -1,0 +1,73 @@
+#include "query/annotations.h"
+
+#include "query/annotation_steps.h"
+#include "query/kinds.h"
+
+static uint64_t weight_of(const struct annotation *annotation) {
+    return annotation->is_counted ? annotation->executed
+                                  : quantity_add(annotation->value, annotation->callee_value);
+}
+
+static int compare_annotations(const void *left_annotation, const void *right_annotation) {
+    const struct annotation *left = left_annotation, *right = right_annotation;
+    if (left->is_counted != right->is_counted)
+        return left->is_counted ? -1 : 1;
+    if (weight_of(left) != weight_of(right))
+        return weight_of(left) > weight_of(right) ? -1 : 1;
+    return (left->number > right->number) - (left->number < right->number);
+}
+
+static bool add(struct annotations *annotations, const struct selection *selection,
+                const struct query *query, uint32_t number, enum assembly_syntax syntax,
+                struct error *error) {
+    struct annotation annotation;
+    if (annotation_make(&annotation, selection, query, number, syntax, error)) {
+        ARRAY_PUSH(annotations->rows, annotation);
+        return true;
+    }
+    bool is_left_out =
+        annotation_asks_counts(query) && annotation.function && !annotation.code.is_counted;
+    annotation_clear(&annotation);
+    return is_left_out;
+}
+
+static void rank(struct annotations *annotations) {
+    if (annotations->rows.count)
+        qsort(annotations->rows.items, annotations->rows.count, sizeof *annotations->rows.items,
+              compare_annotations);
+}
+
+bool annotations_make(struct annotations *annotations, const struct selection *selection,
+                      const struct query *query, const char *pattern, enum assembly_syntax syntax,
+                      struct error *error) {
+    struct annotation_matches matches;
+    bool is_made = annotation_find(&matches, selection->trace, pattern, error);
+    *annotations = (struct annotations){.inlined = matches.is_inlined ? pattern : NULL};
+    ARRAY_EACH (number, matches.numbers)
+        is_made = is_made && add(annotations, selection, query, *number, syntax, error);
+    free(matches.numbers.items);
+    rank(annotations);
+    return is_made && annotations->rows.count;
+}
+
+bool annotations_of_counted(struct annotations *annotations, const struct selection *selection,
+                            struct error *error) {
+    const struct trace *trace = selection->trace;
+    const struct query query = {.kind = KIND_INSTRUCTIONS};
+    *annotations = (struct annotations){0};
+    if (!kind_is_recorded(trace, KIND_INSTRUCTIONS))
+        return true;
+    for (uint32_t number = 0; number < trace->blocks.count; number++)
+        if (function_code_block_name(trace, &trace->blocks.items[number]) &&
+            !add(annotations, selection, &query, number, SYNTAX_ATT, error))
+            return false;
+    rank(annotations);
+    return true;
+}
+
+void annotations_clear(struct annotations *annotations) {
+    ARRAY_EACH (annotation, annotations->rows)
+        annotation_clear(annotation);
+    free(annotations->rows.items);
+    *annotations = (struct annotations){0};
+}

@@ -1,0 +1,93 @@
+#include "render/annotation_view.h"
+
+#include <inttypes.h>
+
+static void offset_json(struct json *json, int64_t offset) {
+    char digits[32];
+    snprintf(digits, sizeof digits, "%" PRId64, offset);
+    json_verbatim(json, "offset", digits);
+}
+
+static void number_or_null(struct json *json, const char *key, bool is_known, uint64_t number) {
+    if (is_known)
+        json_number(json, key, number);
+    else
+        json_text(json, key, NULL);
+}
+
+static void target_json(struct json *json, const struct annotation *annotation,
+                        const struct annotated_edge *edge) {
+    json_open_object(json, NULL);
+    number_or_null(json, "address", edge->address, edge->address);
+    if (edge->to == ANNOTATION_NONE)
+        json_text(json, "offset", NULL);
+    else
+        offset_json(json, (int64_t)(edge->address - annotation->address));
+    number_or_null(json, "count", annotation->is_counted, edge->count);
+    json_close_object(json);
+}
+
+static void jump_json(struct json *json, const struct annotation *annotation,
+                      const struct annotated_instruction *row) {
+    const struct annotated_block *block = &annotation->blocks.items[row->block];
+    number_or_null(json, "taken", annotation->is_counted, row->taken);
+    json_open_array(json, "targets");
+    for (uint32_t index = 0; index < block->edge_count; index++)
+        if (annotation->edges.items[block->first_edge + index].type != EDGE_FALL)
+            target_json(json, annotation, &annotation->edges.items[block->first_edge + index]);
+    json_close_array(json);
+}
+
+static void figures_json(struct json *json, const struct annotation *annotation,
+                         const struct annotated_instruction *row) {
+    json_text(json, "kind", annotation->kind);
+    number_or_null(json, "count", annotation->is_counted, row->count);
+    if (annotation->is_counted) {
+        if (row == annotation->instructions.items)
+            json_number(json, "calls", annotation->calls);
+        return;
+    }
+    uint64_t whole = quantity_add(annotation->value, annotation->callee_value);
+    json_number(json, "samples", row->samples);
+    json_number(json, "value", row->value);
+    json_number(json, "callee_value", row->callee_value);
+    json_share(json, "share", row->value, whole);
+    json_share(json, "callee_share", row->callee_value, whole);
+}
+
+static void row_json(struct json *json, const struct annotation *annotation,
+                     const struct annotated_instruction *row) {
+    static const char *const flows[] = {
+        [FLOW_NEXT] = "next",
+        [FLOW_CALL] = "call",
+        [FLOW_BRANCH] = "branch",
+        [FLOW_JUMP] = "jump",
+        [FLOW_INDIRECT_JUMP] = "indirect",
+        [FLOW_RETURN] = "return",
+        [FLOW_STOP] = "stop",
+    };
+    json_open_object(json, NULL);
+    json_text(json, "function", annotation->function);
+    json_text(json, "module", annotation->module);
+    json_number(json, "address", row->address);
+    offset_json(json, row->offset);
+    json_number(json, "length", row->length);
+    json_text(json, "text", row->text);
+    json_text(json, "flow", flows[row->flow]);
+    json_text(json, "file", row->file);
+    json_number(json, "line", row->line);
+    json_text(json, "inlined", row->inlined);
+    figures_json(json, annotation, row);
+    if (annotation_is_jump(row))
+        jump_json(json, annotation, row);
+    json_close_object(json);
+}
+
+void annotations_json(struct json *json, const struct annotations *annotations) {
+    json_open_array(json, NULL);
+    ARRAY_EACH (annotation, annotations->rows)
+        ARRAY_EACH (row, annotation->instructions)
+            if (annotations_include(annotations, annotation, row))
+                row_json(json, annotation, row);
+    json_close_array(json);
+}
