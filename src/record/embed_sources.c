@@ -34,10 +34,14 @@ static bool append(const struct trace *trace, int descriptor, uint64_t max_size,
     size_t end_offset = trace->blocks.items[trace->blocks.count - 1].offset;
     struct trace_writer *writer = trace_writer_resume(descriptor, trace->name, end_offset);
     struct map seen = {0};
-    ARRAY_EACH (frame, trace->frames) {
-        if (!map_get(&seen, frame->file))
-            embed_file(trace, frame->file, writer, max_size ? max_size : UINT64_MAX, result);
-        map_put(&seen, frame->file, true);
+    // Stored machine code has lines in files that no frame names, and those have been hashed too.
+    size_t frames = trace->frames.count;
+    for (size_t row = 0; row < frames + trace->source_files.count; row++) {
+        trace_string file = row < frames ? trace->frames.items[row].file
+                                         : trace->source_files.items[row - frames].path;
+        if (!map_get(&seen, file))
+            embed_file(trace, file, writer, max_size ? max_size : UINT64_MAX, result);
+        map_put(&seen, file, true);
     }
     map_clear(&seen);
     bool is_written = trace_writer_finish(writer, trace->end_time, error);

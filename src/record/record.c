@@ -182,6 +182,7 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
     ARRAY_EACH (note, recording->notes.texts)
         recording->options->say(*note);
     event_sums_write(&recording->sums, recording->writer);
+    kept_code_write(recording);
     naming_exchange(recording->modules.naming, recording->writer, true);
     return trace_writer_finish(recording->writer, recording->merged_time, error) &&
            (!*recording->failure.message || error_set(error, "%s", recording->failure.message));

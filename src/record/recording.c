@@ -131,6 +131,7 @@ void recording_use_wall_kind(struct recording *recording) {
 void recording_clear(struct recording *recording) {
     for (size_t index = 0; index < SCRIPT_FORKS; index++)
         free(recording->script_forks[index].calls.items);
+    kept_code_clear(&recording->kept_code);
     map_clear(&recording->kinds);
     map_clear(&recording->categories);
     map_clear(&recording->named_frames);

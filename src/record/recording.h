@@ -3,6 +3,7 @@
 
 #include "base/interner.h"
 #include "record/clock.h"
+#include "record/code/kept_code.h"
 #include "record/code/modules.h"
 #include "record/event_sums.h"
 #include "record/record.h"
@@ -40,6 +41,7 @@ struct recording {
     struct trace_writer *writer;
     struct record_clock clock;
     struct modules modules;
+    struct kept_code kept_code;
     struct event_sums sums;
     struct map pids;     // see processes.h
     const char *program; // the command's file

@@ -1,5 +1,6 @@
 #include "record/stacks.h"
 
+#include "record/code/declared_code.h"
 #include "record/code/jits.h"
 
 #include <linux/perf_event.h>
@@ -43,10 +44,17 @@ uint32_t stacks_of_call(struct process *process, struct stack_history *history, 
     return stack;
 }
 
+static uint32_t sampled_location_of(struct process *process, uint64_t frame) {
+    const struct code_range *range =
+        map_get(&process->code.locations, frame) ? NULL : address_space_find(&process->code, frame);
+    return range && !range->module ? declared_code_location(process, range, frame)
+                                   : location_of(process, frame);
+}
+
 uint32_t stacks_of_sample(struct process *process, const uint64_t *frames, size_t count) {
     uint32_t stack = 0;
     while (count--) {
-        uint32_t location = location_of(process, frames[count]);
+        uint32_t location = sampled_location_of(process, frames[count]);
         // What a hook calls is the program's time, and the hook itself is wick's.
         if (location == LOCATION_AGENT || (location == LOCATION_HOOK && !count))
             return stacks_with_marker(process->recording, stack, MARK_WICK);

@@ -5,11 +5,6 @@
 #include "symbols/image_view.h"
 #include "symbols/symbol_table.h"
 
-static bool is_cold_part(const char *symbol) {
-    const char *suffix = strstr(symbol, ".cold");
-    return suffix && (suffix[strlen(".cold")] == '\0' || suffix[strlen(".cold")] == '.');
-}
-
 // At the entry of a function, the return address is on top of the stack.
 static bool is_entered_by_call(const struct image *image, uint64_t address) {
     struct cfi_row row;
@@ -57,7 +52,7 @@ void image_visit_functions(const struct image *image, struct function_visitor *v
     struct arena names = {0};
     ARRAY_EACH (range, table.ranges) {
         const struct symbol *symbol = &table.symbols.items[range->value];
-        if (is_cold_part(symbol->text) || !visitor->wants(visitor, symbol->text))
+        if (symbol_is_cold_part(symbol->text) || !visitor->wants(visitor, symbol->text))
             continue;
         struct image_function function = {symbol->text,        demangle(&names, symbol->text),
                                           range->start,        size_of(image, range),

@@ -96,6 +96,11 @@ struct image *image_open(int descriptor, const char *path) {
     return elf_file_read(&file, descriptor) ? create(&file, path) : NULL;
 }
 
+struct image *image_open_path(const char *path) {
+    struct elf_file file;
+    return elf_file_open(&file, path) ? create(&file, path) : NULL;
+}
+
 struct image *image_of_object(const struct elf_file *file, const char *path) {
     struct image *image = create(file, path);
     struct elf_section section;

@@ -18,6 +18,9 @@ struct image;
 // thousands of images. `path` is where the program loaded it from. NULL if it is not x86-64 ELF.
 struct image *image_open(int descriptor, const char *path);
 
+// The same for a path, which must lead to a regular file.
+struct image *image_open_path(const char *path);
+
 // The vDSO of wick's own process, which is the target's too.
 struct image *image_open_vdso(void);
 

@@ -77,7 +77,8 @@ bool jit_code_place(struct jit_code *code, uint64_t start, uint64_t size, uint32
     if (code->is_full)
         return true;
     uint64_t last_use = 0;
-    if (find_overlap(code, start, start + size, &last_use))
+    bool has_replaced = find_overlap(code, start, start + size, &last_use);
+    if (has_replaced)
         ARRAY_PUSH(code->replacements, time);
     code->was_late |= last_use > time;
     ARRAY_EXTEND(code->links, 1);
@@ -86,8 +87,11 @@ bool jit_code_place(struct jit_code *code, uint64_t start, uint64_t size, uint32
                    {(uint32_t)code->placements.count, (uint32_t)map_get(&code->granules, granule)});
         map_put(&code->granules, granule, code->links.count - 1);
     }
-    ARRAY_PUSH(code->placements,
-               {.start = start, .end = start + size, .time = time, .function = function});
+    ARRAY_PUSH(code->placements, {.start = start,
+                                  .end = start + size,
+                                  .time = time,
+                                  .function = function,
+                                  .has_replaced = has_replaced});
     return true;
 }
 

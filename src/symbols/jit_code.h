@@ -30,8 +30,10 @@ struct jit_function {
 struct jit_placement {
     uint64_t start, end, time;
     uint32_t function;    // zero where code was taken away
+    bool has_replaced;    // other code
     uint64_t last_use;    // the latest time for which it was found
     struct map locations; // for the caller
+    void *kept;           // likewise
 };
 
 struct jit_link {

@@ -1,6 +1,7 @@
 #include "symbols/jit_function.h"
 
 #include "base/text.h"
+#include "symbols/function_reader.h"
 #include "unwind/cursor.h"
 #include "unwind/trampoline.h"
 #include "wire/jitdump.h"
@@ -121,25 +122,50 @@ static void take_file(struct cursor *cursor, const struct title *title,
     source->was_repeated = is_repeated;
 }
 
+struct line_walk {
+    const struct title *title;
+    struct cursor cursor;
+    uint64_t start, count;
+    struct line_source source;
+
+    uint64_t offset; // from which the frame holds
+    struct named_frame frame;
+};
+
+static struct line_walk walk_lines(struct jit_function *function, const struct title *title) {
+    struct line_walk walk = {.title = title, .frame = title->frame};
+    const uint8_t *bytes = jit_part_read(function, &function->lines);
+    if (!bytes || title->has_false_lines)
+        return walk;
+    walk.cursor = cursor_at(bytes, function->lines.size, 0);
+    walk.start = cursor_unsigned(&walk.cursor, 8) + (title->is_v8 ? V8_LINE_BIAS : 0);
+    walk.count = cursor_unsigned(&walk.cursor, 8);
+    return walk;
+}
+
+static bool next_line(struct line_walk *walk) {
+    while (walk->count && !walk->cursor.failed) {
+        walk->count--;
+        walk->offset = cursor_unsigned(&walk->cursor, 8) - walk->start;
+        walk->frame.line = (uint32_t)cursor_unsigned(&walk->cursor, 4);
+        cursor_unsigned(&walk->cursor, 4);
+        take_file(&walk->cursor, walk->title, &walk->source);
+        walk->frame.file = walk->source.file;
+        if (!walk->cursor.failed && walk->frame.line && walk->frame.file &&
+            strnlen(walk->frame.file, JIT_MAX_NAME) < JIT_MAX_NAME)
+            return true;
+    }
+    return false;
+}
+
 static struct named_frame find_line(struct jit_function *function, uint64_t offset,
                                     const struct title *title) {
     struct named_frame frame = title->frame;
-    const uint8_t *bytes = jit_part_read(function, &function->lines);
-    if (!bytes || title->has_false_lines)
-        return frame;
-    struct cursor cursor = cursor_at(bytes, function->lines.size, 0);
-    uint64_t start = cursor_unsigned(&cursor, 8) + (title->is_v8 ? V8_LINE_BIAS : 0), best = 0;
-    struct line_source source = {0};
-    for (uint64_t count = cursor_unsigned(&cursor, 8); count && !cursor.failed; count--) {
-        uint64_t from = cursor_unsigned(&cursor, 8) - start;
-        uint32_t line = (uint32_t)cursor_unsigned(&cursor, 4);
-        cursor_unsigned(&cursor, 4);
-        take_file(&cursor, title, &source);
-        if (!cursor.failed && from <= offset && from >= best && line && source.file &&
-            strlen(source.file) < JIT_MAX_NAME) {
-            best = from;
-            frame.line = line;
-            frame.file = source.file;
+    uint64_t best = 0;
+    for (struct line_walk walk = walk_lines(function, title); next_line(&walk);) {
+        if (walk.offset <= offset && walk.offset >= best) {
+            best = walk.offset;
+            frame = walk.frame;
         }
     }
     return frame;
@@ -157,17 +183,22 @@ static void add_stretch(struct cursor stretch, const jit_frames *functions, jit_
     }
 }
 
+// Leaves the cursor at the first stretch.
+static jit_frames read_inlined_functions(struct jit_function *function, struct cursor *cursor) {
+    const uint8_t *bytes = jit_part_read(function, &function->inlining);
+    jit_frames functions = {0};
+    *cursor = cursor_at(bytes ? bytes : (const uint8_t *)"", function->inlining.size, 0);
+    for (uint64_t count = cursor_unsigned(cursor, 4); count && !cursor->failed; count--) {
+        const char *name = take_text(cursor);
+        ARRAY_PUSH(functions, {name, take_text(cursor), 0, FRAME_JIT});
+    }
+    return functions;
+}
+
 // False if it adds nothing.
 static bool add_inlining(struct jit_function *function, uint64_t offset, jit_frames *frames) {
-    const uint8_t *bytes = jit_part_read(function, &function->inlining);
-    if (!bytes)
-        return false;
-    struct cursor cursor = cursor_at(bytes, function->inlining.size, 0);
-    jit_frames functions = {0};
-    for (uint64_t count = cursor_unsigned(&cursor, 4); count && !cursor.failed; count--) {
-        const char *name = take_text(&cursor);
-        ARRAY_PUSH(functions, {name, take_text(&cursor), 0, FRAME_JIT});
-    }
+    struct cursor cursor;
+    jit_frames functions = read_inlined_functions(function, &cursor);
     size_t before = frames->count;
     while (cursor_has_more(&cursor) && frames->count == before) {
         uint64_t end = cursor_unsigned(&cursor, 4);
@@ -189,6 +220,54 @@ void jit_function_name(struct jit_function *function, uint64_t offset, struct ar
     struct named_frame frame = find_line(function, offset, &title);
     frame.file = without_scheme(frame.file);
     ARRAY_PUSH(*frames, frame);
+}
+
+static uint32_t add_place(struct function_code *code, struct named_frame frame) {
+    frame.file = without_scheme(frame.file);
+    return function_reader_add_frames(code, (struct named_frames){&frame, 1});
+}
+
+static bool describe_inlining(struct jit_function *function, uint64_t start,
+                              struct function_code *code) {
+    struct cursor cursor;
+    jit_frames functions = read_inlined_functions(function, &cursor), frames = {0};
+    uint64_t offset = 0;
+    while (cursor_has_more(&cursor) && offset < function->size) {
+        uint64_t end = cursor_unsigned(&cursor, 4);
+        frames.count = 0;
+        add_stretch(cursor_take(&cursor, 8 * cursor_unsigned(&cursor, 4)), &functions, &frames);
+        if (end <= offset || !frames.count)
+            continue;
+        function_code_add_line(
+            code, start + offset,
+            function_reader_add_frames(code, (struct named_frames){frames.items, frames.count}));
+        offset = end;
+    }
+    if (functions.count) {
+        function_code_set_name(code, functions.items->function);
+        function_code_add_line(code, start + offset, add_place(code, *functions.items));
+    }
+    free(frames.items);
+    free(functions.items);
+    return functions.count;
+}
+
+void jit_function_describe(struct jit_function *function, uint64_t start,
+                           struct function_code *code) {
+    if (describe_inlining(function, start, code))
+        return;
+    char *name = allocate_copy(function->name);
+    struct title title = read_title(name);
+    struct map places = {0}; // by offset: of two entries for one, the later holds
+    function_code_set_name(code, title.frame.function);
+    map_put(&places, 0, add_place(code, title.frame));
+    for (struct line_walk walk = walk_lines(function, &title); next_line(&walk);)
+        if (walk.offset < function->size)
+            map_put(&places, walk.offset, add_place(code, walk.frame));
+    MAP_EACH (entry, places)
+        function_code_add_line(code, start + entry->key, (uint32_t)entry->value);
+    map_clear(&places);
+    free(name);
 }
 
 bool jit_function_find_row(struct jit_function *function, uint64_t offset, struct cfi_row *row) {

@@ -4,8 +4,8 @@
 #include "symbols/debug_sections.h"
 #include "symbols/demangle.h"
 #include "symbols/kernel_symbols.h"
+#include "symbols/namer_tables.h"
 #include "symbols/packages.h"
-#include "symbols/plt.h"
 
 #include <inttypes.h>
 
@@ -163,6 +163,15 @@ struct named_frames namer_name(struct namer *namer, struct image *image, uint64_
         name_readable(namer, module, address);
     }
     return (struct named_frames){namer->frames.items, namer->frames.count};
+}
+
+struct namer_tables namer_tables(struct namer *namer, struct image *image) {
+    struct module *module = module_of(namer, image);
+    if (module->flags & MODULE_UNREADABLE || image_was_overwritten(image))
+        return (struct namer_tables){0};
+    if (!module->is_loaded)
+        load_tables(namer, module);
+    return (struct namer_tables){&module->symbols, &module->plt, module->debug_info};
 }
 
 struct named_frames namer_name_kernel(struct namer *namer, uint64_t address) {

@@ -130,3 +130,32 @@ void object_visit(const struct image *image, struct object_visitor *visitor) {
             visit_functions(&object, index, visitor);
     }
 }
+
+static void list_references(const struct object *object, const Elf64_Shdr *section,
+                            range_table *references) {
+    size_t count, symbol_count, text_size;
+    const Elf64_Rela *rows =
+        items_of(object, (size_t)(section - object->sections), sizeof *rows, &count);
+    const Elf64_Sym *symbols = items_of(object, section->sh_link, sizeof *symbols, &symbol_count);
+    if (!symbols)
+        return;
+    const char *texts = items_of(object, object->sections[section->sh_link].sh_link, 1, &text_size);
+    for (size_t index = 0; index < count; index++) {
+        size_t symbol = ELF64_R_SYM(rows[index].r_info);
+        size_t name = symbol < symbol_count ? symbols[symbol].st_name : 0;
+        uint64_t address = object->sections[section->sh_info].sh_addr + rows[index].r_offset;
+        if (name && name < text_size && texts[name])
+            ranges_add(references, address, address + 1, (uint64_t)(texts + name));
+    }
+}
+
+void object_list_references(const struct image *image, range_table *references) {
+    struct object object = object_of(&image->file.mapping);
+    for (size_t index = 0; index < object.section_count; index++) {
+        const Elf64_Shdr *section = &object.sections[index];
+        if (section->sh_type == SHT_RELA && section->sh_info < object.section_count &&
+            is_code(&object.sections[section->sh_info]))
+            list_references(&object, section, references);
+    }
+    ranges_sort(references);
+}

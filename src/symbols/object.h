@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/image.h"
+#include "symbols/ranges.h"
 
 struct object_visitor {
     void (*visit_code)(struct object_visitor *visitor, uint64_t start, uint64_t end);
@@ -14,3 +15,7 @@ struct image *object_open(const void *bytes, size_t size, const uint64_t *addres
                           const char *path);
 
 void object_visit(const struct image *image, struct object_visitor *visitor);
+
+// Fills the empty table with the places in the code that refer to a named symbol. Each value points
+// to the symbol's text.
+void object_list_references(const struct image *image, range_table *references);

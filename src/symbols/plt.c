@@ -75,6 +75,12 @@ const char *plt_find(struct plt *plt, const struct symbol_table *symbols, uint64
     return target ? target : stub_target(plt, symbols->image, address & -(uint64_t)LONG_STUB);
 }
 
+const char *plt_find_slot(struct plt *plt, const struct symbol_table *symbols, uint64_t address) {
+    if (!plt->has_slots)
+        find_slots(plt, symbols);
+    return map_get_pointer(&plt->slots, address);
+}
+
 void plt_clear(struct plt *plt) {
     free(plt->sections.items);
     map_clear(&plt->slots);

@@ -14,4 +14,7 @@ struct plt {
 
 // The symbol that the stub at `address` leads to, or NULL if there is no stub.
 const char *plt_find(struct plt *plt, const struct symbol_table *symbols, uint64_t address);
+
+// The same for a slot, through which code may also call directly.
+const char *plt_find_slot(struct plt *plt, const struct symbol_table *symbols, uint64_t address);
 void plt_clear(struct plt *plt);

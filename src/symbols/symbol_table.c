@@ -144,3 +144,8 @@ struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t addr
         best = better(best, &table->symbols.items[range->value]);
     return best ? best : find_unsized(table, address);
 }
+
+bool symbol_is_cold_part(const char *symbol) {
+    const char *suffix = strstr(symbol, ".cold");
+    return suffix && (suffix[strlen(".cold")] == '\0' || suffix[strlen(".cold")] == '.');
+}

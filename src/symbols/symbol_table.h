@@ -25,3 +25,6 @@ void symbol_table_clear(struct symbol_table *table);
 
 // Of several aliases, the one that a programmer would call. NULL if no symbol covers the address.
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+// Whether it names the rarely run code that a compiler has moved out of a function.
+bool symbol_is_cold_part(const char *symbol);

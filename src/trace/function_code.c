@@ -45,12 +45,19 @@ const char *function_code_target_at(const struct function_code *code, uint64_t a
                : NULL;
 }
 
-static const char *keep(struct function_code *code, const char *text) {
+const char *function_code_keep(struct function_code *code, const char *text) {
     return interner_text(&code->texts, interner_add(&code->texts, text));
 }
 
 void function_code_set_name(struct function_code *code, const char *name) {
-    code->name = keep(code, name);
+    code->name = function_code_keep(code, name);
+}
+
+void function_code_rename(struct function_code *code, const char *name) {
+    function_code_set_name(code, name);
+    for (size_t index = 1; index < code->places.count; index++)
+        if (!code->places.items[index].parent)
+            code->places.items[index].function = code->name;
 }
 
 void function_code_add_range(struct function_code *code, uint64_t address, const void *bytes,
@@ -62,8 +69,8 @@ void function_code_add_range(struct function_code *code, uint64_t address, const
 uint32_t function_code_add_place(struct function_code *code, struct code_place place) {
     if (!code->places.count)
         ARRAY_PUSH(code->places, {.function = "", .file = ""});
-    place.function = keep(code, place.function);
-    place.file = keep(code, place.file);
+    place.function = function_code_keep(code, place.function);
+    place.file = function_code_keep(code, place.file);
     // Places whose hashes collide take the following keys.
     uint64_t key =
         hash_mix(hash_mix(map_pair(place.parent, place.line)) ^ (uint64_t)place.function) ^
@@ -84,7 +91,7 @@ void function_code_add_line(struct function_code *code, uint64_t address, uint32
 }
 
 void function_code_add_target(struct function_code *code, uint64_t address, const char *name) {
-    ARRAY_PUSH(code->targets, {address, keep(code, name)});
+    ARRAY_PUSH(code->targets, {address, function_code_keep(code, name)});
 }
 
 // Lines and targets both start with their address.

@@ -76,6 +76,8 @@ const char *function_code_target_at(const struct function_code *code, uint64_t a
 
 // Building. Texts are copied. Lines and targets may come in any order, until function_code_sort.
 void function_code_set_name(struct function_code *code, const char *name);
+void function_code_rename(struct function_code *code, const char *name); // in its places too
+const char *function_code_keep(struct function_code *code, const char *text);
 void function_code_add_range(struct function_code *code, uint64_t address, const void *bytes,
                              size_t size);
 uint32_t function_code_add_place(struct function_code *code, struct code_place place);

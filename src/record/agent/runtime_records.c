@@ -28,9 +28,8 @@ void runtime_play_code(const struct played_record *record) {
                                .end = record->words[0] + record->words[1]};
     if (record->words[2] != WIRE_NO_NAME) {
         const struct ring_name *name = scope_name(record->ring, record->words[2]);
-        range.location = recording_location(
-            record->process->recording,
-            (struct trace_frame){0, name->text, name->file, name->line, FRAME_JIT});
+        range.frame = (struct trace_frame){0, name->text, name->file, name->line, FRAME_JIT};
+        range.location = recording_location(record->process->recording, range.frame);
     }
     address_space_set(&record->process->code, range);
 }

@@ -7,7 +7,9 @@
 struct code_range {
     uint64_t start, end, bias;
     struct module *module;
-    uint32_t location; // of all of it, for generated code, which has no module
+    uint32_t location;          // of all of it, for generated code, which has no module
+    struct trace_frame frame;   // of that location
+    struct kept_function *kept; // see declared_code.h
 };
 
 // Stand in for a location where an address has none.

@@ -125,14 +125,32 @@ static struct found_code find(struct jits *jits, uint64_t address, uint64_t time
 
 static uint32_t add_location(struct jits *jits, uint64_t address) {
     struct modules *modules = &jits->recording->modules;
-    if (!modules->listed_row && (jits->files.count || jits->parent)) {
-        struct trace_module row = {.path =
-                                       trace_writer_string(modules->writer, MODULE_LISTED_CODE)};
-        modules->listed_row = trace_writer_row(modules->writer, TABLE_MODULES, &row);
-    }
-    struct trace_location row = {jits->files.count || jits->parent ? modules->listed_row : 0,
-                                 address};
+    struct trace_location row = {
+        jits->files.count || jits->parent ? modules_listed_row(modules) : 0, address};
     return trace_writer_row(modules->writer, TABLE_LOCATIONS, &row);
+}
+
+// A jitdump has the code itself, and for a perf map it is read from the process.
+static void take_code(struct jits *jits, struct found_code found, uint64_t time) {
+    struct kept_function *kept = found.placement->kept;
+    struct jit_function *function = found.function;
+    const uint8_t *bytes = function->machine_code.size == kept->size
+                               ? jit_part_read(function, &function->machine_code)
+                               : NULL;
+    if (bytes)
+        function_code_add_range(&kept->request.code, kept->start, bytes, kept->size);
+    else if (!kept_code_read_process(jits->process, kept))
+        return;
+    jit_function_describe(function, kept->start, &kept->request.code);
+    kept_function_name_targets(kept, jits->process, time);
+}
+
+static void keep_location(struct jits *jits, uint32_t location, struct jit_placement *placement) {
+    struct kept_code *kept = &jits->recording->kept_code;
+    if (!placement->kept)
+        placement->kept =
+            kept_code_add_generated(kept, placement->start, placement->end - placement->start);
+    kept_code_add_location(kept, placement->kept, location);
 }
 
 static void name_location(struct jits *jits, uint32_t location, struct found_code found,
@@ -155,6 +173,8 @@ static void name_location(struct jits *jits, uint32_t location, struct found_cod
     }
     free(frames.items);
     arena_clear(&texts);
+    if (found.placement && jits->recording->cpu_kind)
+        keep_location(jits, location, found.placement);
 }
 
 // Names the unlisted addresses that are listed by now; at the end, all of them.
@@ -165,6 +185,9 @@ static void settle(struct jits *jits, bool is_final) {
         struct found_code found = find(jits, entry->address, entry->first_time);
         if (found.placement || is_final) {
             name_location(jits, entry->location, found, entry->address);
+            if (found.placement && found.placement->kept &&
+                kept_code_wants(&jits->recording->kept_code, found.placement->kept))
+                take_code(jits, found, entry->first_time);
             jits->code.was_late |=
                 found.placement != find(jits, entry->address, entry->last_time).placement;
         } else {
@@ -207,6 +230,44 @@ uint32_t jits_location(struct jits *jits, uint64_t address) {
         map_put(&found.placement->locations, address, location);
     }
     return location;
+}
+
+void jits_take_code(struct jits *jits, uint64_t address) {
+    struct found_code found = find(jits, address, jits->process->unit.end);
+    if (found.placement && found.placement->kept)
+        take_code(jits, found, jits->process->unit.end);
+}
+
+// The latest that the files, as far as they have been read, put anywhere in the range.
+static struct found_code find_newest(struct jits *jits, uint64_t start, uint64_t size) {
+    for (; jits; jits = jits->parent) {
+        const struct jit_placement *newest = jit_code_overlap(&jits->code, start, size);
+        if (newest)
+            return (struct found_code){(struct jit_placement *)newest,
+                                       &jits->code.functions.items[newest->function]};
+    }
+    return (struct found_code){0};
+}
+
+bool jits_is_newest(struct jits *jits, const struct kept_function *function) {
+    read_files(jits);
+    struct found_code found = find_newest(jits, function->start, function->size);
+    return found.placement && found.placement->kept == function;
+}
+
+// Code that came after the caller's time may have replaced what it called, so that gets no name.
+void jits_name_target(struct jits *jits, uint64_t target, uint64_t time,
+                      struct function_code *code) {
+    struct found_code found = find_newest(jits, target, 1);
+    if (!found.placement || !found.placement->function || found.placement->start != target ||
+        (found.placement->has_replaced && found.placement->time > time))
+        return;
+    struct arena texts = {0};
+    jit_frames frames = {0};
+    jit_function_name(found.function, 0, &texts, &frames);
+    function_code_add_target(code, target, frames.items->function);
+    free(frames.items);
+    arena_clear(&texts);
 }
 
 bool jits_find_row(struct jits *jits, uint64_t address, struct cfi_row *row) {
@@ -296,6 +357,7 @@ void jits_release(struct jits *jits) {
         settle(jits, true);
         note_faults(jits);
     }
+    kept_code_end_process(jits->process);
     jits->process = NULL;
     drop_user(jits);
 }

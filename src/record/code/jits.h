@@ -5,6 +5,7 @@
 #pragma once
 
 #include "record/capabilities.h"
+#include "record/code/kept_function.h"
 #include "unwind/cfi.h"
 #include "wire/wire.h"
 
@@ -27,6 +28,13 @@ void jits_notice_mapping(struct jits *jits, const char *path);
 
 uint32_t jits_location(struct jits *jits, uint64_t address);
 bool jits_find_row(struct jits *jits, uint64_t address, struct cfi_row *row);
+
+// For kept_code.h: takes the machine code and lines of the function at an address; says whether
+// nothing has been listed in a function's place; and names the function that starts at `target`.
+void jits_take_code(struct jits *jits, uint64_t address);
+bool jits_is_newest(struct jits *jits, const struct kept_function *function);
+void jits_name_target(struct jits *jits, uint64_t target, uint64_t time,
+                      struct function_code *code);
 
 // Changes whenever an address has come to mean other code.
 uint64_t jits_version(struct jits *jits);

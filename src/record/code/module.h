@@ -15,4 +15,5 @@ struct module {
     struct map names;        // what its runtime calls each function, by its start; "" for nothing
     struct trace_module row; // its id is zero until a stack passes through it
     struct map locations;    // by address in the file
+    struct map kept_functions, counted_functions, stored_functions; // see kept_code.h; by start
 };

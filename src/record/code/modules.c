@@ -42,6 +42,9 @@ static void free_module(struct module *module) {
         image_close(module->image);
     map_clear(&module->locations);
     map_clear(&module->names);
+    map_clear(&module->kept_functions);
+    map_clear(&module->counted_functions);
+    map_clear(&module->stored_functions);
     free(module->path);
     free(module);
 }
@@ -123,7 +126,16 @@ const char *modules_keep(struct modules *modules, const char *text) {
     return arena_copy(&modules->texts, text, strlen(text));
 }
 
-uint32_t modules_add_location(struct modules *modules, struct module *module, uint64_t address) {
+uint32_t modules_listed_row(struct modules *modules) {
+    if (!modules->listed_row) {
+        struct trace_module row = {.path =
+                                       trace_writer_string(modules->writer, MODULE_LISTED_CODE)};
+        modules->listed_row = trace_writer_row(modules->writer, TABLE_MODULES, &row);
+    }
+    return modules->listed_row;
+}
+
+uint32_t modules_row(struct modules *modules, struct module *module) {
     struct trace_writer *writer = modules->writer;
     if (module->is_generated)
         module->row.id = modules->generated_row;
@@ -135,8 +147,12 @@ uint32_t modules_add_location(struct modules *modules, struct module *module, ui
     }
     if (module->is_generated)
         modules->generated_row = module->row.id;
-    uint32_t location = trace_writer_row(writer, TABLE_LOCATIONS,
-                                         &(struct trace_location){module->row.id, address});
+    return module->row.id;
+}
+
+uint32_t modules_add_location(struct modules *modules, struct module *module, uint64_t address) {
+    struct trace_location row = {modules_row(modules, module), address};
+    uint32_t location = trace_writer_row(modules->writer, TABLE_LOCATIONS, &row);
     map_put(&module->locations, address, location);
     return location;
 }

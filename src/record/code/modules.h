@@ -37,6 +37,10 @@ struct module *modules_add_object(struct modules *modules, const void *bytes, si
 // A copy that lasts as long as the modules.
 const char *modules_keep(struct modules *modules, const char *text);
 
+// Rows of `modules`, which are written on first use.
+uint32_t modules_row(struct modules *modules, struct module *module);
+uint32_t modules_listed_row(struct modules *modules);
+
 // `address` is as the module's file has it.
 uint32_t modules_location(struct modules *modules, struct module *module, uint64_t address);
 

@@ -2,6 +2,7 @@
 
 #include "base/interner.h"
 #include "base/source_file.h"
+#include "symbols/function_reader.h"
 #include "symbols/julia_sources.h"
 #include "symbols/namer.h"
 
@@ -94,9 +95,8 @@ static const char *find_source(struct naming *naming, const char *sources, const
 }
 
 // Julia gives a function's signature to the wrapper that unboxes its arguments too.
-static bool takes_runtime_name(const struct naming_request *request, const char *function) {
-    return request->function && *request->function &&
-           strncmp(function, "jfptr", strlen("jfptr")) != 0;
+bool naming_takes_runtime_name(const char *runtime_name, const char *function) {
+    return runtime_name && *runtime_name && strncmp(function, "jfptr", strlen("jfptr")) != 0;
 }
 
 static void answer(struct naming *naming, const struct naming_request *request) {
@@ -111,7 +111,7 @@ static void answer(struct naming *naming, const struct naming_request *request) 
     pthread_mutex_lock(&naming->lock);
     for (size_t index = 0; index < named.count; index++) {
         struct named_frame frame = named.frames[index];
-        if (!index && takes_runtime_name(request, frame.function)) {
+        if (!index && naming_takes_runtime_name(request->function, frame.function)) {
             frame.function = request->function;
             frame.type = FRAME_JIT;
         }
@@ -124,6 +124,23 @@ static void answer(struct naming *naming, const struct naming_request *request) 
     describe_module(naming, request->module);
 }
 
+static void answer_code(struct naming *naming, struct code_request *request) {
+    struct function_code *code = &request->code;
+    if (request->module &&
+        !function_reader_read(naming->namer, request->module->image, request->address, code))
+        return;
+    ARRAY_EACH (target, request->targets)
+        function_reader_name_target(naming->namer, target->module->image, target->address,
+                                    target->target, code);
+    ARRAY_EACH (place, code->places) {
+        if (!*place->file)
+            continue;
+        place->file = function_code_keep(code, find_source(naming, request->sources, place->file));
+        describe_source(naming, place->file);
+    }
+    request->is_done = true;
+}
+
 // Called, and returns, with the lock held.
 static void answer_requests(struct naming *naming) {
     request_array requests = naming->requests;
@@ -133,6 +150,8 @@ static void answer_requests(struct naming *naming) {
     ARRAY_EACH (request, requests) {
         if (request->location)
             answer(naming, request);
+        else if (request->code)
+            answer_code(naming, request->code);
         else if (request->module)
             namer_name(naming->namer, request->module->image, request->address);
         else
@@ -223,6 +242,13 @@ void naming_prepare(struct naming *naming, struct module *module, uint64_t addre
 
 void naming_request_source(struct naming *naming, const char *path) {
     ARRAY_PUSH(naming->gathered, {.sources = path});
+}
+
+void naming_request_code(struct naming *naming, struct code_request *request) {
+    ARRAY_PUSH(naming->gathered, {.code = request});
+    pthread_mutex_lock(&naming->lock);
+    hand_over(naming);
+    pthread_mutex_unlock(&naming->lock);
 }
 
 size_t naming_backlog(const struct naming *naming) {

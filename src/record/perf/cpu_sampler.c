@@ -20,7 +20,11 @@ static void on_sample(struct perf_listener *listener, const struct perf_sample *
                      recording->settings.perf_stack_size))
         return;
     bool is_truncated;
-    uint32_t stack = perf_sample_add_kernel(sample, perf_sample_user_stack(sample, &is_truncated));
+    const uint64_t *frames;
+    size_t count = perf_sample_user_frames(sample, &frames, &is_truncated);
+    uint32_t stack =
+        perf_sample_add_kernel(sample, stacks_of_sample(thread->process, frames, count));
+    kept_code_add_sample(thread->process, frames, count);
     stacks_write_sample(perf_sample_payer(sample), sample->time,
                         stack ? stack : stacks_with_marker(recording, 0, MARK_UNKNOWN),
                         recording->settings.period_ns, is_truncated);

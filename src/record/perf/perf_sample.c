@@ -39,17 +39,24 @@ void perf_sample_parse(struct perf_sample *sample, uint64_t sample_type, const u
     }
 }
 
-uint32_t perf_sample_user_stack(const struct perf_sample *sample, bool *is_truncated) {
+size_t perf_sample_user_frames(const struct perf_sample *sample, const uint64_t **frames,
+                               bool *is_truncated) {
     struct process *process = sample->thread->process;
     *is_truncated = false;
+    *frames = NULL;
     if (!sample->copy.size)
         return 0;
     process_seen_at(process, sample->time); // generated code is looked up as of then
-    const uint64_t *frames;
     size_t count =
-        perf_unwinder_run(process->recording->unwinder, &process->code, &sample->copy, &frames);
-    *is_truncated = frames[count - 1] == WIRE_FRAME_TRUNCATED;
-    return stacks_of_sample(process, frames, count);
+        perf_unwinder_run(process->recording->unwinder, &process->code, &sample->copy, frames);
+    *is_truncated = (*frames)[count - 1] == WIRE_FRAME_TRUNCATED;
+    return count;
+}
+
+uint32_t perf_sample_user_stack(const struct perf_sample *sample, bool *is_truncated) {
+    const uint64_t *frames;
+    size_t count = perf_sample_user_frames(sample, &frames, is_truncated);
+    return stacks_of_sample(sample->thread->process, frames, count);
 }
 
 uint32_t perf_sample_add_kernel(const struct perf_sample *sample, uint32_t stack) {

@@ -30,6 +30,10 @@ void perf_sample_parse(struct perf_sample *sample, uint64_t sample_type, const u
 // The user's frames as a row of stacks, or zero if the sample has none.
 uint32_t perf_sample_user_stack(const struct perf_sample *sample, bool *is_truncated);
 
+// The addresses that it is made from, innermost first, which last until the next sample's.
+size_t perf_sample_user_frames(const struct perf_sample *sample, const uint64_t **frames,
+                               bool *is_truncated);
+
 // `stack` with the sample's kernel frames inside it.
 uint32_t perf_sample_add_kernel(const struct perf_sample *sample, uint32_t stack);
 
