@@ -55,8 +55,7 @@ static void figures_json(struct json *json, const struct annotation *annotation,
     json_share(json, "callee_share", row->callee_value, whole);
 }
 
-static void row_json(struct json *json, const struct annotation *annotation,
-                     const struct annotated_instruction *row) {
+const char *instruction_flow_name(enum instruction_flow flow) {
     static const char *const flows[] = {
         [FLOW_NEXT] = "next",
         [FLOW_CALL] = "call",
@@ -66,6 +65,11 @@ static void row_json(struct json *json, const struct annotation *annotation,
         [FLOW_RETURN] = "return",
         [FLOW_STOP] = "stop",
     };
+    return flows[flow];
+}
+
+static void row_json(struct json *json, const struct annotation *annotation,
+                     const struct annotated_instruction *row) {
     json_open_object(json, NULL);
     json_text(json, "function", annotation->function);
     json_text(json, "module", annotation->module);
@@ -73,7 +77,7 @@ static void row_json(struct json *json, const struct annotation *annotation,
     offset_json(json, row->offset);
     json_number(json, "length", row->length);
     json_text(json, "text", row->text);
-    json_text(json, "flow", flows[row->flow]);
+    json_text(json, "flow", instruction_flow_name(row->flow));
     json_text(json, "file", row->file);
     json_number(json, "line", row->line);
     json_text(json, "inlined", row->inlined);

@@ -10,5 +10,7 @@
 void annotations_print(const struct terminal *terminal, const struct annotations *annotations,
                        struct source_lines *sources, bool is_brief);
 
+const char *instruction_flow_name(enum instruction_flow flow);
+
 // One array, with a row for each instruction.
 void annotations_json(struct json *json, const struct annotations *annotations);

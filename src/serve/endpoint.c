@@ -15,6 +15,8 @@ static const struct endpoint_row endpoints[] = {
     {"tracks", tracks_answer, false},
     {"memory", memory_answer, false},
     {"peak", peak_answer, false},
+    {"functions", functions_answer, false},
+    {"annotation", annotation_answer, false},
 };
 
 const struct endpoint_row *endpoint_find(const char *name) {

@@ -2,6 +2,7 @@
 
 #include "query/kinds.h"
 #include "query/source_costs.h"
+#include "query/stored_functions.h"
 #include "render/caption.h"
 #include "serve/assets.h"
 #include "serve/guard.h"
@@ -12,6 +13,8 @@ enum {
     TREE_COLUMNS = 8000, // several screens, so that a zoom finds detail
     MEMORY_COLUMNS = 1500,
     SITE_ROWS = 500,
+    MOST_FUNCTIONS = 50,
+    MOST_CODE_BYTES = 64 << 10, // each makes about 40 of JSON
 };
 
 struct page {
@@ -67,6 +70,30 @@ static void store_memory(struct page *page) {
     }
 }
 
+// The first of the list, as far as they fit.
+static void store_functions(struct page *page) {
+    struct request request = request_of(page);
+    struct stored_functions functions = {0};
+    page->failed =
+        page->failed || !stored_functions_make(&functions, page->job->selection, page->error);
+    request.query = (struct query){.filter = request.query.filter};
+    request.query.filter.category = NULL;
+    request.limit = 0;
+    uint64_t size = 0;
+    ARRAY_EACH (function, functions.rows) {
+        size += function->size;
+        if (request.limit == MOST_FUNCTIONS || (request.limit && size > MOST_CODE_BYTES))
+            break;
+        char *number = allocate_format("%u", function->number);
+        request.id = (struct optional_number){true, function->number};
+        store(page, "annotation", number, &request);
+        request.limit++;
+        free(number);
+    }
+    store(page, "functions", NULL, &request);
+    free(functions.rows.items);
+}
+
 // NULL if nothing is filtered.
 static char *describe_filter(const struct filter *filter) {
     char *words = caption_filter(filter), *sentence = NULL;
@@ -91,6 +118,7 @@ static void store_answers(struct page *page) {
     if (kind_is_recorded(trace, KIND_PEAK))
         store_memory(page);
     kinds_visit(trace, store_kind, page);
+    store_functions(page);
     json_close_object(page->json);
     free(caveat);
     free(memory_caveat);
@@ -129,7 +157,7 @@ bool page_export(struct export_job *job, struct error *error) {
     if (!escaped)
         return error_set(error, "cannot write the page: %m");
     struct page page = {.job = job,
-                        .session = {.trace = job->selection->trace},
+                        .session = {.trace = job->selection->trace, .withholds_source = true},
                         .json = json_begin_compact(escaped),
                         .error = error};
     write_head(job->stream, nonce.text);

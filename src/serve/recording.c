@@ -2,6 +2,7 @@
 #include "query/kinds.h"
 #include "serve/endpoint.h"
 #include "serve/session.h"
+#include "trace/function_code.h"
 
 struct kind_writer {
     const struct trace *trace;
@@ -57,6 +58,16 @@ static void categories_json(struct json *json, const struct trace *trace) {
     json_close_array(json);
 }
 
+static void function_names_json(struct json *json, const struct trace *trace) {
+    json_open_array(json, "functions");
+    ARRAY_EACH (block, trace->blocks) {
+        const char *name = function_code_block_name(trace, block);
+        if (name)
+            json_text(json, NULL, name);
+    }
+    json_close_array(json);
+}
+
 static size_t count_units(const struct trace *trace, enum trace_unit_kind kind) {
     size_t count = 0;
     for (size_t row = 1; row < trace->units.count; row++)
@@ -94,6 +105,7 @@ bool recording_answer(struct session *session, UNUSED const struct request *requ
     json_number(json, "compilations", count_units(trace, UNIT_COMPILATION));
     json_flag(json, "has_scopes", has_scopes(trace));
     json_flag(json, "has_editor", session->editor);
+    function_names_json(json, trace);
     json_close_object(json);
     caveats_clear(&caveats);
     return true;

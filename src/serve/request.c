@@ -73,6 +73,7 @@ static const struct parameter {
     {"collapse", parse_switch, AT(query.shape.collapse_recursion)},
     {"internals", parse_switch, AT(query.shape.internals)},
     {"wakers", parse_switch, AT(query.shape.wakers)},
+    {"intel", parse_switch, AT(intel)},
     {"columns", parse_columns, AT(columns)},
     {"limit", parse_limit, AT(limit)},
     {"offset", parse_number, AT(offset)},

@@ -27,6 +27,7 @@ struct session {
     // Sentences for the caveats of the recording and of each query, and for those of memory alone.
     // Each may be NULL.
     const char *caveat, *memory_caveat;
+    bool withholds_source; // no answer has the text of a file
 
     char *weighed_key; // stands for the query of `weighed`; NULL if there is none
     char *weighed_kind;

@@ -5,6 +5,7 @@
 // A switch is 1 or absent. A failure has a status of 400 or more, and the body
 // {"error": "a sentence"}.
 
+import type { Annotation, Functions } from "./code-answer";
 import type { Report } from "./report-answer";
 
 export type Unit = "nanoseconds" | "bytes" | "count";
@@ -32,6 +33,7 @@ export interface Recording {
   compilations: number;
   has_scopes: boolean; // whether any were opened, so that frames=scopes means something
   has_editor: boolean;
+  functions: string[]; // the names of those whose machine code is stored
 }
 
 // As in `wick top --json`.
@@ -253,4 +255,6 @@ export interface Answers {
   tracks: Tracks;
   memory: Memory;
   peak: Peak;
+  functions: Functions;
+  annotation: Annotation;
 }

@@ -3,10 +3,12 @@ import type { Answers } from "./answers";
 
 export type Parameters = Record<string, string | number | boolean | undefined>;
 
-// An exported page has them as JSON in this element, under "recording", "report", "memory MEASURE",
-// "peak MEASURE", "tree KIND" and "sites KIND", each for the whole of what was exported.
+// An exported page has them as JSON in this element, under "recording", "report", "functions",
+// "annotation ID", "memory MEASURE", "peak MEASURE", "tree KIND" and "sites KIND", each for the whole
+// of what was exported.
 const stored = document.getElementById("answers")?.textContent;
 const storedAnswers = stored ? (JSON.parse(stored) as Record<string, unknown>) : undefined;
+const VARIANTS: Record<string, string | undefined> = { tree: "of", sites: "of", annotation: "id" };
 
 export const isExported = storedAnswers !== undefined;
 
@@ -33,7 +35,7 @@ export async function ask<Name extends keyof Answers>(
   parameters: Parameters = {},
 ): Promise<Answers[Name]> {
   if (!storedAnswers) return (await request(name, parameters, "GET")) as Answers[Name];
-  const variant = name === "tree" || name === "sites" ? parameters.of : parameters.measure;
+  const variant = parameters[VARIANTS[name] ?? "measure"];
   const answer = storedAnswers[`${name} ${String(variant)}`] ?? storedAnswers[name];
   if (!answer) throw new Error("this is not in the exported page; wick view has it");
   return answer as Answers[Name];

@@ -1,6 +1,7 @@
 import { html } from "../shared/elements";
 import { ask, isExported } from "./api";
 import type { Context } from "./context";
+import { makeFunctions } from "./function/functions";
 import { makeOverview } from "./pages/overview";
 import { makeUnits } from "./pages/units";
 import { makeProfile } from "./profile/profile";
@@ -17,6 +18,7 @@ function addPages(context: Context): void {
     overview: html("div", {}),
     timeline: html("div", {}),
     units: html("div", {}),
+    functions: html("div", {}),
   };
   context.store.watch(({ page }) => {
     for (const [name, element] of Object.entries(pages)) element.hidden = name !== page;
@@ -25,6 +27,7 @@ function addPages(context: Context): void {
   pages.overview.append(makeOverview(context));
   pages.timeline.append(makeSplit(makeTimeline(context), makeProfile(context)));
   if (!isExported) pages.units.append(makeUnits(context));
+  pages.functions.append(makeFunctions(context));
 }
 
 async function start(): Promise<void> {

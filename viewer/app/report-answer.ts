@@ -39,6 +39,13 @@ export interface Phase {
   share: number | null;
 }
 
+export interface CountedFunction {
+  function: string;
+  calls: number;
+  finding: string;
+  advice: string | null;
+}
+
 export interface Report {
   account: "regions" | "process";
   cpu: Ranking | null;
@@ -60,6 +67,7 @@ export interface Report {
     compilations: { value: number; count: number };
     findings: Finding[];
   } | null;
+  counted_functions: CountedFunction[];
   unnamed: { module: string; debug_package: string; kind: string; share: number }[];
   unsampled_cpu_ns: number;
   notes: string[];

@@ -4,7 +4,7 @@ import type { Measure } from "./answers";
 import { queryString, type Parameters } from "./api";
 
 export interface State {
-  page: "overview" | "timeline" | "units";
+  page: "overview" | "timeline" | "units" | "functions";
   start?: number; // the visible range; all of it if absent
   end?: number;
   from?: number; // the selected range
@@ -31,18 +31,24 @@ export interface State {
   line?: number;
   sort: "memory" | "time";
   match?: string;
+  code?: number; // the id of the function whose machine code is shown; else `function` names it
+  at?: number; // the index of its chosen instruction
+  name?: string; // what the names of the listed functions contain
+  ran?: boolean; // code that never ran is left out
+  samples?: boolean; // in place of counts
+  intel?: boolean;
 }
 
 // The first of each is the default.
 const CHOICES = {
-  page: ["overview", "timeline", "units"],
+  page: ["overview", "timeline", "units", "functions"],
   measure: ["requested", "allocated", "backing"],
   panel: ["sites", "histogram", "neighbours", "source"],
   sort: ["memory", "time"],
 };
-const NUMBERS = ["start", "end", "from", "to", "pid", "unit", "line"];
-const SWITCHES = ["lines", "reverse", "collapse", "internals", "wakers", "idle"];
-const TEXTS = "thread category of weight frames zoom search function file match".split(" ");
+const NUMBERS = ["start", "end", "from", "to", "pid", "unit", "line", "code", "at"];
+const SWITCHES = "lines reverse collapse internals wakers idle ran samples intel".split(" ");
+const TEXTS = "thread category of weight frames zoom search function file match name".split(" ");
 
 function parse(fragment: string): State {
   const given = new URLSearchParams(fragment.slice(1));

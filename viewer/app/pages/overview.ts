@@ -7,12 +7,14 @@ import { Loader } from "../loader";
 import type { Ranking, Report } from "../report-answer";
 import { notesCard, phasesCard, rankingCard, ROWS, runtimeCard, unitsCard } from "./cards";
 import { figures } from "./figures";
+import { pathsCard } from "./paths-card";
 import { emptyKindsCard, kindCard, threadsCard, waitsCard } from "./system-cards";
 
 function cards(recording: Recording, report: Report): HTMLElement[] {
   const memory = report.account === "regions" ? "Regions at their peak" : "Memory at its peak";
   return [
     figures(recording, report),
+    pathsCard(report),
     runtimeCard(report),
     rankingCard("CPU time", report.cpu, "nanoseconds", "cpu"),
     waitsCard(report),

@@ -4,6 +4,7 @@ import { formatQuantity, formatShare } from "../../shared/quantity";
 import type { Site, Tree } from "../answers";
 import { isExported, queryString, type Parameters } from "../api";
 import type { Context } from "../context";
+import { CodeLink } from "../function/code-link";
 import { Loader } from "../loader";
 import { placeText } from "../places";
 import { button } from "../shell/controls";
@@ -39,6 +40,7 @@ export class Flame {
   private readonly key = html("span", { class: "colour-key" });
   private readonly zoomed = html("span", { class: "zoomed clipped" });
   private readonly reset: HTMLElement;
+  private readonly codeLink: CodeLink;
   private readonly graph: FlameGraph;
   private readonly loader: Loader<"tree">;
   private shown: { frames: Frames; parameters: Parameters } | undefined;
@@ -51,12 +53,13 @@ export class Flame {
   ) {
     this.graph = new FlameGraph(onResize);
     new FlameInput(context, this.graph);
+    this.codeLink = new CodeLink(context);
     this.reset = button("Reset zoom", "Backspace", () => {
       context.store.set({ zoom: undefined });
     });
     const note = isExported ? [html("span", { class: "clipped" }, EXPORT_NOTE)] : [];
     this.element.append(
-      html("div", { class: "summary" }, this.total, this.reset),
+      html("div", { class: "summary" }, this.total, this.codeLink.element, this.reset),
       this.caveats,
       this.graph.element,
       html("div", { class: "flame-foot muted" }, this.key, ...note, this.zoomed),
@@ -120,6 +123,7 @@ export class Flame {
     const notes = this.replacesBacking ? [BACKING_NOTE] : [];
     this.caveats.replaceChildren(...caveatList([...notes, ...caveats]));
     this.graph.show(frames, matches, state);
+    this.codeLink.show(frames);
     const zoom = this.graph.scene?.zoom ?? 0;
     this.reset.hidden = !state.zoom;
     this.zoomed.textContent = zoom ? `Zoomed to ${weigh(value[zoom])}: ${frames.label(zoom)}` : "";

@@ -24,6 +24,8 @@ const NAMES = new Map([
   ["dynamic-sites", ["Dynamic call sites", "Sites"]],
   ["convert", ["Conversions", "Convert"]],
   ["calls", ["Calls", "Calls"]],
+  ["instructions", ["Instructions run", "Instr."]],
+  ["jumps", ["Jumps taken", "Jumps"]],
 ]);
 
 export function kindTitle(name: string, isSampled = false): string {

@@ -6,7 +6,7 @@ import { kindTitle } from "./kinds";
 import type { Column, Listing, Row } from "./listing";
 import { highlight } from "./syntax";
 
-const ROW_HEIGHT = 18;
+export const ROW_HEIGHT = 18;
 const CHUNK_ROWS = 40;
 const LONGEST_LINE = 1000;
 
@@ -43,6 +43,13 @@ function rowElement(listing: Listing, row: Row, chosen: number | undefined): HTM
   const look = `${row.note ? "line-note" : "source-line"}${row.line === chosen ? " chosen" : ""}`;
   const gutter = html("span", { class: "gutter" }, ...cells, number);
   return html("div", { class: look, "data-line": row.line }, gutter, rowText(listing, row));
+}
+
+// The first changes only now and then as `scroller` scrolls.
+export function rowsNearView(scroller: HTMLElement): { first: number; count: number } {
+  const chunk = Math.floor(scroller.scrollTop / ROW_HEIGHT / CHUNK_ROWS);
+  const count = 3 * CHUNK_ROWS + Math.ceil(Math.max(innerHeight, screen.height) / ROW_HEIGHT);
+  return { first: Math.max(0, chunk - 1) * CHUNK_ROWS, count };
 }
 
 export class ListingView {
@@ -93,11 +100,9 @@ export class ListingView {
   }
 
   private fill(): void {
-    const chunk = Math.floor(this.element.scrollTop / ROW_HEIGHT / CHUNK_ROWS);
-    const first = Math.max(0, chunk - 1) * CHUNK_ROWS;
+    const { first, count } = rowsNearView(this.element);
     if (!this.shown || first === this.firstRow) return;
     const { listing, rows, chosen } = this.shown;
-    const count = 3 * CHUNK_ROWS + Math.ceil(Math.max(innerHeight, screen.height) / ROW_HEIGHT);
     const near = rows.slice(first, first + count);
     this.firstRow = first;
     this.window.style.translate = `0 ${first * ROW_HEIGHT}px`;

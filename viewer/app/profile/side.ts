@@ -4,6 +4,7 @@ import type { Site } from "../answers";
 import { isExported } from "../api";
 import type { Context } from "../context";
 import { choices } from "../shell/controls";
+import { makeDivider } from "../shell/split";
 import type { State } from "../state";
 import { HistogramPanel } from "./histogram";
 import { NeighboursPanel } from "./neighbours";
@@ -28,7 +29,10 @@ function makeTabs(context: Context, frameName: FrameName): Tab[] {
 
 export class Side {
   readonly element = html("div", { class: "side" });
-  readonly divider = html("div", { role: "separator", "aria-orientation": "vertical" });
+  // The source keeps a width of its own.
+  readonly divider = makeDivider(this.element, () =>
+    this.current[0] === "source" ? "--source-width" : "--side-width",
+  );
   private readonly tabs: Tab[];
 
   constructor(
@@ -49,7 +53,6 @@ export class Side {
       for (const tab of this.tabs) tab[2].element.hidden = tab !== this.current;
       this.element.classList.toggle("widened", this.current[0] === "source");
     });
-    this.followDivider();
   }
 
   load(question: Question): void {
@@ -58,21 +61,5 @@ export class Side {
 
   private get current(): Tab {
     return this.tabs.find(([name]) => name === this.context.store.state.panel) ?? this.tabs[0];
-  }
-
-  // The source keeps a width of its own.
-  private followDivider(): void {
-    const { divider, element } = this;
-    divider.className = "divider";
-    divider.addEventListener("pointerdown", (event) => {
-      divider.setPointerCapture(event.pointerId);
-      event.preventDefault();
-    });
-    divider.addEventListener("pointermove", (event) => {
-      if (!divider.hasPointerCapture(event.pointerId)) return;
-      const width = Math.max(0, element.getBoundingClientRect().right - event.clientX);
-      const variable = this.current[0] === "source" ? "--source-width" : "--side-width";
-      element.style.setProperty(variable, `${width}px`);
-    });
   }
 }

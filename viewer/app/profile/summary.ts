@@ -18,7 +18,7 @@ export function totalText(answer: Weighed, { measure }: Parameters): string {
   return parts.join(", ");
 }
 
-function sentence(text: string): string {
+export function sentence(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
 }
 

@@ -31,7 +31,7 @@ export function choices(store: Store, label: string, look: string, all: Choice[]
   return html("div", { class: look, role: "group", "aria-label": label }, ...buttons);
 }
 
-export function searchField(store: Store, field: "search" | "match", hint: string) {
+export function searchField(store: Store, field: "search" | "match" | "name", hint: string) {
   const input = html("input", { type: "search", placeholder: hint, "aria-label": hint });
   input.spellcheck = false;
   input.addEventListener("input", () => {

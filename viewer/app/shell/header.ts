@@ -13,6 +13,7 @@ const PAGES: [State["page"], string][] = [
   ["overview", "Overview"],
   ["timeline", "Timeline"],
   ["units", "Units"],
+  ["functions", "Functions"],
 ];
 
 function chip(store: Store, text: string, removal: Partial<State>): HTMLElement {
@@ -43,7 +44,7 @@ function makeChips({ store, recording }: Context): HTMLElement {
   const unitNames = new Map<number, string>();
   const time = (value: number) => formatQuantity(value, "nanoseconds");
   store.watch(({ page, from, to, unit, pid, thread, category }) => {
-    chips.hidden = page !== "timeline";
+    chips.hidden = page !== "timeline" && page !== "functions";
     chips.replaceChildren();
     if (unit !== undefined) chips.append(unitChip(store, unit, unitNames));
     if (pid !== undefined) chips.append(chip(store, `process ${pid}`, { pid: undefined }));
@@ -66,7 +67,8 @@ function makeLossBadge({ recording }: Context): HTMLElement[] {
 
 export function makeHeader(context: Context): HTMLElement {
   const { recording, store, shortcuts } = context;
-  const pages = PAGES.filter(([page]) => page !== "units" || !isExported);
+  const absent = [isExported && "units", !recording.functions.length && "functions"];
+  const pages = PAGES.filter(([page]) => !absent.includes(page));
   const showKey = () => {
     shortcuts.showKey();
   };

@@ -1,0 +1,107 @@
+// A function's source and instructions, with its jumps as arrows. Only the rows near the view exist.
+import { html, svg } from "../../shared/elements";
+import { ROW_HEIGHT, rowsNearView } from "../profile/listing-view";
+import type { Code } from "./code";
+import { rowElement } from "./code-row-view";
+import { codeRows, LANE_COUNT, type Arrow, type CodeRows } from "./code-rows";
+
+const LANE_WIDTH = 7;
+const ARROWS_WIDTH = (LANE_COUNT + 2) * LANE_WIDTH;
+
+// Rows are counted from the first that exists, and there are `count`.
+function arrowPath(from: number, to: number, lane: number, count: number): string {
+  const y = (row: number) => (Math.max(-1, Math.min(count, row)) + 0.5) * ROW_HEIGHT;
+  const x = ARROWS_WIDTH - (lane + 1.75) * LANE_WIDTH;
+  const bend = to > from ? 3 : -3;
+  const turns = `q-3 0-3 ${bend}V${y(to) - bend}q0 ${bend} 3 ${bend}`;
+  return `M${ARROWS_WIDTH} ${y(from)}H${x + 3}${turns}H${ARROWS_WIDTH}m-4-3l4 3-4 3`;
+}
+
+export class CodeListing {
+  private readonly head = html("div", { class: "listing-head muted" });
+  private readonly window = html("div", { class: "code-rows code", role: "listbox" });
+  private readonly extent = html("div", {}, this.window);
+  readonly element = html("div", { class: "listing" }, this.head, this.extent);
+  private shown: (CodeRows & { code: Code }) | undefined;
+  private chosen: number | undefined;
+  private firstRow: number | undefined;
+
+  constructor() {
+    this.element.tabIndex = 0;
+    this.element.setAttribute("aria-label", "Instructions");
+    this.window.style.setProperty("--arrows", `${ARROWS_WIDTH}px`);
+    const fill = () => {
+      this.fill();
+    };
+    this.element.addEventListener("scroll", fill);
+  }
+
+  // `focus` is an instruction to bring into view.
+  show(code: Code, chosen: number | undefined, focus: number): void {
+    if (code !== this.shown?.code) this.load(code);
+    const y = (this.shown?.rowOf[focus] ?? 0) * ROW_HEIGHT;
+    const { scrollTop, clientHeight } = this.element;
+    if (y < scrollTop || y > scrollTop + clientHeight - 3 * ROW_HEIGHT)
+      this.element.scrollTop = y - Math.floor(clientHeight / ROW_HEIGHT / 3) * ROW_HEIGHT;
+    this.chosen = chosen;
+    this.firstRow = undefined;
+    this.fill();
+  }
+
+  instructionUnder({ target }: MouseEvent): number | undefined {
+    const row = target instanceof Element ? target.closest<HTMLElement>("[data-index]") : null;
+    return row ? Number(row.dataset.index) : undefined;
+  }
+
+  private load(code: Code): void {
+    const { is_counted, id, instructions } = code.answer;
+    const isAnother = id !== this.shown?.code.answer.id;
+    this.shown = { code, ...codeRows(code) };
+    this.window.replaceChildren();
+    this.extent.style.height = `${this.shown.rows.length * ROW_HEIGHT}px`;
+    const digits = instructions.reduce((most, { offset }) => Math.max(most, offset.length), 5);
+    this.window.style.setProperty("--digits", String(digits));
+    this.head.replaceChildren(
+      html("span", { class: "cost" }, is_counted ? "Times run" : "Samples"),
+      html("span", {}, "Source and instructions"),
+    );
+    if (isAnother) this.element.scrollTop = 0;
+  }
+
+  private arrows(code: Code, all: Arrow[], first: number, count: number): SVGElement {
+    const block = this.chosen === undefined ? undefined : code.blockOf[this.chosen];
+    const isChosen = ({ edge }: Arrow) => edge.from === block || edge.to === block;
+    const paths = all
+      .filter(({ from, to }) => Math.max(from, to) >= first && Math.min(from, to) < first + count)
+      .filter((arrow) => arrow.lane < LANE_COUNT || isChosen(arrow))
+      .sort((a, b) => Number(isChosen(a)) - Number(isChosen(b)) || a.edge.count - b.edge.count)
+      .map((arrow) => {
+        const { edge, from, to, lane } = arrow;
+        const path = svg("path", { d: arrowPath(from - first, to - first, lane, count) });
+        path.classList.toggle("idle", code.neverRan(edge.count));
+        path.classList.toggle("hot", code.heat("edge", edge.count) > 0.1);
+        path.classList.toggle("chosen", isChosen(arrow));
+        return path;
+      });
+    const size = { width: ARROWS_WIDTH + 2, height: count * ROW_HEIGHT };
+    return svg("svg", { class: "arrows", "aria-hidden": "true", ...size }, ...paths);
+  }
+
+  private fill(): void {
+    const { first, count } = rowsNearView(this.element);
+    if (!this.shown || first === this.firstRow) return;
+    const { code, rows, arrows } = this.shown;
+    const { chosen = -1 } = this;
+    const elements = rows.slice(first, first + count).map((row, offset) => {
+      const element = rowElement(code, row, rows[first + offset - 1]);
+      const isChosen = row.type === "instruction" && row.index === chosen;
+      element.classList.toggle("in-block", code.blockOf[row.index] === code.blockOf[chosen]);
+      element.setAttribute("role", "option");
+      element.setAttribute("aria-selected", String(isChosen));
+      return element;
+    });
+    this.firstRow = first;
+    this.window.style.translate = `0 ${first * ROW_HEIGHT}px`;
+    this.window.replaceChildren(...elements, this.arrows(code, arrows, first, elements.length));
+  }
+}

@@ -1,0 +1,95 @@
+// A function's control-flow graph as it is drawn: which blocks it has, their words and their places.
+import { counted, formatCount, formatQuantity } from "../../shared/quantity";
+import { placeText } from "../places";
+import { isInner, type Code, type InnerEdge } from "./code";
+import { layOut, type Box, type Point } from "./flow-layout";
+
+export const LINE_HEIGHT = 15;
+export const PADDING = 5;
+
+export interface FlowNode {
+  block: number;
+  box: Box;
+  lines: string[]; // under its heading
+}
+
+export interface FlowScene {
+  code: Code;
+  nodes: Map<number, FlowNode>; // by block
+  routes: { edge: InnerEdge; points: Point[] }[]; // lightest first
+  bounds: Box;
+}
+
+// How it leaves the function, if it does.
+function exitText(code: Code, block: number): string {
+  const exit = code.leaving[block].find(({ to }) => to === null);
+  if (exit?.type === "return") return "↩ returns";
+  const { flow } = code.answer.instructions[code.lastOf(block)];
+  if (flow === "indirect" && !code.answer.is_counted) return "⇢ targets unknown";
+  if (!exit || code.neverRan(exit.count)) return "";
+  return `↪ leaves ${code.shareText(exit)}`;
+}
+
+function nodeLines(code: Code, block: number): string[] {
+  const { first, length, weight, callee_weight } = code.answer.blocks[block];
+  if (block && code.neverRan(weight)) return [];
+  const place = code.placeOf[code.lastOf(block)];
+  const callees = callee_weight ? `${code.weightText(callee_weight)} in callees` : "";
+  const size = [counted(length, "instr.", "instr."), exitText(code, block) || callees];
+  const source = place.text ?? (placeText(place) || code.answer.instructions[first].text);
+  return [source, size.filter(Boolean).join("  ")];
+}
+
+export function flowScene(code: Code): FlowScene {
+  const { blocks, edges, instructions } = code.answer;
+  const isDrawn = (block: number) =>
+    !block || (code.isShown(block) && !instructions[blocks[block].first].is_padding);
+  const drawn = [...blocks.keys()].filter(isDrawn);
+  const nodeOf = new Map(drawn.map((block, node) => [block, node]));
+  const inner = edges
+    .filter(isInner)
+    .filter(({ from, to }) => nodeOf.has(from) && nodeOf.has(to))
+    .filter(({ count }) => !code.hidesIdle || !code.neverRan(count))
+    .sort((a, b) => a.count - b.count);
+  const links = inner.map((edge) => ({
+    from: nodeOf.get(edge.from) ?? 0,
+    to: nodeOf.get(edge.to) ?? 0,
+    weight: code.edgeWeight(edge),
+  }));
+  const lines = drawn.map((block) => nodeLines(code, block));
+  const heights = lines.map(({ length }) => (length + 1) * LINE_HEIGHT + 2 * PADDING);
+  const { boxes, routes, bounds } = layOut(heights, links);
+  const nodes = drawn.map((block, node) => ({ block, box: boxes[node], lines: lines[node] }));
+  return {
+    code,
+    nodes: new Map(nodes.map((node) => [node.block, node])),
+    routes: inner.map((edge, index) => ({ edge, points: routes[index] })),
+    bounds,
+  };
+}
+
+const MOST_DESCRIBED_EDGES = 6;
+
+// A title and rows, for a tooltip.
+export function describeBlock(code: Code, block: number): [string, [string, string][]] {
+  const { blocks, instructions, is_counted, unit } = code.answer;
+  const { first, length, weight, callee_weight } = blocks[block];
+  const offsetOf = (index: number) => instructions[blocks[index].first].offset;
+  const sampled = (part: number) =>
+    part ? `${formatQuantity(part, unit)} · ${code.weightText(part)}` : "";
+  const leaving = code.leaving[block];
+  const exits = leaving.slice(0, MOST_DESCRIBED_EDGES).map((edge): [string, string] => [
+    isInner(edge) ? `To ${offsetOf(edge.to)}` : edge.type === "return" ? "Returns" : "Leaves",
+    is_counted ? [formatCount(edge.count), code.shareText(edge)].filter(Boolean).join(" · ") : "",
+  ]);
+  const more = leaving.length - exits.length;
+  const rows: [string, string][] = [
+    ["Source", placeText(code.placeOf[first])],
+    is_counted ? ["Ran", counted(weight, "time")] : ["Here", sampled(weight) || "no samples"],
+    ["In callees", sampled(callee_weight)],
+    ...exits,
+    ["And", is_counted && more ? counted(more, "rarer target") : ""],
+  ];
+  const title = `${offsetOf(block)}: ${counted(length, "instruction")}`;
+  return [title, rows.filter(([, text]) => text)];
+}
