@@ -26,7 +26,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
                     $<$<BOOL:${WICK_WERROR}>:-Werror>)
 include_directories(src include)
 
-foreach(layer base wire unwind trace symbols record query formats render serve cli agent)
+foreach(layer base wire unwind trace symbols relocate record query formats render serve cli agent)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

@@ -76,8 +76,9 @@ struct copy_counts {
     ARRAY(struct instruction_count) instructions;
     ARRAY(struct jump_count) jumps; // conditional and indirect ones, when taken
     // What is not exact, and must be told to the user.
-    ARRAY(struct instruction_count) unfinished; // blocks: runs that stopped at an unknown place in
-                                                // one, and are counted for none of its instructions
+    ARRAY(struct instruction_count)
+    unfinished;        // blocks: runs that stopped at an unknown place in
+                       // one, and are counted for none of its instructions
     uint64_t unpaired; // indirect jumps that are missing from `jumps`; `instructions` has them
     uint64_t escaped;  // runs that went on in the original, or came in by an unknown way
 };

@@ -1,5 +1,6 @@
 #include "symbols/functions.h"
 
+#include "base/map.h"
 #include "symbols/debug_search.h"
 #include "symbols/demangle.h"
 #include "symbols/image_view.h"
@@ -38,20 +39,36 @@ static const char *find_obstacle(const struct image *image, const struct symbol 
     return NULL;
 }
 
-void image_visit_functions(const struct image *image, struct function_visitor *visitor) {
-    struct image *view = image_view_open(image);
-    if (!view)
-        return;
-    struct debug_file separate = {0};
-    struct elf_section section;
-    debug_search_installed_symbols(view, &separate);
-    bool is_go = elf_file_find_section(&view->file, ".go.buildinfo", &section);
+struct own_symbols {
+    struct image *view;
+    struct debug_file separate;
     struct symbol_table table;
-    symbol_table_load(&table, view, &separate.file);
+};
 
+static bool open_symbols(const struct image *image, struct own_symbols *symbols) {
+    *symbols = (struct own_symbols){.view = image_view_open(image)};
+    if (!symbols->view)
+        return false;
+    debug_search_installed_symbols(symbols->view, &symbols->separate);
+    symbol_table_load(&symbols->table, symbols->view, &symbols->separate.file);
+    return true;
+}
+
+static void close_symbols(struct own_symbols *symbols) {
+    symbol_table_clear(&symbols->table);
+    debug_file_close(&symbols->separate);
+    image_view_close(symbols->view);
+}
+
+void image_visit_functions(const struct image *image, struct function_visitor *visitor) {
+    struct own_symbols symbols;
+    if (!open_symbols(image, &symbols))
+        return;
+    struct elf_section section;
+    bool is_go = elf_file_find_section(&symbols.view->file, ".go.buildinfo", &section);
     struct arena names = {0};
-    ARRAY_EACH (range, table.ranges) {
-        const struct symbol *symbol = &table.symbols.items[range->value];
+    ARRAY_EACH (range, symbols.table.ranges) {
+        const struct symbol *symbol = &symbols.table.symbols.items[range->value];
         if (symbol_is_cold_part(symbol->text) || !visitor->wants(visitor, symbol->text))
             continue;
         struct image_function function = {symbol->text,        demangle(&names, symbol->text),
@@ -61,7 +78,25 @@ void image_visit_functions(const struct image *image, struct function_visitor *v
         visitor->visit(visitor, &function);
     }
     arena_clear(&names);
-    symbol_table_clear(&table);
-    debug_file_close(&separate);
-    image_view_close(view);
+    close_symbols(&symbols);
+}
+
+void image_list_extents(const struct image *image, extent_array *extents) {
+    struct own_symbols symbols;
+    if (!open_symbols(image, &symbols))
+        return;
+    ARRAY_EACH (range, symbols.table.ranges) {
+        const struct symbol *symbol = &symbols.table.symbols.items[range->value];
+        if (symbol->is_local && !size_of(image, range))
+            continue; // a label in assembly
+        const char *text = symbol->text;
+        bool is_cold = symbol_is_cold_part(text);
+        size_t length = is_cold ? (size_t)(strstr(text, ".cold") - text) : strlen(text);
+        uint64_t hash = 0;
+        for (size_t index = 0; index < length; index++)
+            hash = hash_mix(hash ^ (uint8_t)text[index]);
+        ARRAY_PUSH(*extents,
+                   (struct extent){range->start, size_of(image, range), hash | 1, is_cold});
+    }
+    close_symbols(&symbols);
 }

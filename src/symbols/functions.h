@@ -1,6 +1,7 @@
 // Lists an image's functions, for choosing among them by name.
 #pragma once
 
+#include "base/array.h"
 #include "symbols/image.h"
 
 struct image_function {
@@ -20,3 +21,15 @@ struct function_visitor {
 // more than once; cold parts never do. The texts last only for the visit. Safe while another thread
 // names the image.
 void image_visit_functions(const struct image *image, struct function_visitor *visitor);
+
+// A function or a cold part.
+struct extent {
+    uint64_t address, size;
+    uint64_t name_hash; // never 0; a cold part has that of its function
+    bool is_cold;
+};
+
+typedef ARRAY(struct extent) extent_array;
+
+// Adds those of the same symbols, by address. As safe as the visit.
+void image_list_extents(const struct image *image, extent_array *extents);

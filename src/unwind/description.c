@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-static uint64_t read_pointer(const struct cfi_table *table, struct cursor *cursor,
+uint64_t description_pointer(const struct cfi_table *table, struct cursor *cursor,
                              unsigned encoding) {
     uint64_t base = 0;
     if ((encoding & 0x70) == DW_EH_PE_pcrel)
@@ -38,6 +38,7 @@ static struct cursor entry_at(const struct cfi_table *table, uint64_t offset) {
 struct common_entry {
     unsigned pointer_encoding;
     bool has_augmentation_data;
+    unsigned table_encoding;
 };
 
 static bool read_augmentation(const struct cfi_table *table, const uint8_t *letters,
@@ -47,9 +48,9 @@ static bool read_augmentation(const struct cfi_table *table, const uint8_t *lett
         if (*letters == 'R')
             common->pointer_encoding = (unsigned)cursor_unsigned(&data, 1);
         else if (*letters == 'P')
-            read_pointer(table, &data, (unsigned)cursor_unsigned(&data, 1));
+            description_pointer(table, &data, (unsigned)cursor_unsigned(&data, 1));
         else if (*letters == 'L')
-            cursor_unsigned(&data, 1);
+            common->table_encoding = (unsigned)cursor_unsigned(&data, 1);
         else if (*letters == 'S')
             description->is_signal_frame = true;
         else
@@ -73,7 +74,7 @@ static bool read_common(const struct cfi_table *table, uint64_t offset, struct c
     cursor_uleb128(&entry);
     if (identifier || entry.failed)
         return false;
-    *common = (struct common_entry){DW_EH_PE_absptr, *letters == 'z'};
+    *common = (struct common_entry){DW_EH_PE_absptr, *letters == 'z', DW_EH_PE_omit};
     if (*letters &&
         (*letters != 'z' ||
          !read_augmentation(table, letters + 1, cursor_take(&entry, cursor_uleb128(&entry)), common,
@@ -91,10 +92,15 @@ static bool read_description(const struct cfi_table *table, uint64_t offset,
     struct common_entry common;
     if (!distance || !read_common(table, offset + 4 - distance, &common, description))
         return false;
-    description->start = read_pointer(table, &entry, common.pointer_encoding);
-    description->size = read_pointer(table, &entry, common.pointer_encoding & 0x0f);
-    if (common.has_augmentation_data)
-        cursor_take(&entry, cursor_uleb128(&entry));
+    description->start = description_pointer(table, &entry, common.pointer_encoding);
+    description->size = description_pointer(table, &entry, common.pointer_encoding & 0x0f);
+    if (common.has_augmentation_data) {
+        struct cursor data = cursor_take(&entry, cursor_uleb128(&entry)), raw = data;
+        // Zero means none, even where it would be relative.
+        if (common.table_encoding != DW_EH_PE_omit &&
+            description_pointer(table, &raw, common.table_encoding & 0x0f))
+            description->exception_table = description_pointer(table, &data, common.table_encoding);
+    }
     description->program = entry;
     return !entry.failed;
 }
@@ -148,8 +154,8 @@ bool cfi_use_header(struct cfi_table *table, const uint8_t *header, size_t size,
     // Every linker writes the search table in this one encoding, or not at all.
     if (version != 1 || cursor_unsigned(&cursor, 1) != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
         return false;
-    read_pointer(table, &cursor, start_encoding & 0x0f);
-    uint64_t count = read_pointer(table, &cursor, count_encoding & 0x0f);
+    description_pointer(table, &cursor, start_encoding & 0x0f);
+    uint64_t count = description_pointer(table, &cursor, count_encoding & 0x0f);
     if (cursor.failed || count > (size_t)(cursor.end - cursor.next) / sizeof *table->index ||
         (uintptr_t)cursor.next % _Alignof(struct cfi_index_entry))
         return false;

@@ -1,0 +1,1 @@
+wick_layer(relocate wick_symbols wick_unwind)
