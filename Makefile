@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= /usr/bin/python3
 MAKEFLAGS += --no-print-directory
 
-C_FILES = $(shell find src tests bench include examples/jit examples/commit -name '*.[ch]' -o -name '*.cpp')
+C_FILES = $(shell find src tests bench include examples/jit examples/commit examples/fast_path -name '*.[ch]' -o -name '*.cpp')
 JULIA_VERSIONS = 1.12 1.10
 # By file, since the tests of a file share their recordings.
 PYTEST = $(PYTHON) -m pytest tests/system --numprocesses $(JOBS) --dist loadfile --durations 10
@@ -47,7 +47,7 @@ lint:
 	@$(MAKE) all $(NODE_MODULES) CMAKE_FLAGS="-DWICK_TESTS=ON -DWICK_WERROR=ON"
 	@scripts/tidy $(BUILD)
 	npm --prefix viewer run lint
-	$(PYTHON) -m flake8 bench tests
+	$(PYTHON) -m flake8 bench tests examples
 	$(PYTHON) -m mypy --strict bench
 	shellcheck scripts/* .ci/run
 

@@ -31,8 +31,13 @@ static struct caveats gather_caveats(const struct annotations *annotations) {
     if (annotations->inlined)
         caveats_add(&caveats,
                     "the recording has %s only inlined; these are its instructions in the "
-                    "functions whose code is kept, and the totals are those functions'",
+                    "functions around it, whose totals are the ones shown",
                     annotations->inlined);
+    if (annotations->unstored)
+        caveats_add(&caveats,
+                    "left out: at least %s more of the functions that fit, whose code is not "
+                    "stored; one that is named alone is looked for in its binary",
+                    quantity_format(annotations->unstored, QUANTITY_COUNT).text);
     ARRAY_EACH (annotation, annotations->rows)
         caveats_add_all(&caveats, &annotation->caveats);
     return caveats;

@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 
+#include "base/text.h"
 #include "query/kinds.h"
 
 #include <stdio.h>
@@ -23,7 +24,8 @@ static int parse_and_run(const struct command *command, const struct option_grou
         count++;
     if (count > most)
         return command_misused(command, "unexpected argument '%s'", operands[most]);
-    if (reading->takes_function && !count)
+    if (reading->takes_function &&
+        (!count || (count == 1 && text_matches_any(operands[0], (const char *[]){"*.wick", NULL}))))
         return command_misused(command, "name a function, or a glob such as '*'");
     if (reading->takes_function)
         reading->function = operands[--count];

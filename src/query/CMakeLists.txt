@@ -1,3 +1,3 @@
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
-wick_layer(query wick_trace ${ZYDIS_LIBRARY} Threads::Threads)
+wick_layer(query wick_trace wick_symbols ${ZYDIS_LIBRARY} Threads::Threads)

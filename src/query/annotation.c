@@ -50,10 +50,7 @@ bool annotation_make(struct annotation *annotation, const struct selection *sele
                      struct error *error) {
     const struct trace *trace = selection->trace;
     *annotation = (struct annotation){.number = number};
-    if (number >= trace->blocks.count ||
-        !function_code_block_name(trace, &trace->blocks.items[number]))
-        return error_set(error, "%s has no function with the number %u", trace->name, number);
-    if (!function_code_read(trace, &trace->blocks.items[number], &annotation->code, error))
+    if (!annotation_read_code(trace, number, &annotation->code, error))
         return false;
     annotation->function = annotation->code.name;
     annotation->module = trace_text(trace, trace->modules.items[annotation->code.module].path);

@@ -71,7 +71,7 @@ struct annotated_edge {
 
 struct annotation {
     const char *function, *module; // the module's path
-    uint32_t number;               // among the recording's stored functions, for annotation_make
+    uint32_t number;               // as annotation_find gives it
     uint64_t address;              // of the entry
     bool is_counted;               // every `count` is exact; else all are zero
 
@@ -99,9 +99,11 @@ enum assembly_syntax {
     SYNTAX_INTEL,
 };
 
-// The stored functions that a name or glob stands for.
+// The functions that a name or glob stands for. If the recording stores none of them, they are
+// those of its stacks that can be read from their binaries.
 struct annotation_matches {
     ARRAY(uint32_t) numbers;
+    size_t unstored; // other names that fit, and are left out because their code is not stored
     bool is_inlined; // none has the name: these are the functions that it was inlined into
 };
 

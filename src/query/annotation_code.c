@@ -130,9 +130,14 @@ static char *format(const struct disassembler *disassembler, const struct decode
                     const struct annotated_instruction *row, const char *name) {
     const struct annotation *annotation = disassembler->annotation;
     char text[256] = "";
-    ZydisFormatterFormatInstruction(&disassembler->formatter, &decoded->instruction,
-                                    decoded->operands, decoded->instruction.operand_count_visible,
-                                    text, sizeof text, row->address, NULL);
+    // Assemblers do not write the register that a long no-op encodes.
+    uint8_t operands = decoded->instruction.operand_count_visible;
+    if (decoded->instruction.mnemonic == ZYDIS_MNEMONIC_NOP && operands)
+        operands = 1;
+    ZydisDecodedInstruction instruction = decoded->instruction;
+    instruction.operand_count_visible = operands;
+    ZydisFormatterFormatInstruction(&disassembler->formatter, &instruction, decoded->operands,
+                                    operands, text, sizeof text, row->address, NULL);
     const char *space = strrchr(text, ' ');
     if (is_direct(decoded) && space) {
         struct quantity_text offset =

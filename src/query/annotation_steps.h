@@ -11,6 +11,11 @@ struct indirect_jump {
 
 typedef ARRAY(struct indirect_jump) indirect_jumps;
 
+// A number is the index of a function's block, or else the count of blocks plus a location in a
+// function that is to be read from its binary. Fills the empty `code`.
+bool annotation_read_code(const struct trace *trace, uint32_t number, struct function_code *code,
+                          struct error *error);
+
 bool annotation_asks_counts(const struct query *query);
 
 // Makes the instructions from `annotation->code`.

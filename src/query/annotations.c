@@ -42,7 +42,8 @@ bool annotations_make(struct annotations *annotations, const struct selection *s
                       struct error *error) {
     struct annotation_matches matches;
     bool is_made = annotation_find(&matches, selection->trace, pattern, error);
-    *annotations = (struct annotations){.inlined = matches.is_inlined ? pattern : NULL};
+    *annotations = (struct annotations){.inlined = matches.is_inlined ? pattern : NULL,
+                                        .unstored = matches.unstored};
     ARRAY_EACH (number, matches.numbers)
         is_made = is_made && add(annotations, selection, query, *number, syntax, error);
     free(matches.numbers.items);

@@ -6,6 +6,7 @@
 struct annotations {
     ARRAY(struct annotation) rows;
     const char *inlined; // the pattern, if it fits only code that was inlined into these; else NULL
+    size_t unstored;     // as in annotation_matches
 };
 
 // Those that fit a name or glob. A query for counts leaves out the functions that have none. They

@@ -8,13 +8,23 @@ static trace_string find_path(const struct trace *trace, const char *path) {
     return 0;
 }
 
+static enum source_state read_text(const struct source_lines *sources, const char *path,
+                                   char **text, struct error *reason) {
+    trace_string name = find_path(sources->trace, path);
+    if (name)
+        return source_text(sources->trace, sources->map, name, text, reason);
+    struct source_code code = {0};
+    if (!source_read_path(&code, sources->map, path, reason))
+        return SOURCE_UNAVAILABLE;
+    *text = code.text;
+    free(code.path);
+    return SOURCE_UNCHECKED;
+}
+
 static struct source_lines_file read_file(const struct source_lines *sources, const char *path) {
     struct source_lines_file file = {0};
     struct error reason;
-    trace_string name = find_path(sources->trace, path);
-    if (!name)
-        return file;
-    enum source_state state = source_text(sources->trace, sources->map, name, &file.text, &reason);
+    enum source_state state = read_text(sources, path, &file.text, &reason);
     if (state == SOURCE_UNAVAILABLE)
         caveats_add(sources->caveats, "%s", reason.message);
     if (state == SOURCE_CHANGED)

@@ -44,9 +44,8 @@ static bool read_or_advise(struct source_code *code, const char *path, struct er
                      path);
 }
 
-bool source_read_from_disk(struct source_code *code, const struct trace *trace,
-                           const struct source_map *map, trace_string file, struct error *error) {
-    const char *path = trace_text(trace, source_full_path(trace, file));
+bool source_read_path(struct source_code *code, const struct source_map *map, const char *path,
+                      struct error *error) {
     if (!source_code_check_name(path, error))
         return false;
     char *moved = source_map_apply(map, path);
@@ -57,6 +56,11 @@ bool source_read_from_disk(struct source_code *code, const struct trace *trace,
     bool is_read = read_or_advise(code, moved ? moved : path, error);
     free(moved);
     return is_read;
+}
+
+bool source_read_from_disk(struct source_code *code, const struct trace *trace,
+                           const struct source_map *map, trace_string file, struct error *error) {
+    return source_read_path(code, map, trace_text(trace, source_full_path(trace, file)), error);
 }
 
 enum source_state source_text(const struct trace *trace, const struct source_map *map,

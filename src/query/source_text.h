@@ -25,6 +25,10 @@ trace_string source_full_path(const struct trace *trace, trace_string file);
 bool source_read_from_disk(struct source_code *code, const struct trace *trace,
                            const struct source_map *map, trace_string file, struct error *error);
 
+// The same for a path from a binary, which the recording may not name.
+bool source_read_path(struct source_code *code, const struct source_map *map, const char *path,
+                      struct error *error);
+
 // Sets `text`, which the caller frees, or else `reason`.
 enum source_state source_text(const struct trace *trace, const struct source_map *map,
                               trace_string file, char **text, struct error *reason);

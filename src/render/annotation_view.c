@@ -223,22 +223,30 @@ static void print_rows(struct listing *listing) {
     print_omitted(listing, 0, omitted);
 }
 
-static void print_shares(const struct listing *listing) {
+static char *describe_shares(const struct listing *listing) {
     const struct annotation *annotation = listing->annotation;
     char *kind = caption_kind(annotation->kind);
     char *own = caption_amount(annotation->value, annotation->unit, annotation->samples,
                                annotation->counted);
-    char *text = allocate_format(
-        "%s: %s here and %s in callees, together %s of all. Not counted: the figures are shares "
-        "of that sum.",
-        kind, own, quantity_format(annotation->callee_value, annotation->unit).text,
-        quantity_format_share(listing->whole, annotation->profile_total).text);
-    terminal_paragraph(
-        listing->terminal, "",
-        listing->whole ? text : "Not counted, and the selection has nothing of the kind here.");
-    free(text);
+    char *callees =
+        allocate_format(" here and %s in callees",
+                        quantity_format(annotation->callee_value, annotation->unit).text);
+    char *text =
+        listing->whole
+            ? allocate_format("%s: %s%s, %s of all. The figures are shares of this, not counts.",
+                              kind, own, annotation->callee_value ? callees : "",
+                              quantity_format_share(listing->whole, annotation->profile_total).text)
+            : allocate_format("%s: none in this function.", kind);
+    free(callees);
     free(own);
     free(kind);
+    return text;
+}
+
+static void print_shares(const struct listing *listing) {
+    char *text = describe_shares(listing);
+    terminal_paragraph(listing->terminal, "", text);
+    free(text);
 }
 
 static void print_heading(const struct listing *listing) {

@@ -10,9 +10,10 @@
 #include <yajl/yajl_tree.h>
 
 static const struct command commands[] = {
-    {"report", "", "", report_run, false}, {"flame", "", "", flame_run, false},
-    {"top", "", "", top_run, false},       {"units", "", "", units_run, false},
-    {"info", "", "", info_run, false},     {"hist", "", "", hist_run, false},
+    {"report", "", "", report_run, false},     {"flame", "", "", flame_run, false},
+    {"top", "", "", top_run, false},           {"units", "", "", units_run, false},
+    {"info", "", "", info_run, false},         {"hist", "", "", hist_run, false},
+    {"annotate", "", "", annotate_run, false},
 };
 
 struct redirection {

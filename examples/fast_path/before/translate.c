@@ -1,0 +1,24 @@
+#include "translate.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+uint64_t translate(struct map *map, uint64_t address) {
+    if (address - map->last.start < map->last.size) // the fast path
+        return map->last.host_start + (address - map->last.start);
+    map->searches++;
+    for (size_t low = 0, high = map->count; low < high; map->steps++) {
+        size_t middle = low + (high - low) / 2;
+        const struct segment *segment = &map->segments[middle];
+        if (address < segment->start) {
+            high = middle;
+        } else if (address - segment->start >= segment->size) {
+            low = middle + 1;
+        } else {
+            map->last = *segment;
+            return segment->host_start + (address - segment->start);
+        }
+    }
+    fprintf(stderr, "no segment holds %#" PRIx64 "\n", address);
+    return 0;
+}
