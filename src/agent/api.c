@@ -2,6 +2,7 @@
 // only the list of tracked objects stays here. So no misuse can make the agent go wrong, and a
 // killed program leaves nothing unsent.
 #include "agent/api.h"
+#include "agent/channel.h"
 
 #include "agent/code_objects.h"
 #include "agent/names.h"
@@ -194,6 +195,11 @@ static void set_paused(int is_pause) {
            !atomic_compare_exchange_weak(&agent_pauses, &before, before + (is_pause ? 1 : -1)))
         continue;
     WRITE(WIRE_ANY, RECORD_PAUSE, (uint64_t)is_pause);
+    // Counters have no stamps: the recorder reads them as it plays the record.
+    struct thread *counted = before <= !is_pause ? thread_for(WIRE_INSTRUCTIONS) : NULL;
+    if (counted && !ring_wait_until_played(&counted->events))
+        CHANNEL_NOTE_ONCE(WIRE_INSTRUCTIONS, "counts around a pause are not exact: the recorder "
+                                             "did not read them in time");
 }
 
 static void gc_begin(const char *kind) {

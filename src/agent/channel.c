@@ -1,6 +1,7 @@
 #include "agent/channel.h"
 
 #include "agent/state.h"
+#include "wire/copies.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,10 @@ static _Atomic size_t slots_taken;
 
 // The page of the file before slot N, wherever it is mapped; see channel_add_slot.
 static char *_Atomic page_before[WIRE_MAX_SLOTS + 1];
+
+// The first page of the next block of counters.
+static char *next_copy_block;
+static size_t copy_blocks_left;
 
 static long connect_to_recorder(void) {
     struct sockaddr_un address;
@@ -76,13 +81,30 @@ bool channel_send(enum wire_message_type type, uint32_t detail, const char *cons
 }
 
 // Growing a file past RLIMIT_FSIZE raises SIGXFSZ, even a file in memory.
-static size_t slots_within_file_limit(void) {
+static uint64_t file_limit(void) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     SYSTEM_CALL(SYS_getrlimit, RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur;
+}
+
+static size_t slots_within_file_limit(void) {
     size_t count = WIRE_MAX_SLOTS;
-    while (count && wire_slot_offset(count) > limit.rlim_cur)
+    for (uint64_t limit = file_limit(); count && wire_slot_offset(count) > limit;)
         count--;
     return count;
+}
+
+static void make_copy_blocks(int file) {
+    uint64_t size = wire_copy_block_offset(WIRE_MAX_COPY_BLOCKS);
+    if (size > file_limit() || SYSTEM_CALL(SYS_ftruncate, file, size) < 0)
+        return;
+    long page = SYSTEM_CALL(SYS_mmap, 0, WIRE_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file,
+                            wire_copy_block_offset(0));
+    if (page < 0)
+        return;
+    SYSTEM_CALL(SYS_madvise, page, WIRE_PAGE, MADV_DONTDUMP);
+    next_copy_block = (char *)page;
+    copy_blocks_left = WIRE_MAX_COPY_BLOCKS;
 }
 
 static struct wire_header *share(int file) {
@@ -90,6 +112,8 @@ static struct wire_header *share(int file) {
     if (!slot_limit || SYSTEM_CALL(SYS_ftruncate, file, wire_slot_offset(slot_limit)) < 0 ||
         SYSTEM_CALL(SYS_fcntl, file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) < 0)
         return NULL;
+    if (agent_settings.flags & WIRE_INSTRUCTIONS)
+        make_copy_blocks(file);
     long header = SYSTEM_CALL(SYS_mmap, 0, WIRE_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (header < 0)
         return NULL;
@@ -103,6 +127,10 @@ static struct wire_header *share(int file) {
 bool channel_open(void) {
     for (; slots_taken; slots_taken--) // those of the process that forked this one
         page_before[slots_taken] = NULL;
+    if (next_copy_block)
+        SYSTEM_CALL(SYS_munmap, next_copy_block, WIRE_PAGE);
+    next_copy_block = NULL;
+    copy_blocks_left = 0;
     slot_limit = slots_within_file_limit();
     int file = (int)SYSTEM_CALL(SYS_memfd_create, "wick", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     agent_process.header = file < 0 ? NULL : share(file);
@@ -149,4 +177,22 @@ struct wire_slot *channel_add_slot(size_t *number) {
         atomic_compare_exchange_weak(published, &count, (uint32_t)taken + 1);
     *number = taken;
     return (struct wire_slot *)slot;
+}
+
+bool channel_has_copy_blocks(void) {
+    return copy_blocks_left;
+}
+
+// As map_slot.
+struct wire_copy_block *channel_add_copy_block(void) {
+    long start = copy_blocks_left ? SYSTEM_CALL(SYS_mremap, next_copy_block, 0,
+                                                WIRE_COPY_BLOCK_SIZE + WIRE_PAGE, MREMAP_MAYMOVE)
+                                  : -ENOSPC;
+    if (start < 0)
+        return NULL;
+    char *taken = next_copy_block;
+    next_copy_block = (char *)start + WIRE_COPY_BLOCK_SIZE;
+    SYSTEM_CALL(SYS_munmap, taken, WIRE_PAGE);
+    copy_blocks_left--;
+    return (struct wire_copy_block *)start;
 }

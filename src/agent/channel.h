@@ -9,6 +9,11 @@ bool channel_open(void);
 // Maps a slot that nobody has had, and gives its number. NULL if there is none.
 struct wire_slot *channel_add_slot(size_t *number);
 
+// Maps the next of the blocks that wire/copies.h describes, or gives NULL. The caller serialises
+// these calls, and unmaps the block.
+struct wire_copy_block *channel_add_copy_block(void);
+bool channel_has_copy_blocks(void);
+
 // `text` is a list of pieces that ends with NULL. Safe between vfork and exec.
 bool channel_send(enum wire_message_type type, uint32_t detail, const char *const *text,
                   const int *descriptors, size_t descriptor_count);

@@ -69,21 +69,21 @@ bool function_patches_ask(enum wire_message_type question, uint64_t key,
     return is_answered;
 }
 
-// The loader would apply them after the patch, and over it.
-static bool has_text_relocations(const struct link_map *module) {
+// The loader would apply text relocations after the patch, and over it.
+const char *function_patches_obstacle(const struct link_map *module) {
     for (const ElfW(Dyn) *entry = module->l_ld; entry && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_TEXTREL ||
             (entry->d_tag == DT_FLAGS && entry->d_un.d_val & DF_TEXTREL))
-            return true;
-    return false;
+            return "its module has text relocations";
+    return NULL;
 }
 
 static const char *patch(const struct link_map *module, const char *texts,
                          const struct wire_function *function) {
     if (patch_has_shadow_stack())
         return "its return address is guarded by a shadow stack";
-    if (has_text_relocations(module))
-        return "its module has text relocations";
+    if (function_patches_obstacle(module))
+        return function_patches_obstacle(module);
     while (first_free < MAX_FUNCTIONS && function_patches[first_free].listed)
         first_free++;
     if (first_free == MAX_FUNCTIONS)

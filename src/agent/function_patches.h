@@ -21,7 +21,10 @@ struct function_list {
     size_t count, size;
 };
 
-// The question is MESSAGE_FUNCTIONS or MESSAGE_PROBES. The caller unmaps the list.
+// Why none of the module's code can be patched, or NULL.
+const char *function_patches_obstacle(const struct link_map *module);
+
+// The question is MESSAGE_FUNCTIONS, MESSAGE_PROBES or MESSAGE_COPIES. The caller unmaps the list.
 bool function_patches_ask(enum wire_message_type question, uint64_t key,
                           struct function_list *list);
 

@@ -5,6 +5,7 @@
 #include "agent/runtime_options.h"
 
 #include "agent/channel.h"
+#include "agent/counted_functions.h"
 #include "agent/function_patches.h"
 #include "agent/julia/adapter.h"
 #include "agent/patch.h"
@@ -26,6 +27,7 @@ struct module {
     uint64_t key, bias;
     bool is_present, is_announced, has_file, is_patched;
     struct function_list functions;
+    struct counted_functions counted;
 };
 
 static struct module modules[MAX_MODULES];
@@ -108,11 +110,15 @@ static void report_changes(struct ring *ring) {
             RING_WRITE(ring, RECORD_UNLOAD, 0, module.key, module.bias);
         else if (ring && module.has_file && !module.is_announced)
             RING_WRITE(ring, RECORD_LOAD, 0, module.key, module.bias);
+        if (ring && module.is_present && !module.is_announced)
+            counted_functions_announce(module.counted, module.key, ring);
         module.is_announced |= ring != NULL;
-        if (module.is_present)
+        if (module.is_present) {
             modules[kept++] = module;
-        else
+        } else {
             function_patches_forget(module.functions);
+            counted_functions_forget(module.counted);
+        }
     }
     if (kept < module_count)
         rules_forget();
@@ -130,8 +136,11 @@ static void announce_aliases(struct ring *ring) {
 
 void modules_patch(struct ring *ring) {
     for (struct module *module = modules; module < modules + module_count; module++) {
-        if (agent_settings.flags & WIRE_FUNCTIONS && module->has_file && module->key &&
-            !module->is_patched)
+        bool is_new_file = module->has_file && module->key && !module->is_patched;
+        // First, since another patch can go in front of a copy but not into one.
+        if (agent_settings.flags & WIRE_INSTRUCTIONS && is_new_file)
+            module->counted = counted_functions_apply(module->map, module->key, ring);
+        if (agent_settings.flags & WIRE_FUNCTIONS && is_new_file)
             module->functions = function_patches_apply(module->map, module->key);
         if (!module->is_patched) {
             julia_notice_module(module->map);

@@ -1,5 +1,6 @@
 #include "agent/patch.h"
 
+#include "agent/patch_copies.h"
 #include "agent/patch_decode.h"
 #include "agent/patch_memory.h"
 #include "agent/patch_relocate.h"
@@ -91,6 +92,14 @@ const char *patch_entry_tagged(void *function, size_t size, void *hook, uint32_t
                                void **original) {
     if (!function || !size)
         return "its address or size is unknown";
+    // All that is left of a counted function's entry is the jump to its copy.
+    struct copy_patch entry = patch_copies_entry((uint64_t)function);
+    if (entry.size) {
+        if (entry.size != PATCH_JUMP_SIZE || entry.address - (uint64_t)function >= PATCH_JUMP_SIZE)
+            return "--instructions has left no room at its entry";
+        function = (void *)entry.address;
+        size = entry.size;
+    }
     if (is_patched(patch_site((uint64_t)function, size)))
         return "it is already patched";
     struct patch_plan plan;
@@ -102,6 +111,8 @@ const char *patch_entry_tagged(void *function, size_t size, void *hook, uint32_t
 }
 
 const char *patch_probe(void *function, size_t size, void *site, void *hook) {
+    if (patch_copies_entry((uint64_t)site).size)
+        return "its instructions are being counted";
     struct patch_plan plan;
     const char *refusal = patch_decode_probe((uint64_t)function, size, (uint64_t)site, &plan);
     return refusal ? refusal : install(&plan, hook, NULL);

@@ -29,8 +29,8 @@ static uint64_t distance(uint64_t first, uint64_t second) {
     return first > second ? first - second : second - first;
 }
 
-static bool reaches(uint64_t start, uint64_t lowest, uint64_t highest) {
-    return distance(start, lowest) <= REACH && distance(start, highest) <= REACH;
+static bool reaches(uint64_t start, size_t size, uint64_t lowest, uint64_t highest) {
+    return distance(start + size, lowest) <= REACH && distance(start, highest) <= REACH;
 }
 
 // The lowest address that the main thread's stack may need.
@@ -42,31 +42,31 @@ static uint64_t stack_floor(void) {
 }
 
 // Maps an area at `start`, or where the kernel likes if that is 0. Returns 0 on failure.
-static uint64_t map_area(uint64_t start, uint64_t lowest, uint64_t highest) {
+static uint64_t map_area(uint64_t start, size_t size, uint64_t lowest, uint64_t highest) {
     long mapped =
-        SYSTEM_CALL(SYS_mmap, start, AREA_SIZE, PROT_READ | PROT_EXEC,
+        SYSTEM_CALL(SYS_mmap, start, size, PROT_READ | PROT_EXEC,
                     MAP_PRIVATE | MAP_ANONYMOUS | (start ? MAP_FIXED_NOREPLACE : 0), -1, 0);
     if (mapped < 0)
         return 0;
-    if (reaches((uint64_t)mapped, lowest, highest))
+    if (reaches((uint64_t)mapped, size, lowest, highest))
         return (uint64_t)mapped;
-    SYSTEM_CALL(SYS_munmap, mapped, AREA_SIZE);
+    SYSTEM_CALL(SYS_munmap, mapped, size);
     return 0;
 }
 
 // The kernel's own choice is near the libraries. For other code the search goes downward only,
 // because brk grows into the space above an executable. Its steps lengthen, so that it crosses a
 // large mapping in a few system calls.
-static uint64_t map_near(uint64_t lowest, uint64_t highest) {
-    uint64_t start = map_area(0, lowest, highest);
+uint64_t patch_memory_map(uint64_t lowest, uint64_t highest, size_t size) {
+    uint64_t start = map_area(0, size, lowest, highest);
     uint64_t origin = lowest & -(uint64_t)AREA_SIZE, floor = stack_floor();
     for (uint64_t steps = 1; !start && steps * AREA_SIZE < origin;
          steps += 1 + steps / SEARCH_GROWTH) {
         uint64_t candidate = origin - steps * AREA_SIZE;
-        if (!reaches(candidate, lowest, highest))
+        if (!reaches(candidate, size, lowest, highest))
             break;
-        if (candidate + AREA_SIZE <= floor || candidate > (uint64_t)__libc_stack_end)
-            start = map_area(candidate, lowest, highest);
+        if (candidate + size <= floor || candidate > (uint64_t)__libc_stack_end)
+            start = map_area(candidate, size, lowest, highest);
     }
     return start;
 }
@@ -81,10 +81,10 @@ static struct area *area_of(uint64_t address) {
 uint64_t patch_memory_find(uint64_t lowest, uint64_t highest, size_t size) {
     size_t count = area_count;
     for (const struct area *area = areas; area < areas + count; area++)
-        if (area->used + size <= AREA_SIZE && reaches(area->start, lowest, highest))
+        if (area->used + size <= AREA_SIZE && reaches(area->start, AREA_SIZE, lowest, highest))
             return area->start + area->used;
 
-    uint64_t start = count < AREA_LIMIT ? map_near(lowest, highest) : 0;
+    uint64_t start = count < AREA_LIMIT ? patch_memory_map(lowest, highest, AREA_SIZE) : 0;
     if (start) {
         areas[count].start = start;
         area_count = count + 1;

@@ -11,6 +11,9 @@
 uint64_t patch_memory_find(uint64_t lowest, uint64_t highest, size_t size);
 void patch_memory_commit(uint64_t address, size_t size);
 
+// The same reach for a mapping of its own, which is the caller's and which nothing here lists.
+uint64_t patch_memory_map(uint64_t lowest, uint64_t highest, size_t size);
+
 // Safe in a signal handler.
 bool patch_memory_contains(uint64_t address);
 

@@ -10,6 +10,7 @@ enum {
     NAPS_BETWEEN_PROBES = 25,
     // About five seconds. A recorder that is stopped for longer must not stop the program with it.
     NAPS_BEFORE_LOSS = 4600,
+    SHORT_NAPS_PER_NAP = 16,
 };
 
 static bool wait_for_room(struct ring *ring, uint64_t end) {
@@ -32,6 +33,20 @@ static bool wait_for_room(struct ring *ring, uint64_t end) {
         SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
         agent_process.header->waited_ns += NAP_NS;
     }
+}
+
+bool ring_wait_until_played(struct ring *ring) {
+    // A round that is under way may take a message without seeing the record.
+    for (unsigned naps = 0; ring->shared->tail != ring->head; naps++) {
+        if (naps > NAPS_BEFORE_LOSS * SHORT_NAPS_PER_NAP)
+            ring->stuck_tail = ring->shared->tail + 1;
+        if (agent_process.header->is_stopped || ring->stuck_tail == ring->shared->tail + 1 ||
+            (naps % SHORT_NAPS_PER_NAP == 0 && !channel_send(MESSAGE_WAKE, 0, NULL, NULL, 0)))
+            return false;
+        SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS / SHORT_NAPS_PER_NAP},
+                    NULL);
+    }
+    return true;
 }
 
 bool ring_make_room(struct ring *ring, size_t size) {

@@ -15,6 +15,9 @@ struct ring {
 
 bool ring_make_room(struct ring *ring, size_t size);
 
+// Wakes the recorder, and waits until it has played all that is published. False if it did not.
+bool ring_wait_until_played(struct ring *ring);
+
 static inline bool ring_has_room(const struct ring *ring, size_t size) {
     return __builtin_expect(ring->head + size <= ring->limit, 1);
 }

@@ -2,6 +2,7 @@
 
 #include "agent/api.h"
 #include "agent/channel.h"
+#include "agent/copy_counters.h"
 #include "agent/exec_hooks.h"
 #include "agent/function_calls.h"
 #include "agent/function_stubs.h"
@@ -34,6 +35,7 @@ static void introduce(struct ring *ring, bool is_forked) {
 }
 
 static void start_recording(bool is_forked) {
+    agent_process.pid = (int)SYSTEM_CALL(SYS_getpid);
     struct thread *thread = channel_open() ? thread_claim() : NULL;
     if (!thread) {
         if (agent_process.header)
@@ -58,11 +60,15 @@ void agent_restart(void) {
         return;
     threads_forget(heap_calls.is_inside || function_calls_are_ignored);
     function_calls_forget();
+    copy_counters_restart();
     agent_settings.exec_pid = 0;
     start_recording(true);
 }
 
 static void on_fork_child(void) {
+    // A counted function of libc may have run first, and started the agent.
+    if (agent_process.pid == SYSTEM_CALL(SYS_getpid))
+        return;
     // For a kernel that did not wipe the page.
     agent_process.records_heap = agent_process.has_quick_scopes = agent_process.has_threads = false;
     agent_process.status = AGENT_UNSTARTED;
@@ -103,6 +109,8 @@ __attribute__((constructor)) static void on_load(int count, char **arguments, ch
     runtime_options_initialise(arguments);
     if (agent_settings.flags & WIRE_FUNCTIONS)
         function_calls_initialise();
+    if (agent_settings.flags & WIRE_INSTRUCTIONS)
+        copy_counters_initialise();
     threads_initialise();
 
     // Where the loader was run by name, /proc shows the loader and not the program.

@@ -25,6 +25,7 @@ struct agent_process {
     _Atomic bool records_heap;
     _Atomic bool has_quick_scopes; // it records scopes, and stamps are rdtsc
     bool has_threads;
+    int pid;
     struct wire_header *header;
 };
 

@@ -3,6 +3,7 @@
 #include "agent/code_objects.h"
 #include "agent/function_stubs.h"
 #include "agent/jit_tables.h"
+#include "agent/patch_copies.h"
 #include "unwind/trampoline.h"
 #include "wire/records.h"
 #include "wire/system.h"
@@ -111,9 +112,16 @@ static uint64_t find_original(struct unwind_access *access, uint64_t address) {
     return function_stubs_original(address);
 }
 
+static bool leave_copy(struct unwind_access *access, bool was_interrupted,
+                       struct unwind_registers *registers) {
+    (void)access;
+    return patch_copies_leave(was_interrupted, &registers->values[CFI_RIP],
+                              &registers->values[CFI_RSP]);
+}
+
 size_t unwinder_run(struct unwinder *unwinder, struct stack_bounds *bounds,
                     const struct unwind_registers *registers) {
-    unwinder->access = (struct unwind_access){read_word, find_row, find_original};
+    unwinder->access = (struct unwind_access){read_word, find_row, find_original, leave_copy};
     unwinder->probed_page = 0;
     uint64_t top = stack_bounds_around(bounds, registers->values[CFI_RSP]).high;
     // A signal handler on a stack of its own mostly leads back to the thread's.

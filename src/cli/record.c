@@ -34,9 +34,9 @@ static const char *parse_sources(const char *text, void *value) {
         while (record_source_names[bit] && (strlen(record_source_names[bit]) != length ||
                                             strncmp(record_source_names[bit], text, length) != 0))
             bit++;
-        if (1U << bit >= SOURCE_EVENTS)
+        if (!record_source_names[bit] || 1U << bit & (SOURCE_EVENTS | SOURCE_PROBES))
             return "a comma-separated list of cpu, off-cpu, heap, scopes, compile, gc, dispatch, "
-                   "objects, io, faults, cross-calls and calls";
+                   "objects, io, faults, cross-calls, calls and instructions";
         *(unsigned *)value |= 1U << bit;
         if (!text[length])
             return NULL;
@@ -101,6 +101,10 @@ static const char *parse_unit(const char *text, void *value) {
     return function_rules_add(value, text, MAKES_UNIT);
 }
 
+static const char *parse_counted(const char *text, void *value) {
+    return function_rules_add_glob(value, text);
+}
+
 #define FIELD(name) offsetof(struct record_arguments, name)
 
 static const struct command_option options[] = {
@@ -115,6 +119,8 @@ static const struct command_option options[] = {
      FIELD(options.functions)},
     {"unit", 0, "FUNC", "make each call a unit: GLOB[:name=str(arg0)]", parse_unit,
      FIELD(options.functions)},
+    {"instructions", 0, "FUNC", "count each instruction and branch of the functions that match",
+     parse_counted, FIELD(options.counted)},
     {"probe", 0, "SPEC", "record each hit: usdt:PROVIDER:NAME, func:NAME or tracepoint:GROUP:NAME",
      parse_probe, FIELD(options.probes)},
     {"event", 0, "NAME", "sample a perf counter, such as cycles or cache-misses", option_texts,
@@ -206,6 +212,8 @@ static int run(const struct command *command, struct record_arguments *arguments
     if (strcmp(given->output, "-") == 0)
         return command_misused(command,
                                "standard output is the program's: give -o a file or a named pipe");
+    if ((arguments->only | arguments->with) & SOURCE_INSTRUCTIONS && !given->counted.count)
+        return command_misused(command, "the source instructions needs --instructions FUNC");
     struct stat status;
     if (arguments->embeds_sources && stat(given->output, &status) == 0 && !S_ISREG(status.st_mode))
         return command_misused(command, "--embed-sources needs -o to be a regular file");
@@ -215,6 +223,7 @@ static int run(const struct command *command, struct record_arguments *arguments
     }
     given->required_sources =
         arguments->only | arguments->with | (given->functions.count ? SOURCE_SCOPES : 0) |
+        (given->counted.count ? SOURCE_INSTRUCTIONS : 0) |
         (given->events.count ? SOURCE_EVENTS : 0) | (given->probes.count ? SOURCE_PROBES : 0);
     given->sources = (arguments->only ? 0 : DEFAULT_SOURCES) | given->required_sources;
 
@@ -241,5 +250,6 @@ int record_command_run(const struct command *command, int argc, char **argv) {
     free(arguments.options.events.items);
     free(arguments.options.probes.items);
     function_rules_clear(&arguments.options.functions);
+    function_rules_clear(&arguments.options.counted);
     return status;
 }

@@ -25,6 +25,7 @@ enum {
 
 static bool check_options(const struct record_options *options, struct error *error) {
     const char *option = options->functions.count            ? "--scope or --unit"
+                         : options->counted.count            ? "--instructions"
                          : options->sampler == SAMPLER_AGENT ? "--sampler agent"
                          : options->internals                ? "--internals"
                                                              : NULL;

@@ -97,6 +97,13 @@ static struct capability probe_scripts(const struct capability *patching) {
                                 : "none, since an interpreter's code cannot be changed");
 }
 
+static struct capability probe_instructions(const struct capability *patching) {
+    return capability_found("instructions", patching->state, patching->remedy, "%s",
+                            patching->state == CAPABILITY_AVAILABLE
+                                ? "--instructions, in programs that wick starts"
+                                : "none, since a function's code cannot be changed");
+}
+
 capability_array capabilities_probe(void) {
     capability_array capabilities = {0};
     struct error refusal = {""};
@@ -119,6 +126,7 @@ capability_array capabilities_probe(void) {
     struct capability patching = probe_patching();
     ARRAY_PUSH(capabilities, patching);
     ARRAY_PUSH(capabilities, probe_scripts(&patching));
+    ARRAY_PUSH(capabilities, probe_instructions(&patching));
     ARRAY_PUSH(
         capabilities,
         record_clock_has_tsc()

@@ -1,5 +1,6 @@
 #include "record/drain.h"
 
+#include "record/instructions/instruction_counts.h"
 #include "record/monitor.h"
 #include "record/processes.h"
 #include "record/watchers.h"
@@ -127,6 +128,9 @@ static double run_round(struct drain *drain) {
     if (drain->has_ended)
         return fullness;
     watchers_merged(recording);
+    uint64_t wait = instruction_counts_await_delay(recording);
+    if (wait < drain->watchers_patience)
+        drain->watchers_patience = wait;
     if (monitors) {
         monitor_record(recording);
         drain->next_monitor =

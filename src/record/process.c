@@ -1,6 +1,7 @@
 #include "record/process.h"
 
 #include "record/code/jits.h"
+#include "record/instructions/instruction_counts.h"
 #include "record/memory/region.h"
 
 #include <unistd.h>
@@ -98,6 +99,7 @@ void process_write_gaps(struct process *process) {
     struct recording *recording = process->recording;
     struct process_gaps *gaps = &process->gaps;
     call_counts_write(process);
+    instruction_counts_write(process);
     uint32_t id = process->row.id;
     recording_gap(recording, GAP_TRUNCATED, SOURCE_CPU, id, &gaps->truncated_samples);
     recording_gap(recording, GAP_TRUNCATED, SOURCE_HEAP, id, &gaps->truncated_allocations);
@@ -121,6 +123,7 @@ void process_destroy(struct process *process, enum trace_unit_state state) {
     if (process->row.id)
         trace_writer_row(process->recording->writer, TABLE_UNITS, &process->unit);
     process_write_gaps(process);
+    instruction_counts_close(process);
     release_memory(process, false);
     ARRAY_EACH (thread, process->threads) {
         free((*thread)->moving.items);

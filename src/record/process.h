@@ -84,6 +84,7 @@ struct process {
     struct survival survival;
 
     struct call_counts calls;
+    struct instruction_counts *instructions; // or NULL
 
     struct process_watch {
         int statm, pagemap; // open on first use
@@ -109,6 +110,12 @@ void process_publish(struct process *process);
 static inline void process_seen_at(struct process *process, uint64_t time) {
     if (time > process->unit.end)
         process->unit.end = time;
+}
+
+// The time for what is read from its memory now.
+static inline uint64_t process_latest_time(const struct process *process) {
+    uint64_t now = process->recording->merged_time;
+    return process->link && now > process->unit.end ? now : process->unit.end;
 }
 
 static inline bool process_records_costs(const struct process *process, uint64_t time) {

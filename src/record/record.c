@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "record/agent/script_records.h"
 #include "record/drain.h"
+#include "record/instructions/copy_report.h"
 #include "record/perf/cpu_sampler.h"
 #include "record/probes/uprobe_group.h"
 #include "record/processes.h"
@@ -98,6 +99,8 @@ static bool start_program(struct session *session, struct error *error) {
         !agents_open(&session->agents, recording, error) || !choose_sources(session, error))
         return false;
     recording_describe(recording);
+    if (options->counted.count)
+        recording->copies = copy_catalog_create(recording);
     if (!watchers_open(recording, error) || !trace_writer_flush(recording->writer, 0, error))
         return false;
     start_clock(recording);
@@ -177,6 +180,8 @@ static bool finish(struct session *session, enum drain_end end, struct error *er
                          quantity_format_moment(recording->merged_time).text);
     }
     script_records_report(recording);
+    if (recording->copies)
+        copy_report(recording->copies);
     describe_end(session, end, still_running);
     recording_say_runtime_options(recording);
     ARRAY_EACH (note, recording->notes.texts)
@@ -195,6 +200,7 @@ static void release(struct session *session) {
     processes_finish(recording);
     watchers_close(recording);
     agents_close(&session->agents);
+    copy_catalog_destroy(recording->copies);
     if (recording->writer)
         modules_destroy(&recording->modules);
     recording_clear(recording);

@@ -18,6 +18,7 @@ enum record_source {
     SOURCE_OBJECTS = WIRE_OBJECTS,
     SOURCE_COMPILE = WIRE_COMPILE,
     SOURCE_CALLS = WIRE_CALLS,
+    SOURCE_INSTRUCTIONS = WIRE_INSTRUCTIONS, // comes with --instructions
     // These need no agent: see watchers.h.
     SOURCE_OFF_CPU = 1 << 8,
     SOURCE_IO = 1 << 9,
@@ -44,6 +45,7 @@ struct record_options {
     unsigned sources;
     unsigned required_sources; // asked for by name: if one is unavailable, nothing is started
     function_rules functions;  // to be scopes and units
+    function_rules counted;    // whose instructions are counted
     text_array events, probes;
     uint64_t pid;         // to attach to, in place of a command
     uint64_t buffer_size; // of each of perf's rings, a power of two; zero to let each source choose

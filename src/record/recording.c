@@ -12,8 +12,8 @@ enum {
 };
 
 const char *const record_source_names[] = {
-    "cpu",     "heap", "scopes", "gc",          "dispatch", "objects", "compile", "calls",
-    "off-cpu", "io",   "faults", "cross-calls", "events",   "probes",  NULL};
+    "cpu",     "heap", "scopes", "gc",          "dispatch", "objects", "compile",      "calls",
+    "off-cpu", "io",   "faults", "cross-calls", "events",   "probes",  "instructions", NULL};
 
 static trace_string source_name(struct recording *recording, unsigned source) {
     unsigned bit = (unsigned)__builtin_ffs((int)source);

@@ -47,6 +47,7 @@ struct recording {
     const char *program; // the command's file
     struct perf *perf;   // NULL once the recording is being finished
     struct perf_unwinder *unwinder;
+    struct copy_catalog *copies; // NULL without --instructions
     ARRAY(struct open_watcher {
         const struct watcher *watcher;
         void *state;

@@ -52,6 +52,26 @@ struct debug_info *debug_info_open(const struct elf_file *file, const char *path
     return info;
 }
 
+struct debug_info *debug_info_open_installed(const struct image *image,
+                                             struct debug_file *separate) {
+    struct debug_search search = debug_search_installed();
+    struct debug_info *info = NULL;
+    if (debug_sections_has(&image->file, "info"))
+        info = debug_info_open(&image->file, image->path, &search);
+    else if (debug_search_image(&search, image, separate))
+        info = debug_info_open(&separate->file, separate->path, &search);
+    debug_search_clear(&search);
+    return info;
+}
+
+const char *debug_info_name(struct debug_info *info, Dwarf_Die *die) {
+    return dwarf_names_get(&info->names, die);
+}
+
+Dwarf *debug_info_dwarf(const struct debug_info *info) {
+    return info->dwarf;
+}
+
 void debug_info_close(struct debug_info *info) {
     if (!info)
         return;

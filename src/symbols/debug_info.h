@@ -17,7 +17,14 @@ typedef ARRAY(struct named_frame) frame_array;
 // depends on a dwz file that cannot be found.
 struct debug_info *debug_info_open(const struct elf_file *file, const char *path,
                                    struct debug_search *search);
+// The same for an image's own DWARF or its installed debug file, which `separate` then holds.
+struct debug_info *debug_info_open_installed(const struct image *image,
+                                             struct debug_file *separate);
 void debug_info_close(struct debug_info *info);
+
+// As dwarf_names_get, and the whole of the DWARF for other walks.
+const char *debug_info_name(struct debug_info *info, Dwarf_Die *die);
+Dwarf *debug_info_dwarf(const struct debug_info *info);
 
 // Fills the empty `frames`, outermost first, or leaves it empty. Except in Julia's code the first
 // frame has no function: symbols name it better, and if there is none debug_info_function does.

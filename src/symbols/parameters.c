@@ -1,7 +1,5 @@
 #include "symbols/parameters.h"
 
-#include "symbols/debug_sections.h"
-
 #include <dwarf.h>
 
 enum passing {
@@ -61,23 +59,13 @@ static size_t read_parameters(Dwarf_Die *function, struct operand *operands, siz
     return count;
 }
 
-static void open_debug_info(struct parameter_reader *reader) {
-    struct debug_search search = debug_search_installed();
-    const struct image *image = reader->image;
-    if (debug_sections_has(&image->file, "info"))
-        reader->info = debug_info_open(&image->file, image->path, &search);
-    else if (debug_search_image(&search, image, &reader->separate))
-        reader->info = debug_info_open(&reader->separate.file, reader->separate.path, &search);
-    debug_search_clear(&search);
-    reader->is_open = true;
-}
-
 size_t parameters_read(struct parameter_reader *reader, uint64_t address, struct operand *operands,
                        size_t room) {
     for (unsigned index = 0; index < room; index++)
         operands[index] = operand_of_call(index);
     if (!reader->is_open)
-        open_debug_info(reader);
+        reader->info = debug_info_open_installed(reader->image, &reader->separate);
+    reader->is_open = true;
     Dwarf_Die *function = reader->info ? debug_info_function_die(reader->info, address) : NULL;
     return function && has_plain_convention(function) ? read_parameters(function, operands, room)
                                                       : 0;

@@ -63,6 +63,8 @@ static struct unwind_result walk(struct unwind_access *access, struct unwind_reg
     while (result.count < capacity) {
         if (access->find_original)
             registers.values[CFI_RIP] = access->find_original(access, registers.values[CFI_RIP]);
+        if (access->leave_copy && access->leave_copy(access, was_interrupted, &registers))
+            was_interrupted = true;
         uint64_t instruction = registers.values[CFI_RIP];
         // A return address may belong to the next line or the next function; the call does not.
         uint64_t address = was_interrupted ? instruction : instruction - 1;

@@ -18,6 +18,10 @@ struct unwind_access {
     // Optional. Where the agent has put its own code in place of the program's, or of a return
     // address, gives the address that it stands for. Gives any other address back.
     uint64_t (*find_original)(struct unwind_access *access, uint64_t address);
+    // Optional. Where the code is a copy of the program's, sets the registers to what they would be
+    // just before an instruction of the original, and returns true.
+    bool (*leave_copy)(struct unwind_access *access, bool was_interrupted,
+                       struct unwind_registers *registers);
 };
 
 struct unwind_result {

@@ -107,6 +107,10 @@ enum record_type {
     RECORD_SCRIPT_FORK,    // a number for the fork that comes next
     RECORD_SCRIPT_RESTART, // fiber; the fork that made this process, or zero after lost records
 
+    // See copies.h.
+    RECORD_COPIES, // file key, load bias, the address of the code
+    RECORD_COPY,   // why it was not installed, unless it was. small: its number
+
     RECORD_TYPE_COUNT,
 
     // This is one word, with the number of a pattern above the type, and has no stamp.

@@ -31,6 +31,7 @@ enum wire_flag {
     WIRE_OBJECTS = 32,
     WIRE_COMPILE = 64,
     WIRE_CALLS = 128,
+    WIRE_INSTRUCTIONS = 1 << 14,
     WIRE_ANY = 0xffff,
     WIRE_PERF = 1 << 16,         // perf samples user code, except on deep stacks
     WIRE_PERF_KERNEL = 1 << 17,  // and the kernel
@@ -83,6 +84,7 @@ enum wire_message_type {
     MESSAGE_WAKE,       // the sender is waiting for its records to be played
     MESSAGE_OPTIONS,    // the text is a runtime, and the options that it was given
     MESSAGE_JIT_FILE,   // with a file that lists generated code; `detail` is its wire_jit_format
+    MESSAGE_COPIES,     // with a socket for the answer: see copies.h
 };
 
 enum wire_jit_format {

@@ -11,6 +11,8 @@
 #include "record/agent/script_records.h"
 #include "record/agent/sweep_records.h"
 #include "record/code/jits.h"
+#include "record/instructions/copy_records.h"
+#include "record/instructions/instruction_counts.h"
 #include "record/processes.h"
 
 uint32_t agent_records_stack(const struct played_record *record) {
@@ -34,6 +36,7 @@ static void play_process(const struct played_record *record) {
     link->process = process;
     process->link = link;
     process->has_had_agent = true;
+    instruction_counts_open(process, link->file);
     process->is_forked = record->small;
     process->has_unseen_blocks |= process->is_forked;
     struct process *parent = processes_find(link->recording, (uint32_t)record->words[0]);
@@ -73,6 +76,8 @@ static void set_code(const struct played_record *record, bool is_loaded) {
     struct code_range range = {.bias = record->words[1], .module = is_loaded ? module : NULL};
     if (!module || !image_code_range(module->image, &range.start, &range.end))
         return;
+    if (!is_loaded)
+        copy_records_unload(record->process, module, range.bias);
     range.start += range.bias;
     range.end += range.bias;
     address_space_set(&record->process->code, range);
@@ -201,6 +206,8 @@ static const struct player players[RECORD_TYPE_COUNT] = {
     [RECORD_SCRIPT_FIBER] = {script_play_fiber, 2, NEEDS_THREAD},
     [RECORD_SCRIPT_FORK] = {script_play_fork, 2, NEEDS_THREAD},
     [RECORD_SCRIPT_RESTART] = {script_play_restart, 2, NEEDS_THREAD},
+    [RECORD_COPIES] = {copy_play_copies, 3, NEEDS_PROCESS},
+    [RECORD_COPY] = {copy_play_copy, 0, NEEDS_PROCESS},
 };
 
 bool agent_records_play(struct link_ring *ring, const struct wire_record *header,

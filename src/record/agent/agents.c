@@ -34,6 +34,9 @@ void agents_note_unfollowed(struct agents *agents, uint32_t pid, uint64_t stamp,
     else if (flags & WIRE_SCOPES)
         recording_note(recording, SOURCE_SCOPES, "no scopes for %s: %s", path,
                        agents_obstacle(kind));
+    if (flags & WIRE_INSTRUCTIONS)
+        recording_note(recording, SOURCE_INSTRUCTIONS, "no instructions are counted in %s: %s",
+                       path, agents_obstacle(kind));
     if (flags & WIRE_CPU && !has_perf)
         recording_note(recording, SOURCE_CPU, "no CPU stacks for %s: %s, and perf cannot sample it",
                        path, agents_obstacle(kind));
@@ -167,6 +170,8 @@ static void act(struct agents *agents, struct envelope *envelope) {
         recording_add_runtime_options(agents->recording, message->text);
     } else if (message->type == MESSAGE_PROBES && envelope->file_count) {
         function_requests_answer_probes(agents->recording, envelope->files[0]);
+    } else if (message->type == MESSAGE_COPIES && envelope->file_count) {
+        function_requests_answer_copies(agents->recording, envelope->pid, envelope->files[0]);
     } else if (message->type == MESSAGE_REFUSED) {
         function_requests_note_refusal(&agents->functions, agents->recording, message->text);
     }

@@ -13,9 +13,7 @@ struct counter_block {
 
 static void write_block(struct process *process, struct counter_block *block) {
     struct recording *recording = process->recording;
-    uint64_t time = process->link && recording->merged_time > process->unit.end
-                        ? recording->merged_time
-                        : process->unit.end;
+    uint64_t time = process_latest_time(process);
     ARRAY_EXTEND(block->written, process->calls.sites.count);
     for (size_t counter = 1; counter < process->calls.sites.count; counter++) {
         const struct counted_site *site = &process->calls.sites.items[counter];

@@ -146,7 +146,7 @@ struct function_choice function_choice_make(const function_rules *rules, bool *h
         if (!reason && candidate->function.role >= ROLE_LONGJMP)
             reason = "wick watches it to learn which calls have ended";
         if (reason && candidate->function.marks)
-            ARRAY_PUSH(choice.refusals, allocate_format("%.300s: %s", candidate->name, reason));
+            ARRAY_PUSH(choice.refusals, {allocate_copy(candidate->name), reason});
         free(candidate->name);
     }
     free(search.candidates.items);
@@ -156,7 +156,7 @@ struct function_choice function_choice_make(const function_rules *rules, bool *h
 
 void function_choice_clear(struct function_choice *choice) {
     ARRAY_EACH (refusal, choice->refusals)
-        free(*refusal);
+        free(refusal->name);
     free(choice->refusals.items);
     free(choice->list.items);
     *choice = (struct function_choice){0};

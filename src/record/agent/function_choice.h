@@ -1,14 +1,19 @@
-// Applies the rules of --scope and --unit to the functions of one module.
+// Applies the rules of --scope, --unit or --instructions to the functions of one module.
 #pragma once
 
 #include "base/bytes.h"
 #include "record/agent/function_rules.h"
 #include "record/code/module.h"
 
+struct function_refusal {
+    char *name;
+    const char *reason;
+};
+
 struct function_choice {
     size_t count;
-    byte_array list;        // as wire/functions.h describes it
-    ARRAY(char *) refusals; // each a function's name and the reason
+    byte_array list; // as wire/functions.h describes it
+    ARRAY(struct function_refusal) refusals;
 };
 
 // Sets `has_matched` for each rule that did.

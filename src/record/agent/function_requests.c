@@ -2,6 +2,7 @@
 
 #include "record/agent/function_choice.h"
 #include "record/agent/script_probes.h"
+#include "record/instructions/copy_catalog.h"
 #include "record/watchers.h"
 
 #include <fcntl.h>
@@ -34,8 +35,11 @@ static const struct function_choice *choice_for(struct function_requests *reques
     if (!module->is_agent)
         *choice = function_choice_make(rules, requests->has_matched, module);
     map_put(&requests->choices, (uint64_t)module, (uint64_t)choice);
-    ARRAY_EACH (refusal, choice->refusals)
-        function_requests_note_refusal(requests, recording, *refusal);
+    ARRAY_EACH (refusal, choice->refusals) {
+        char *text = allocate_format("%.300s: %s", refusal->name, refusal->reason);
+        function_requests_note_refusal(requests, recording, text);
+        free(text);
+    }
     return choice;
 }
 
@@ -105,6 +109,17 @@ void function_requests_answer_probes(struct recording *recording, int socket) {
     struct function_choice choice = script_probes_choose(module);
     send_choice(socket, &choice);
     function_choice_clear(&choice);
+}
+
+void function_requests_answer_copies(struct recording *recording, uint32_t pid, int socket) {
+    uint64_t key;
+    if (!recording->copies || !receive_key(socket, &key))
+        return;
+    // Probes go in first, so that the agent sees them and does not copy their functions.
+    watchers_code_loaded(recording, pid, key);
+    struct module *module = modules_find(&recording->modules, key);
+    if (module)
+        send_choice(socket, copy_catalog_answer(recording->copies, module));
 }
 
 // A preset has several rules, of which one is enough.

@@ -13,8 +13,9 @@ struct function_requests {
 void function_requests_answer(struct function_requests *requests, struct recording *recording,
                               uint32_t pid, int socket);
 
-// The same for MESSAGE_PROBES.
+// The same for MESSAGE_PROBES and MESSAGE_COPIES.
 void function_requests_answer_probes(struct recording *recording, int socket);
+void function_requests_answer_copies(struct recording *recording, uint32_t pid, int socket);
 
 // `text` is the function's name and the reason.
 void function_requests_note_refusal(struct function_requests *requests, struct recording *recording,

@@ -100,6 +100,13 @@ const char *function_rules_add(function_rules *rules, const char *request,
     return add_pattern(rules, request, (struct function_rule){.request = request, .marks = mark});
 }
 
+const char *function_rules_add_glob(function_rules *rules, const char *request) {
+    if (!*request || *find_option(request))
+        return "a function's name or a glob";
+    return add_pattern(rules, request,
+                       (struct function_rule){.request = request, .marks = MAKES_SCOPE});
+}
+
 void function_rules_clear(function_rules *rules) {
     ARRAY_EACH (rule, *rules) {
         free(rule->glob);

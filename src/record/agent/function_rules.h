@@ -1,4 +1,4 @@
-// What --scope and --unit ask for: which functions, and under what names.
+// What --scope, --unit and --instructions ask for: which functions, and under what names.
 #pragma once
 
 #include "base/array.h"
@@ -22,6 +22,8 @@ typedef ARRAY(struct function_rule) function_rules;
 // Adds the rules of a pattern or a preset. `request` must outlive them. Returns NULL, or what was
 // expected.
 const char *function_rules_add(function_rules *rules, const char *request, enum function_mark mark);
+// The same for a glob alone, which gets one rule and brings none of wick's own.
+const char *function_rules_add_glob(function_rules *rules, const char *request);
 void function_rules_clear(function_rules *rules);
 
 char *function_rule_name(const struct function_rule *rule, const char *name);

@@ -1,5 +1,7 @@
 #include "record/agent/scope_records.h"
 
+#include "record/instructions/instruction_counts.h"
+
 struct ring_name *scope_name(struct link_ring *ring, uint64_t number) {
     ARRAY_EXTEND(ring->names, WIRE_NO_NAME + 1);
     struct ring_name *name = &ring->names.items[number < WIRE_NO_NAME ? number : WIRE_NO_NAME];
@@ -55,6 +57,7 @@ void scope_play_task(const struct played_record *record) {
 
 void scope_play_pause(const struct played_record *record) {
     struct process *process = record->process;
+    instruction_counts_write(process);
     if (record->words[0]) {
         process->pauses++;
         process->has_unseen_blocks = true;

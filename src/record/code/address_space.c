@@ -7,12 +7,15 @@ enum {
 void address_space_copy(struct address_space *target, const struct address_space *source) {
     ARRAY_EACH (range, source->ranges)
         ARRAY_PUSH(target->ranges, *range);
+    ARRAY_EACH (placed, source->copies)
+        ARRAY_PUSH(target->copies, *placed);
     target->hooks_start = source->hooks_start;
     target->hooks_end = source->hooks_end;
 }
 
 void address_space_clear(struct address_space *space) {
     free(space->ranges.items);
+    free(space->copies.items);
     map_clear(&space->locations);
     map_clear(&space->aliases);
     map_clear(&space->coming_names);

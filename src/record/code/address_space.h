@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "record/code/questions.h"
+#include "wire/copies.h"
 
 struct code_range {
     uint64_t start, end, bias;
@@ -29,6 +30,7 @@ struct address_space {
     ARRAY(struct code_range) ranges; // sorted, without overlap
     struct map locations;            // by address
     struct map aliases;              // the original address of each byte of the agent's trampolines
+    ARRAY(struct placed_copies) copies; // of counted functions; the lists are borrowed
     uint64_t hooks_start, hooks_end;
     struct jits *jits; // for what no range has; the process owns it
     uint64_t version;  // rises when generated code is replaced

@@ -57,9 +57,18 @@ static uint64_t find_original(struct unwind_access *access, uint64_t address) {
     return original ? original : address;
 }
 
+static bool leave_copy(struct unwind_access *access, bool was_interrupted,
+                       struct unwind_registers *registers) {
+    ARRAY_EACH (placed, ((struct perf_unwinder *)access)->code->copies)
+        if (wire_copies_leave(placed, was_interrupted, &registers->values[CFI_RIP],
+                              &registers->values[CFI_RSP]))
+            return true;
+    return false;
+}
+
 struct perf_unwinder *perf_unwinder_create(void) {
     struct perf_unwinder *unwinder = allocate_zeroed(1, sizeof *unwinder);
-    unwinder->access = (struct unwind_access){read_word, find_row, find_original};
+    unwinder->access = (struct unwind_access){read_word, find_row, find_original, leave_copy};
     return unwinder;
 }
 
