@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+from instructions import instructions
 from julia import julia
 from measure import (CLANG, ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side,
                      timed, verdict)
@@ -117,7 +118,8 @@ def regions(wick: str, folder: Path) -> list[bool]:
 
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
     "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
-    "julia": julia, "viewer": viewer, "waits": waits, "probes": probes}
+    "julia": julia, "viewer": viewer, "waits": waits, "probes": probes,
+    "instructions": instructions}
 
 
 def main() -> int:
