@@ -132,7 +132,7 @@ static char *describe_spread(const struct annotation *annotation) {
 char *dominant_path_sentence(const struct annotation *annotation,
                              const struct dominant_path *path) {
     if (!annotation->executed)
-        return allocate_copy("it never ran");
+        return allocate_copy("it was not seen to run");
     if (!path->is_found)
         return describe_spread(annotation);
     char *place = place_of(&annotation->instructions.items[path->decision]);

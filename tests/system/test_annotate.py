@@ -81,3 +81,31 @@ def test_sources_that_were_edited_moved_or_embedded(wick, example):
     assert "fast path" not in listing.stdout and "--source-map" in listing.stderr
     for arguments in (["--source-map", f"{example}={moved}"], ["embedded.wick"]):
         assert "fast path" in wick.run("annotate", *arguments, "translate").stdout
+
+
+def test_jit_code_has_its_own_shares_though_addresses_are_reused(wick, build):
+    wick.record(build("jits/small_jit.c"), "dump")
+    for name, blocks, line in (("first", 1, 11), ("second", 2 + 4, 21), ("third", 8, 31)):
+        rows = wick.json("annotate", name, "--of", "alloc", "--weight", "count")
+        calls = [row for row in rows if row["callee_value"]]
+        assert {(row["flow"], row["line"]) for row in calls} == {("call", line)}
+        assert sum(row["callee_value"] for row in calls) == blocks
+
+
+def test_the_fast_path_example_goes_from_finding_to_fix(wick, example):
+    flags = ["--instructions", "translate*"]
+    before = wick.record("./fast_path_before", flags=flags).stdout
+    lines = (example / "before/translate.c").read_text().splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if "the fast path" in text)
+    rows = wick.json("annotate", "translate")
+    short = sum(row["count"] >= 5_492_000 for row in rows)
+    report = wick.run("report").stdout
+    assert (f"5,492,000 of 5,493,000 calls leave after {short} of {len(rows)} instructions, "
+            f"at line {line}.") in report
+    assert "worth trying" in report
+    assert re.search(r"never .* call fprintf", wick.run("annotate", "translate").stdout)
+
+    assert wick.record("./fast_path_after", flags=flags).stdout == before
+    search, = wick.json("report")["counted_functions"]
+    assert (search["function"], search["calls"]) == ("translate_by_search", 1000)
+    assert search["advice"] is None
