@@ -1,29 +1,34 @@
 #include "query/annotation_steps.h"
 #include "query/kinds.h"
 
-static bool is_about_stored_function(const struct trace *trace, const char *note) {
-    ARRAY_EACH (block, trace->blocks) {
-        const char *name = function_code_block_name(trace, block);
-        if (name && annotation_note_is_about(note, name))
-            return true;
-    }
-    return false;
-}
+#define NOT_BY_COMPILATION "instructions are counted by thread and process, not by compilation"
 
-// Its own notes come first, and a refusal among them explains why a function has only samples.
+// Of the notes on single functions only its own, where a refusal explains why it has only samples.
 static void add_notes(struct annotation *annotation, const struct selection *selection) {
     struct caveats all = caveats_make(selection, kind_source(KIND_INSTRUCTIONS));
-    ARRAY_EACH (line, all.lines.texts)
-        if (annotation_note_is_about(*line, annotation->function))
+    ARRAY_EACH (line, all.lines.texts) {
+        char *subject = annotation_note_subject(*line);
+        if (subject ? strcmp(subject, annotation->function) == 0 : annotation->is_counted)
             caveats_add(&annotation->caveats, "%s", *line);
-    ARRAY_EACH (line, all.lines.texts)
-        if (annotation->is_counted && !is_about_stored_function(selection->trace, *line))
-            caveats_add(&annotation->caveats, "%s", *line);
+        free(subject);
+    }
     caveats_clear(&all);
     if (annotation->is_counted && (selection->from || !selection->reaches_end))
         caveats_add(&annotation->caveats,
-                    "counts belong to the moment at which they were collected, which may be long "
-                    "after the instructions ran; only those of the whole run are exact");
+                    "counters are read about once a second, and a range has the readings made in "
+                    "it: its counts may be of earlier work, and lack its latest");
+    if (annotation->code.is_counted && !annotation_can_count(selection))
+        caveats_add(&annotation->caveats, NOT_BY_COMPILATION);
+}
+
+bool annotation_can_count(const struct selection *selection) {
+    bool has_compilation = false;
+    for (size_t unit = 1; unit < selection->trace->units.count; unit++) {
+        if (selection->units[unit] && selection->trace->units.items[unit].kind == UNIT_PROCESS)
+            return true;
+        has_compilation |= selection->units[unit];
+    }
+    return !has_compilation;
 }
 
 bool annotation_asks_counts(const struct query *query) {
@@ -32,8 +37,11 @@ bool annotation_asks_counts(const struct query *query) {
 
 static bool add_figures(struct annotation *annotation, const struct selection *selection,
                         const struct query *query, indirect_jumps *jumps, struct error *error) {
-    if (annotation->code.is_counted && (!query->kind || annotation_asks_counts(query)))
+    if (annotation->code.is_counted && annotation_can_count(selection) &&
+        (!query->kind || annotation_asks_counts(query)))
         return annotation_add_counts(annotation, selection, jumps, error);
+    if (annotation_asks_counts(query))
+        return error_set(error, NOT_BY_COMPILATION);
     if (query->kind || kind_is_recorded(selection->trace, KIND_CPU))
         return annotation_add_profile(annotation, selection, query, error);
     // The listing is of use even with no figures.

@@ -27,11 +27,13 @@ static bool fits(const char *pattern, const char *name) {
     return is_match;
 }
 
-bool annotation_note_is_about(const char *note, const char *function) {
-    if (!text_starts_with(note, function))
-        return false;
-    const char *rest = note + strlen(function);
-    return *rest == ' ' || text_starts_with(rest, ": ");
+char *annotation_note_subject(const char *note) {
+    static const char *const forms[] = {": not counted*", ": not exact*", ": [0-9]* inlined cop*",
+                                        NULL};
+    for (const char *end = note; (end = strstr(end, ": ")); end++)
+        if (text_matches_any(end, forms))
+            return allocate_format("%.*s", (int)(end - note), note);
+    return NULL;
 }
 
 bool annotation_is_inlined_from(const struct annotation *annotation,
@@ -172,8 +174,10 @@ static bool explain_absence(const struct search *search, struct error *error) {
     const char *pattern = search->suggestions.wanted;
     ARRAY_EACH (gap, trace->gaps) {
         const char *note = trace_text(trace, gap->text);
-        if (gap->type == GAP_NOTE && annotation_note_is_about(note, pattern) &&
-            strcmp(trace_text(trace, gap->source), KIND_INSTRUCTIONS) == 0)
+        char *subject = annotation_note_subject(note);
+        bool explains = subject && fits(pattern, subject);
+        free(subject);
+        if (explains)
             return error_set(error, "%s", note);
     }
     if (*search->unreadable.message)

@@ -18,6 +18,9 @@ bool annotation_read_code(const struct trace *trace, uint32_t number, struct fun
 
 bool annotation_asks_counts(const struct query *query);
 
+// Counters belong to threads, so a compilation has none of its own.
+bool annotation_can_count(const struct selection *selection);
+
 // Makes the instructions from `annotation->code`.
 void annotation_disassemble(struct annotation *annotation, enum assembly_syntax syntax);
 
@@ -31,5 +34,5 @@ bool annotation_add_profile(struct annotation *annotation, const struct selectio
 // Makes the blocks and edges.
 void annotation_connect(struct annotation *annotation, const indirect_jumps *jumps);
 
-// Whether a note of the recorder starts with a function's name.
-bool annotation_note_is_about(const char *note, const char *function);
+// The function that a note on the source `instructions` is about, which the caller frees, or NULL.
+char *annotation_note_subject(const char *note);

@@ -56,7 +56,7 @@ bool annotations_of_counted(struct annotations *annotations, const struct select
     const struct trace *trace = selection->trace;
     const struct query query = {.kind = KIND_INSTRUCTIONS};
     *annotations = (struct annotations){0};
-    if (!kind_is_recorded(trace, KIND_INSTRUCTIONS))
+    if (!kind_is_recorded(trace, KIND_INSTRUCTIONS) || !annotation_can_count(selection))
         return true;
     for (uint32_t number = 0; number < trace->blocks.count; number++)
         if (function_code_block_name(trace, &trace->blocks.items[number]) &&

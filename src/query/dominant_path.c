@@ -155,10 +155,11 @@ char *dominant_path_advice(const struct annotation *annotation, const struct dom
                                         "on the stack frame",
                                         path->frame_work, path->frame_work == 1 ? "" : "s")
                       : allocate_copy("");
+    bool is_switch = annotation->instructions.items[path->decision].flow == FLOW_INDIRECT_JUMP;
     char *text = allocate_format(
-        "Splitting this path off is worth trying: keep the code up to the test at %s in a small "
-        "inline function, and move the rest to one that is not inlined. That saves the call%s.",
-        place, frame);
+        "Splitting this path off is worth trying: put %s at %s in a small inline function, and the "
+        "rest in one that is not inlined. That saves the call%s.",
+        is_switch ? "a test for its case of the switch" : "the test and early exit", place, frame);
     free(frame);
     free(place);
     return text;

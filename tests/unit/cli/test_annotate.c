@@ -257,20 +257,37 @@ static void samples_are_shares_and_never_counts(void **state) {
     free(bytes.items);
 }
 
+static void a_compilation_has_no_counts_of_its_own(void **state) {
+    (void)state;
+    struct run run = run_start();
+    add_early_exit(&run, "find", 10, 1);
+    builder_row(&run.builder, TABLE_UNITS, trace_unit, .kind = UNIT_COMPILATION, .process = 1,
+                .parent = 1, .state = UNIT_FINISHED, .end = 5 * MS);
+    byte_array bytes = finish(&run);
+    struct outcome outcome = run_on(bytes, "annotate FILE find --unit 2");
+    assert_lacks(outcome.out, "never");
+    assert_contains(outcome.err, "not by compilation");
+    assert_lacks(run_on(bytes, "report FILE --unit 2").out, "Counted");
+    assert_contains(run_on(bytes, "annotate FILE find --unit 1").out, "9 of 10 calls");
+    assert_contains(run_on(bytes, "annotate FILE find --from 2ms").err, "once a second");
+    free(bytes.items);
+}
+
 static void names_globs_and_typos(void **state) {
     (void)state;
     struct run run = run_start();
     add_early_exit(&run, "table::find(int)", 10, 1);
     add_early_exit(&run, "table::find(int)", 20, 1);
     add_early_exit(&run, "other", 30, 1);
-    builder_gap(&run.builder, GAP_NOTE, "instructions", 0, "other: 2 copies are not counted", 1);
-    builder_gap(&run.builder, GAP_NOTE, "instructions", 0, "tiny is refused: too short", 1);
+    builder_gap(&run.builder, GAP_NOTE, "instructions", 0,
+                "other: 2 inlined copies are not counted", 1);
+    builder_gap(&run.builder, GAP_NOTE, "instructions", 0, "tiny(int): not counted: too short", 1);
     byte_array bytes = finish(&run);
     struct outcome outcome = run_on(bytes, "annotate FILE table::find --json");
-    assert_lacks(outcome.err, "2 copies");
+    assert_string_equal(outcome.err, "");
     ASSERT_JSON_FIELDS(outcome.out, "0/count", "20", "11/count", "10");
     outcome = run_on(bytes, "annotate FILE * --json");
-    assert_contains(outcome.err, "2 copies");
+    assert_contains(outcome.err, "2 inlined copies");
     ASSERT_JSON_FIELDS(outcome.out, "0/function", "other", "22/count", "10");
     outcome = run_on(bytes, "annotate FILE helper --json");
     assert_contains(outcome.err, "only inlined");
@@ -314,6 +331,7 @@ int main(void) {
         cmocka_unit_test(a_loop_or_a_throw_is_not_an_exit),
         cmocka_unit_test(an_indirect_jump_has_a_count_for_each_target),
         cmocka_unit_test(samples_are_shares_and_never_counts),
+        cmocka_unit_test(a_compilation_has_no_counts_of_its_own),
         cmocka_unit_test(names_globs_and_typos),
         cmocka_unit_test(any_bytes_can_be_listed),
     };
