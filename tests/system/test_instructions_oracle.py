@@ -34,7 +34,7 @@ def is_case(function):
 
 
 def notes_of(wick):
-    return [note for note in wick.json("info")["notes"] if note.startswith("instructions")]
+    return wick.json("info")["notes"]
 
 
 @pytest.mark.parametrize("options", BUILDS)
@@ -64,7 +64,7 @@ def test_handwritten_code_is_exact_or_refused_by_name(wick, build):
     record(wick, [program], ["case_*", "odd_*"], output)
     refused = compare(wick, program, modules, lambda f: f.symbol.startswith(("case_", "odd_")))
     assert [name for name in refused if name.startswith("case_")] == [], notes_of(wick)
-    assert [name for name in refused if not any(name in note for note in notes_of(wick))] == []
+    assert refused == {note.split(":")[0] for note in notes_of(wick) if ": not counted: " in note}
 
 
 def test_sweep_of_sqlite(wick, build):
