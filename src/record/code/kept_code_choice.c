@@ -5,8 +5,8 @@
 
 enum {
     // perf stores 8 KiB for a sample, and the whole file is to stay under a fiftieth of that.
-    BASE_ALLOWANCE = 32 << 10,
-    BYTES_PER_SAMPLE = 32,
+    BASE_ALLOWANCE = 24 << 10,
+    BYTES_PER_SAMPLE = 24,
     MOST_ALLOWANCE = 4 << 20,
     // For the code of a file, which can also be read from there later.
     LEAST_SAMPLES = 3,

@@ -2,9 +2,11 @@
 //
 // It runs first, then second at the same address, then second again after moving it, with third in
 // its old place. Each calls a C function of its own, so a stack shows whether it is named rightly.
-// Formats: dump; buffered, which reaches the file at exit; map; late-map, written at exit; none.
+// Formats: dump; buffered, which reaches the file at exit; map; late-map, written at exit; none;
+// declared, through wick.h.
 // A jitdump's code has unwind data and no frame pointer, and its frames differ in size.
-// At the end it adds the content of the file $APPEND.
+// At the end it adds the content of the file $APPEND. With $LINGER it then waits for its input to
+// end.
 #include <elf.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -14,6 +16,7 @@
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+#include <wick.h>
 
 #define PUT(...)                                       \
     do {                                               \
@@ -83,6 +86,9 @@ static void compile(uint8_t *code, const char *name, uint32_t line, uint8_t fram
     // push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret
     uint8_t framed[CODE_SIZE] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
     memcpy(code, strcmp(format, "dump") == 0 ? bare : framed, CODE_SIZE);
+    code[CODE_SIZE - 1] = line; // never run: it tells the functions' bytes apart
+    if (strcmp(format, "declared") == 0)
+        wick_code_load(code, CODE_SIZE, name, "/no/such/script.toy", line);
     if (is_dump) {
         put_lines(code, line);
         if (strcmp(format, "dump") == 0)
@@ -104,6 +110,8 @@ static void compile(uint8_t *code, const char *name, uint32_t line, uint8_t fram
 
 static void move(uint8_t *from, uint8_t *to, const char *name, uint32_t line) {
     memcpy(to, from, CODE_SIZE);
+    if (strcmp(format, "declared") == 0)
+        wick_code_load(to, CODE_SIZE, name, "/no/such/script.toy", line);
     if (is_dump) {
         begin_record(1, 48);
         PUT(getpid());
@@ -123,7 +131,7 @@ static void open_file(void) {
     char path[64];
     is_dump = strcmp(format, "dump") == 0 || strcmp(format, "buffered") == 0;
     sprintf(path, is_dump ? "jit-%d.dump" : "/tmp/perf-%d.map", getpid());
-    file = fopen(strcmp(format, "none") == 0 ? "/dev/null" : path, "w+");
+    file = fopen(strstr("none declared", format) ? "/dev/null" : path, "w+");
     if (!is_dump)
         return;
     uint32_t header[10] = {0x4a695444, 1, sizeof header, EM_X86_64, 0, getpid()};
@@ -187,5 +195,7 @@ int main(int count, char **arguments) {
     for (int byte; extra && (byte = fgetc(extra)) != EOF;)
         fputc(byte, file);
     fflush(file);
+    if (getenv("LINGER"))
+        getchar();
     printf(count > 2 ? "done\n" : "%d %lx\n", getpid(), (uintptr_t)code);
 }
