@@ -173,7 +173,7 @@ def test_java(wick, java):  # noqa: F811
 
 def test_max_size_leaves_out_what_has_no_room(wick_with_perf):
     wick_with_perf.record("/usr/bin/python3", "-c", "import asyncio, unittest, email.policy, pdb",
-                          flags=["--only", "cpu", "-F", "5000", "--max-size", "64K"])
+                          flags=["--only", "cpu", "--frequency", "5000", "--max-size", "64K"])
     assert (wick_with_perf.folder / "profile.wick").stat().st_size <= 64 * 1024
     assert wick_with_perf.json("info")["complete"] and stored_functions(wick_with_perf)
 
