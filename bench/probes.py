@@ -58,8 +58,9 @@ def probes(wick: str, folder: Path) -> list[bool]:
     return [
         verdict("probe hits or stacks that wick dropped", missing, 0,
                 f"perf kept {peer_kept:.0%} or more"),
+        verdict("probe hit, CPU in the program / under perf", slowing, 1,
+                f"{own[0]:.1f} us, {peer[0]:.1f} us"),
         verdict("probe hit, CPU with the recorder's / perf's",
                 statistics.median(a[1] / b[1] for a, b in rounds), 1,
-                f"{own[1]:.1f} us, {peer[1]:.1f} us; in the program alone {own[0]:.1f} us, "
-                f"{peer[0]:.1f} us ({slowing:.2f}x)"),
+                f"{own[1]:.1f} us, {peer[1]:.1f} us"),
     ]

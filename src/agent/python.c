@@ -1,6 +1,7 @@
 #include "agent/python.h"
 
 #include "agent/jit_files.h"
+#include "agent/python_depth.h"
 #include "agent/runtime_options.h"
 #include "agent/state.h"
 #include "agent/symbols.h"
@@ -31,7 +32,10 @@ static const char *choose(enum wire_jit_format format, const char *given) {
         format != (minor < FIRST_WITH_JITDUMP ? WIRE_PERF_MAP : WIRE_JITDUMP))
         return given;
     bool is_for_wick = !user_has_chosen();
-    return jit_files_intercept(format, is_for_wick) && is_for_wick ? "1" : given;
+    if (!jit_files_intercept(format, is_for_wick) || !is_for_wick)
+        return given;
+    python_depth_guard();
+    return "1";
 }
 
 const char *python_choose_perf_map(const char *given) {

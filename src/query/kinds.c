@@ -79,9 +79,8 @@ bool kind_is_sampled(const struct selection *selection, const char *kind) {
     if (strcmp(kind, KIND_OFF_CPU) != 0 && !kind_is_of_system(kind))
         return false;
     ARRAY_EACH (gap, trace->gaps)
-        if (gap->type == GAP_NOTE && (!gap->process || selection->processes[gap->process]) &&
-            strcmp(trace_text(trace, gap->source), kind_source(kind)) == 0 &&
-            strstr(trace_text(trace, gap->text), "sampled"))
+        if (gap->type == GAP_SAMPLED && (!gap->process || selection->processes[gap->process]) &&
+            strcmp(trace_text(trace, gap->source), kind_source(kind)) == 0)
             return true;
     return false;
 }

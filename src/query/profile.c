@@ -26,6 +26,9 @@ void profile_add(struct profile *profile, struct profile_entry entry) {
     // These numbers do not fit one key, so each pair is numbered first.
     uint32_t process = context_process(profile->trace, entry.context);
     uint32_t place = number_of(&profile->places, map_pair(process, entry.stack));
+    if (profile->keeps_scopes)
+        place = number_of(&profile->places,
+                          map_pair(~place, profile->trace->contexts.items[entry.context].scope));
     uint64_t texts = map_pair(entry.detail, entry.label);
     uint32_t label = texts ? number_of(&profile->labels, texts) : 0;
     if (entry.waker)
@@ -51,6 +54,10 @@ static bool weigh(struct profile *profile, const struct selection *selection,
     return weigh_events(profile, selection, query, error);
 }
 
+static bool has_script_calls(const struct trace *trace) {
+    return kind_is_recorded(trace, KIND_CALLS) && kind_is_recorded(trace, KIND_WALL);
+}
+
 bool profile_make(struct profile *profile, const struct selection *selection,
                   const struct query *query, struct error *error) {
     const char *kind = query_kind(query);
@@ -67,6 +74,7 @@ bool profile_make(struct profile *profile, const struct selection *selection,
             query->frames == FRAMES_OF_KIND ? is_of_scopes : query->frames == FRAMES_SCOPES,
         .weighs_count = query->weight == WEIGHT_COUNT,
     };
+    profile->keeps_scopes = !profile->has_scope_frames && has_script_calls(selection->trace);
     bool made =
         kind_check(selection->trace, kind, error) && weigh(profile, selection, query, error);
     if (profile->weighs_count)

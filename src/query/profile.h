@@ -38,6 +38,7 @@ struct profile {
     const char *kind;
     const char *source; // the source that the data came from
     bool is_memory, has_scope_frames, has_latencies, is_sampled;
+    bool keeps_scopes; // they are a script's calls, so entries of different ones stay apart
     struct idle_time idle;
     bool weighs_count;  // each value is its count
     uint64_t peak_time; // for the kind `peak`

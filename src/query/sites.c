@@ -105,6 +105,18 @@ static uint32_t outside_constructor(const struct trace *trace, uint32_t site, tr
     return site;
 }
 
+// An interpreter without source lines says less than the script's function that it was running.
+static uint32_t outside_interpreter(const struct profile *profile, uint32_t site,
+                                    uint32_t context) {
+    const struct trace *trace = profile->trace;
+    const struct trace_frame *frame = &trace->frames.items[site];
+    uint32_t scope = trace->contexts.items[context].scope;
+    if (!profile->keeps_scopes || !scope || frame->file || is_final_marker(trace, frame))
+        return site;
+    uint32_t call = trace->frames_of[trace->stacks.items[scope].location].first;
+    return trace->frames.items[call].file ? call : site;
+}
+
 static struct site describe(const struct profile *profile, uint32_t number,
                             const struct profile_entry *entry) {
     const struct trace *trace = profile->trace;
@@ -154,6 +166,7 @@ static void sum_by_frame(struct sites *sites, const struct profile *profile) {
     ARRAY_EACH (entry, profile->entries) {
         uint32_t frame =
             outside_constructor(trace, site_of_stack(&finder, entry->stack), entry->label);
+        frame = outside_interpreter(profile, frame, entry->context);
         uint64_t number = has_wakers ? 0 : map_get(&numbers, map_pair(frame, entry->label));
         if (!number || sites->rows.items[number - 1].detail != trace_text(trace, entry->detail)) {
             ARRAY_PUSH(sites->rows, describe(profile, frame, entry));

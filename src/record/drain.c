@@ -141,8 +141,11 @@ static double run_round(struct drain *drain) {
         naming_exchange(recording->modules.naming, recording->writer, false);
         drain->next_naming = now + NAMING_INTERVAL;
     }
-    if (now >= drain->next_flush)
+    if (now >= drain->next_flush) {
         flush(drain, false);
+        if (!drain->has_ended && !trace_writer_mark_time(recording->writer, drain->error))
+            stop(drain, DRAIN_WRITE_FAILED);
+    }
     return fullness;
 }
 

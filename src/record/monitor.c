@@ -1,10 +1,9 @@
 #include "record/monitor.h"
 
+#include "record/proc_files.h"
 #include "record/processes.h"
 #include "record/stacks.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,28 +16,18 @@ enum {
     CLOCK_USER_TICKS = 1,
 };
 
-static int open_entry(uint32_t tid, const char *name) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%u/%s", tid, name);
-    return open(path, O_RDONLY | O_CLOEXEC);
-}
-
 void monitor_read_command(struct process *process, uint32_t tid) {
-    char arguments[WIRE_MAX_COMMAND];
-    int file = open_entry(tid, "cmdline");
-    ssize_t size = file < 0 ? 0 : read(file, arguments, sizeof arguments);
-    if (size > 0)
-        process_set_command(process, arguments, (size_t)size);
-    close(file);
+    char arguments[WIRE_MAX_COMMAND + 1];
+    size_t size = proc_read(tid, "cmdline", arguments, sizeof arguments);
+    if (size)
+        process_set_command(process, arguments, size);
 }
 
 void monitor_read_name(struct thread *thread) {
     char name[64];
-    int file = open_entry(thread->row.tid, "comm");
-    ssize_t size = file < 0 ? 0 : read(file, name, sizeof name);
-    if (size > 0)
-        thread_set_name(thread, name, (size_t)size - 1); // less the line break
-    close(file);
+    size_t size = proc_read(thread->row.tid, "comm", name, sizeof name);
+    if (size)
+        thread_set_name(thread, name, size - 1); // less the line break
 }
 
 static void look_at_pages(struct process_watch *watch, uint64_t start, size_t count) {
@@ -61,7 +50,7 @@ static void look_at_pages(struct process_watch *watch, uint64_t start, size_t co
 static void look_at_discarded(struct process *process) {
     struct process_watch *watch = &process->watch;
     if (watch->pagemap < 0)
-        watch->pagemap = open_entry(process->row.pid, "pagemap");
+        watch->pagemap = proc_open(process->row.pid, "pagemap");
     if (watch->pagemap < 0)
         return;
     size_t spent = 0;
@@ -100,7 +89,7 @@ static void record_refilled(struct process *process) {
 static void record_resident(struct process *process) {
     struct process_watch *watch = &process->watch;
     if (watch->statm < 0)
-        watch->statm = open_entry(process->row.pid, "statm");
+        watch->statm = proc_open(process->row.pid, "statm");
     char text[128] = "", *second;
     if (watch->statm < 0 || pread(watch->statm, text, sizeof text - 1, 0) <= 0 ||
         !strtoull(text, &second, 10))

@@ -75,11 +75,15 @@ static void clear_survival(struct survival *survival) {
     *survival = (struct survival){0};
 }
 
-static void release_memory(struct process *process, bool abandon) {
+// Apart from the memory, since a killed process may have lived long after its last record.
+static void end_activities(struct process *process) {
     ARRAY_EACH (thread, process->threads)
         activity_abandon(*thread, process->unit.end);
     activity_abandon_tasks(process);
     open_units_clear(process);
+}
+
+static void release_memory(struct process *process, bool abandon) {
     MAP_EACH (entry, process->regions)
         region_destroy((struct region *)entry->value, NULL);
     map_clear(&process->regions);
@@ -124,6 +128,7 @@ void process_destroy(struct process *process, enum trace_unit_state state) {
         trace_writer_row(process->recording->writer, TABLE_UNITS, &process->unit);
     process_write_gaps(process);
     instruction_counts_close(process);
+    end_activities(process);
     release_memory(process, false);
     ARRAY_EACH (thread, process->threads) {
         free((*thread)->moving.items);

@@ -1,7 +1,7 @@
 #include "record/process_tree.h"
 
 #include "base/array.h"
-#include "base/text.h"
+#include "record/proc_files.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -25,8 +25,8 @@ static void list_threads(struct tree_thread process, thread_list *threads) {
 
 static void list_children(struct tree_thread thread, thread_list *processes) {
     char path[64], *word = NULL;
-    snprintf(path, sizeof path, "/proc/%u/task/%u/children", thread.pid, thread.tid);
-    FILE *file = fopen(path, "re");
+    snprintf(path, sizeof path, "task/%u/children", thread.tid);
+    FILE *file = proc_open_stream(thread.pid, path);
     if (!file)
         return;
     for (size_t room = 0; getdelim(&word, &room, ' ', file) > 0;) {
@@ -56,19 +56,7 @@ void process_tree_walk(uint32_t root, void (*visit)(void *context, struct tree_t
 }
 
 bool process_tree_status(uint32_t pid, const char *field, uint32_t *number) {
-    char path[64], *line = NULL;
-    snprintf(path, sizeof path, "/proc/%u/status", pid);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return false;
-    bool is_found = false;
-    for (size_t room = 0; !is_found && getline(&line, &room, file) > 0;)
-        is_found = text_starts_with(line, field) && line[strlen(field)] == ':';
-    if (is_found)
-        *number = (uint32_t)strtoul(line + strlen(field) + 1, NULL, 10);
-    free(line);
-    fclose(file);
-    return is_found;
+    return proc_read_field(pid, "status", field, 10, number);
 }
 
 bool process_tree_is_alive(uint32_t tid) {
@@ -76,16 +64,11 @@ bool process_tree_is_alive(uint32_t tid) {
 }
 
 bool process_tree_is_yet_to_run(uint32_t tid) {
-    char path[64], counts[64] = "";
-    snprintf(path, sizeof path, "/proc/%u/schedstat", tid);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return false;
-    bool is_read = fgets(counts, sizeof counts, file);
-    fclose(file);
+    char counts[64];
+    proc_read(tid, "schedstat", counts, sizeof counts);
     // A kernel that keeps no such counts shows zeros for all, so the switches must agree.
     uint32_t waits = 1, preemptions = 1;
-    return is_read && strcmp(counts, "0 0 0\n") == 0 &&
+    return strcmp(counts, "0 0 0\n") == 0 &&
            process_tree_status(tid, "voluntary_ctxt_switches", &waits) &&
            process_tree_status(tid, "nonvoluntary_ctxt_switches", &preemptions) && !waits &&
            !preemptions;

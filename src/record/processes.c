@@ -1,13 +1,19 @@
 #include "record/processes.h"
 
 #include "record/agent/link.h"
+#include "record/perf/perf.h"
 #include "record/watchers.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/epoll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum {
+    LONGEST_UNSEEN_LIFE_NS = 50 * 1000 * 1000, // a little more than the recorder sleeps
+};
 
 static struct pollfd poll_of(const struct pid_entry *entry) {
     return (struct pollfd){.fd = entry->descriptor, .events = POLLIN};
@@ -92,10 +98,38 @@ static void forget(struct pid_entry *entry, bool has_ended) {
     free(entry);
 }
 
+static bool has_open_activity(const struct process *process) {
+    ARRAY_EACH (thread, process->threads)
+        if ((*thread)->activities.stack.count)
+            return true;
+    return false;
+}
+
+// A killed process does not say when its scopes end. Where perf does not either, they end when its
+// death wakes the recorder, unless that comes so late that the recorder must have been held up.
+static void time_death(struct recording *recording, struct pid_entry *entry) {
+    struct process *process = entry->process;
+    if (!process || recording->perf->tracker.descriptors.count)
+        return;
+    if (!entry->dead_in && !entry->wakes_recorder && has_open_activity(process)) {
+        entry->wakes_recorder = true;
+        epoll_ctl(recording->perf->wakeups, EPOLL_CTL_ADD, entry->descriptor,
+                  &(struct epoll_event){.events = EPOLLIN});
+    }
+    if (!entry->dead_in || !entry->wakes_recorder)
+        return;
+    entry->wakes_recorder = false;
+    epoll_ctl(recording->perf->wakeups, EPOLL_CTL_DEL, entry->descriptor, NULL);
+    uint64_t latest = process->unit.end + LONGEST_UNSEEN_LIFE_NS;
+    if (has_open_activity(process))
+        process_seen_at(process, latest < recording->merged_time ? latest : recording->merged_time);
+}
+
 void processes_retire(struct recording *recording) {
     ARRAY(uint32_t) retired = {0};
     MAP_EACH (item, recording->pids) {
         struct pid_entry *entry = (struct pid_entry *)item->value;
+        time_death(recording, entry);
         if (!entry->dead_in && entry->process)
             process_seen_at(entry->process, recording->merged_time);
         // Its last records may be stamped after the clock reading of the round that saw it dead.

@@ -8,6 +8,7 @@ struct pid_entry {
     int descriptor;   // readable once the pid is dead; -1 where the kernel gives none
     uint64_t dead_in; // the round in which that was noticed, or zero
     bool was_killed;
+    bool wakes_recorder;     // when it dies
     struct process *process; // NULL until the merge reaches its start
 };
 

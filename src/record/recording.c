@@ -178,11 +178,20 @@ void recording_describe(struct recording *recording) {
     }
 }
 
-void recording_remark(struct recording *recording, unsigned source, const char *text) {
-    struct trace_gap row = {.type = GAP_NOTE,
+static void write_note(struct recording *recording, enum trace_gap_type type, unsigned source,
+                       const char *text) {
+    struct trace_gap row = {.type = type,
                             .source = source_name(recording, source),
                             .text = trace_writer_string(recording->writer, text)};
     trace_writer_row(recording->writer, TABLE_GAPS, &row);
+}
+
+void recording_remark(struct recording *recording, unsigned source, const char *text) {
+    write_note(recording, GAP_NOTE, source, text);
+}
+
+void recording_mark_sampled(struct recording *recording, unsigned source, const char *text) {
+    write_note(recording, GAP_SAMPLED, source, text);
 }
 
 void recording_note(struct recording *recording, unsigned source, const char *format, ...) {

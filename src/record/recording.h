@@ -99,6 +99,9 @@ void recording_say_runtime_options(struct recording *recording);
 // A note for those who read that source's data, which is not worth a line after every recording.
 void recording_remark(struct recording *recording, unsigned source, const char *text);
 
+// The same, and every view of the source then says that it is sampled.
+void recording_mark_sampled(struct recording *recording, unsigned source, const char *text);
+
 // Adds to a count of what is missing, and sets `*count` back to zero.
 void recording_gap(struct recording *recording, enum trace_gap_type type, unsigned source,
                    uint32_t process, uint64_t *count);

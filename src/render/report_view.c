@@ -237,11 +237,17 @@ void report_print(const struct terminal *terminal, const struct findings *findin
         print_section(terminal, "CPU time", "", &findings->cpu,
                       findings->phases.rows.count ? MINOR_ROWS : cpu_rows(findings));
     system_print(terminal, findings, findings->phases.rows.count || findings->runtime.rows.count);
-    if (findings->has_memory && findings->account == ACCOUNT_PROCESS)
-        print_memory(terminal, findings);
+    // Phases and several kinds that were asked for leave room only for the peak.
+    bool is_full = findings->phases.rows.count && system_has_many_kinds(findings);
+    if (findings->has_memory && findings->account == ACCOUNT_PROCESS) {
+        if (is_full)
+            print_peak(terminal, peak_title(findings), &findings->peak, 1);
+        else
+            print_memory(terminal, findings);
+    }
     if (findings->process_peak.sites.rows.count)
         print_peak(terminal, "Peak heap and mappings", &findings->process_peak, MINOR_ROWS);
-    if (!findings->units.compilations && findings->units.rows.count > 1)
+    if (!is_full && !findings->units.compilations && findings->units.rows.count > 1)
         print_units(terminal, findings);
     report_print_advice(terminal, findings);
 }

@@ -133,11 +133,12 @@ static void print_names(const struct terminal *terminal, const char *title, stru
         terminal_title(terminal, title, allocate_copy(name_list_finish(names).text));
 }
 
-static void print_others(const struct terminal *terminal, const struct system_findings *findings) {
+static void print_others(const struct terminal *terminal, const struct system_findings *findings,
+                         bool is_crowded) {
     size_t sections = 0, empty = 0, shown = 0;
     ARRAY_EACH (other, findings->others)
         sections += other->sites.rows.count > 0;
-    size_t rows = KIND_ROWS;
+    size_t rows = is_crowded && sections > FEW_KINDS ? 1 : KIND_ROWS;
     while (rows > 1 && sections * (rows + 2) > LINES_FOR_KINDS)
         rows--;
     struct name_list empty_names = {0}, more_names = {0};
@@ -162,10 +163,14 @@ bool system_has_rows(const struct findings *findings) {
     return is_notable(findings, findings->system.waits.sites.total);
 }
 
+bool system_has_many_kinds(const struct findings *findings) {
+    return findings->system.others.count > FEW_KINDS;
+}
+
 void system_print(const struct terminal *terminal, const struct findings *findings,
                   bool is_crowded) {
-    print_waits(terminal, findings, is_crowded || findings->system.others.count > FEW_KINDS);
-    print_others(terminal, &findings->system);
+    print_waits(terminal, findings, is_crowded || system_has_many_kinds(findings));
+    print_others(terminal, &findings->system, is_crowded);
 }
 
 static void finding_json(struct json *json, const struct kind_finding *finding, size_t limit) {

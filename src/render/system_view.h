@@ -12,6 +12,7 @@ void system_print(const struct terminal *terminal, const struct findings *findin
 
 // Whether it prints any rows, for which the other sections make room.
 bool system_has_rows(const struct findings *findings);
+bool system_has_many_kinds(const struct findings *findings);
 
 // Writes the fields off_cpu, threads and other_kinds, with at most `limit` sites for each kind.
 void system_json(struct json *json, const struct findings *findings, size_t limit);

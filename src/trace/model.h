@@ -193,6 +193,7 @@ enum trace_gap_type {
     GAP_UNMATCHED_FREE = 3, // frees of blocks that were not seen being allocated
     GAP_MISSED_FREE = 4,    // blocks found to be gone only when their address was used again
     GAP_MISUSE = 5,         // calls of wick.h that made no sense, described by `text`
+    GAP_SAMPLED = 6,        // a note that the source's figures are estimates
 };
 
 // Something that the recording lacks. Counts add up over rows.

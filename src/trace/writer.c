@@ -322,6 +322,14 @@ bool trace_writer_flush(struct trace_writer *writer, uint64_t now, struct error 
     return report(writer, error);
 }
 
+bool trace_writer_mark_time(struct trace_writer *writer, struct error *error) {
+    uint64_t now = writer->flushed_time;
+    write_block(writer,
+                (struct block_header){.table = TABLE_STRINGS, .first_time = now, .last_time = now},
+                &(byte_array){0});
+    return report(writer, error);
+}
+
 bool trace_writer_checkpoint(struct trace_writer *writer, uint64_t now,
                              const struct trace_holding *holdings, size_t count,
                              struct error *error) {

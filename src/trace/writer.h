@@ -59,6 +59,9 @@ uint64_t trace_writer_expected_size(const struct trace_writer *writer);
 // `now` is the time up to which the file is then whole.
 bool trace_writer_flush(struct trace_writer *writer, uint64_t now, struct error *error);
 
+// Makes the file last until the latest flush, even if nothing has happened lately.
+bool trace_writer_mark_time(struct trace_writer *writer, struct error *error);
+
 // Flushes, and marks the file as complete.
 bool trace_writer_finish(struct trace_writer *writer, uint64_t now, struct error *error);
 

@@ -185,3 +185,13 @@ def test_a_program_without_calls_says_why(wick):
 def test_nothing_is_switched_on_unasked(wick):
     assert "scopes" not in wick.record(*command(wick.folder, "fibers.py")).stderr
     assert "calls" not in wick.json("info")["sources"]
+
+
+def test_sites_are_the_scripts_functions(wick):
+    script = "import time\ndef long(): time.sleep(0.4)\ndef short(): time.sleep(0.1)\n" \
+             "long(); short()"
+    wick.record(command(wick.folder, "calls.py")[0], "-Sc", script, flags=CALLS)
+    sleeps = [row for row in wick.json("top", "--of", "off-cpu") if row["label"] == "sleep"]
+    if sleeps[0]["file"].endswith(".c"):
+        pytest.skip("the interpreter has its debug symbols here")
+    assert [(row["function"], row["line"]) for row in sleeps[:2]] == [("long", 2), ("short", 3)]

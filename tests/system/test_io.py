@@ -67,7 +67,7 @@ def test_a_static_program_gets_no_wrong_name(wick_tracing, build):
     unnamed = [label for label in found if label == "[unknown]" or "..." in label]
     assert all(found[label] == NAMES[label] for label in found if label not in unnamed)
     assert sum(size for size, _ in found.values()) == sum(size for size, _ in NAMES.values())
-    assert found["given"] and bool(unnamed) == ("lack a whole name" in wick_tracing.gaps())
+    assert found["given"] and bool(unnamed) == ("a whole name" in wick_tracing.gaps())
 
 
 def test_threads_and_processes_that_reuse_descriptors(wick_tracing, build):
@@ -161,3 +161,9 @@ while time.sleep(0.01) is None:
         rows = wick_tracing.json("top", "--of", kind)
         assert rows and all(row["label"].endswith(label) and row["value"] == size * row["count"]
                             for row in rows)
+
+
+def test_loading_the_agent_is_not_the_programs_io(naming):
+    naming.record("true", flags=["--with", "io"])
+    files = {row["label"].rsplit("/", 1)[-1] for row in naming.json("top", "--of", "disk")}
+    assert "libc.so.6" in files and not [name for name in files if re.search("wick|Zydis", name)]

@@ -137,3 +137,18 @@ def test_older_python_gets_no_option(wick):
 
 def test_doctor_has_a_row(wick):
     assert "perf maps and jitdump" in wick.run("doctor").stdout
+
+
+DEEP = """
+import sys
+sys.setrecursionlimit(10 ** 6)
+def down(levels): return down(levels - 1) + 1 if levels else 0
+def hoard(): return bytearray(7654320)
+print(down(100000), len(hoard()))
+"""
+
+
+def test_python_recurses_as_deep_as_without_wick(wick, python):
+    done = wick.record(python, "-c", DEEP)
+    assert done.stdout == "100000 7654320\n" and "count as their callers" in done.stderr
+    assert wick.under("hoard", "--of", "alloc") >= 7654320

@@ -68,3 +68,13 @@ def test_postgresql_queries(wick_probing, folder):
     counts = ["--of", "probe:query__start", "--weight", "count"]
     assert wick_probing.under("PostgresMain", *counts) == 21
     assert "1 hit left out, with no end" in errors
+
+
+def test_a_report_of_everything_fits_a_screen(wick_probing):
+    require(wick_probing, PYTHON, "gc__start")
+    flags = ["--with", "io,calls,faults,cross-calls", "--probe", "usdt:python:gc__start..gc__done"]
+    script = "import socket, subprocess; subprocess.check_output(['echo']); " \
+             "a, b = socket.socketpair(); a.send(b'x')"
+    wick_probing.record(PYTHON, "-c", script, flags=flags)
+    report = wick_probing.run("report").stdout
+    assert "Network I/O" in report and len(report.splitlines()) <= 52

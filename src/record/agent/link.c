@@ -45,6 +45,13 @@ static void count_lost(struct link *link) {
     recording_gap(link->recording, GAP_LOST, 0, link->process ? link->process->row.id : 0, &fresh);
 }
 
+static const char *advice_on_waits(const struct recording *recording) {
+    if (!recording->heap_category)
+        return "";
+    return recording->options->sources & SOURCE_CALLS ? "; --only calls leaves out the allocations"
+                                                      : "; --only scopes costs far less";
+}
+
 // Waits lengthen whatever scope is open, so they matter once they are a visible part of its time.
 static void note_waits(const struct link *link) {
     const struct process *process = link->process;
@@ -54,7 +61,7 @@ static void note_waits(const struct link *link) {
         recording_note(link->recording, SOURCE_SCOPES,
                        "wall times include at least %s that process %u waited for the recorder%s",
                        quantity_format(waited, QUANTITY_NANOSECONDS).text, link->pid,
-                       link->recording->heap_category ? "; --only scopes costs far less" : "");
+                       advice_on_waits(link->recording));
 }
 
 void link_hand_over_jit_files(struct link *link) {

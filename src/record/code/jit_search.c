@@ -1,6 +1,7 @@
 #include "record/code/jit_search.h"
 
 #include "record/code/mapped_files.h"
+#include "record/proc_files.h"
 #include "record/process_tree.h"
 
 #include <fcntl.h>
@@ -15,21 +16,10 @@ enum {
     FIELDS_BEFORE_START_TIME = 19, // in /proc/PID/stat, after the name
 };
 
-static bool read_text(uint32_t pid, const char *name, char *text, size_t room) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%u/%s", pid, name);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? 0 : read(file, text, room - 1);
-    text[size > 0 ? size : 0] = '\0';
-    if (file >= 0)
-        close(file);
-    return size > 0;
-}
-
 static void read_start(struct jit_search *search) {
     char text[1024];
     const char *field =
-        read_text(search->pid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+        proc_read(search->pid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
     for (int skipped = 0; field && skipped <= FIELDS_BEFORE_START_TIME; skipped++)
         field = strchr(field + 1, ' ');
     struct timespec uptime;
@@ -43,7 +33,7 @@ static void read_start(struct jit_search *search) {
 static void read_inner_pid(struct jit_search *search) {
     char text[8192];
     char *line =
-        read_text(search->pid, "status", text, sizeof text) ? strstr(text, "\nNSpid:") : NULL;
+        proc_read(search->pid, "status", text, sizeof text) ? strstr(text, "\nNSpid:") : NULL;
     char *end = line ? strchr(line + 1, '\n') : NULL;
     const char *last = end ? memrchr(line, '\t', (size_t)(end - line)) : NULL;
     if (last)

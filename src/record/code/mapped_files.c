@@ -1,6 +1,7 @@
 #include "record/code/mapped_files.h"
 
 #include "base/text.h"
+#include "record/proc_files.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -34,9 +35,8 @@ static bool parse_line(char *line, struct mapped_file *file) {
 }
 
 bool mapped_files_list(uint32_t tid, mapped_file_array *files) {
-    char path[64], *line = NULL;
-    snprintf(path, sizeof path, "/proc/%u/maps", tid);
-    FILE *maps = fopen(path, "re");
+    char *line = NULL;
+    FILE *maps = proc_open_stream(tid, "maps");
     if (!maps)
         return false;
     struct mapped_file file;
@@ -139,11 +139,10 @@ static struct module *module_from_memory(struct recording *recording, uint32_t t
     uint64_t key = hash_mix(hash_mix(file->device) ^ file->inode);
     if (modules_find(modules, key) || map_get(&modules->not_elf, key))
         return modules_find(modules, key);
-    char *path = allocate_copy(file->path), *mark = strstr(path, DELETED), link[64];
+    char *path = allocate_copy(file->path), *mark = strstr(path, DELETED);
     if (mark)
         *mark = '\0';
-    snprintf(link, sizeof link, "/proc/%u/mem", tid);
-    int memory = open(link, O_RDONLY | O_CLOEXEC);
+    int memory = proc_open(tid, "mem");
     int copy = memory < 0 ? -1 : copy_from_memory(memory, tid, file);
     struct module *module = copy < 0 ? NULL : modules_add_as(modules, copy, key, path);
     if (module)

@@ -1,7 +1,7 @@
 #include "record/kernel/cross_calls.h"
 
-#include "record/agent/taps.h"
 #include "record/kernel/counted_events.h"
+#include "record/kernel/taps.h"
 #include "symbols/kernel_symbols.h"
 
 enum {

@@ -1,9 +1,10 @@
 #include "record/kernel/io.h"
 
-#include "record/agent/taps.h"
+#include "base/text.h"
 #include "record/kernel/io_effects.h"
 #include "record/kernel/io_libc.h"
 #include "record/kernel/io_rows.h"
+#include "record/kernel/taps.h"
 
 #include <netinet/in.h>
 
@@ -48,11 +49,16 @@ static void drop_requests(struct io *io) {
     map_clear(&io->requests);
 }
 
-// The agent makes its system calls itself, without libc.
-static bool is_agents(const struct perf_sample *sample) {
+// The agent makes its system calls itself, without libc. The loader reads it, and its library.
+static bool is_agents(const struct io_request *request, const struct perf_sample *sample) {
     const struct code_range *range =
         address_space_find(&sample->thread->process->code, sample->copy.registers.values[CFI_RIP]);
-    return range && range->module && range->module->is_agent;
+    if (!range || !range->module)
+        return false;
+    if (!range->module->is_loader || !request->file || !request->file->name.text)
+        return range->module->is_agent;
+    const char *name = basename(request->file->name.text);
+    return text_starts_with(name, "libwick-agent.so") || text_starts_with(name, "libZydis.so");
 }
 
 static void take_stack(struct io_request *request, const struct perf_sample *sample) {
@@ -81,10 +87,10 @@ static void on_enter(struct perf_listener *listener, const struct perf_sample *s
     tracepoint_copy(tap->fields[1], sample, request->arguments, sizeof request->arguments);
     request->pid = sample->thread->process->row.pid;
     request->start = sample->time;
-    request->is_agents = is_agents(sample);
     if (io_call_is_recorded(request->call) && !request->has_stack)
         take_stack(request, sample);
     io_effects_begin(&io_of(tap)->files, request);
+    request->is_agents = is_agents(request, sample);
 }
 
 static void on_return(struct perf_listener *listener, const struct perf_sample *sample) {
@@ -252,9 +258,9 @@ static void close_io(void *state) {
     flush(io);
     if (io->files.unnamed_calls)
         recording_note(io->files.recording, SOURCE_IO,
-                       "%llu I/O calls lack a whole name: their descriptors were closed before "
-                       "wick could ask for it",
-                       (unsigned long long)io->files.unnamed_calls);
+                       "%llu I/O %s a whole name: the descriptor was closed before wick could ask",
+                       (unsigned long long)io->files.unnamed_calls,
+                       io->files.unnamed_calls == 1 ? "call lacks" : "calls lack");
     taps_close(&io->taps);
     if (io->has_uprobes)
         uprobe_group_close(&io->uprobes);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "record/proc_files.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -161,17 +162,10 @@ static void look_up_socket(uint32_t pid, int descriptor, struct io_name *name) {
 }
 
 bool io_closes_on_exec(uint32_t pid, int descriptor) {
-    char path[64], line[128];
-    snprintf(path, sizeof path, "/proc/%u/fdinfo/%d", pid, descriptor);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return true;
-    unsigned long flags = 0;
-    while (fgets(line, sizeof line, file))
-        if (text_starts_with(line, "flags:"))
-            flags = strtoul(line + strlen("flags:"), NULL, 8);
-    fclose(file);
-    return flags & O_CLOEXEC;
+    char entry[32];
+    snprintf(entry, sizeof entry, "fdinfo/%d", descriptor);
+    uint32_t flags;
+    return !proc_read_field(pid, entry, "flags", 8, &flags) || flags & O_CLOEXEC;
 }
 
 static void describe_link(const char *link, char *target, struct io_name *name) {

@@ -41,7 +41,7 @@ void ledger_destroy(struct ledger *ledger, bool abandon) {
     free(ledger->classes.items);
     free(ledger->unused.items);
     map_clear(&ledger->by_hash);
-    *ledger = (struct ledger){0};
+    *ledger = (struct ledger){.changes = ledger->changes};
 }
 
 void ledger_list_holdings(const struct ledger *ledger, holding_array *holdings) {

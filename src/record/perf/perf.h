@@ -57,7 +57,7 @@ struct perf {
     ARRAY(struct perf_rings *) rings;
     ARRAY(struct perf_listener *) listeners;
     struct map listeners_by_id;
-    int wakeups; // readable when a ring is filling up
+    int wakeups; // readable when a ring is filling up, or at a death that is to be timed
 
     // While attaching, events have no ring, so that nothing overflows before the recording starts.
     bool is_attaching;

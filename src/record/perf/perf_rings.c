@@ -12,6 +12,7 @@
 enum {
     SMALLEST_RING = 64 << 10,
     ALL_RINGS = 128 << 20, // of one source
+    RELEASES_PER_LAP = 64,
 };
 
 int perf_open_event(struct perf_event_attr attributes, pid_t pid, int cpu) {
@@ -43,14 +44,21 @@ static void find_next_stamp(struct perf_ring *ring) {
         record ? record_clock_stamp(clock, perf_record_time(clock, record)) : STREAM_EMPTY;
 }
 
+static void release_room(struct perf_ring *ring) {
+    ring->released = ring->tail;
+    __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
 static void play(struct stream *stream, uint64_t last_stamp) {
     (void)last_stamp;
     struct perf_ring *ring = (struct perf_ring *)stream;
     const struct perf_event_header *record = peek(ring);
     perf_records_play(ring, record);
     ring->tail += record->size;
-    __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
     find_next_stamp(ring);
+    // The tail shares a cache line with the head, so each store to it stalls the program.
+    if (ring->tail - ring->released >= ring->rings->size / RELEASES_PER_LAP)
+        release_room(ring);
 }
 
 static void unmap(struct perf_rings *rings) {
@@ -138,6 +146,6 @@ void perf_rings_skim(struct perf_rings *rings,
         for (const struct perf_event_header *record; (record = peek(ring));
              ring->tail += record->size)
             read(context, record);
-        __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+        release_room(ring);
     }
 }

@@ -9,6 +9,7 @@ struct perf_ring {
     int cpu, descriptor;
     struct perf_event_mmap_page *control;
     uint64_t head, tail;
+    uint64_t released; // the tail that the kernel knows of
     struct twin_memory twin;
 };
 

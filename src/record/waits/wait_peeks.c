@@ -1,11 +1,10 @@
 #include "record/waits/wait_peeks.h"
 
 #include "base/text.h"
+#include "record/proc_files.h"
 #include "record/stacks.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -44,14 +43,7 @@ void wait_peeks_sweep(struct wait_peeks *peeks, struct wait_threads *threads,
 
 // A descriptor kept for each thread would be quicker, but there may be more threads than those.
 static bool read_entry(uint32_t pid, uint32_t tid, const char *name, char text[TEXT_SIZE]) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%u/task/%u/%s", pid, tid, name);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? -1 : read(file, text, TEXT_SIZE - 1);
-    if (file >= 0)
-        close(file);
-    text[size > 0 ? size : 0] = '\0';
-    return size > 0;
+    return proc_read_thread(pid, tid, name, text, TEXT_SIZE);
 }
 
 static bool read_counters(uint32_t pid, uint32_t tid, struct wait_counters *counters) {

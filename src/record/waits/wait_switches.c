@@ -1,11 +1,10 @@
 #include "record/waits/wait_switches.h"
 
+#include "record/perf/close_later.h"
 #include "record/perf/perf_rings.h"
 #include "record/stacks.h"
 
-#include <pthread.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 enum {
     TIMES_RING = 2 << 20,
@@ -50,6 +49,7 @@ static void on_switch(struct perf_listener *listener, const struct perf_sample *
         waiter->wait.site = waiter->switches.site;
         if (waiter->is_preempted && waiter->wait.site.cause)
             waiter->wait.site.cause = WAIT_PREEMPTED;
+        wait_paths_prepare(&switches->threads->rows.paths, waiter->wait.site.cause);
         switches->allowance--;
     } else if (waiter->is_waiting) {
         use_sighting(waiter, sample->time);
@@ -159,22 +159,12 @@ bool wait_switches_open(struct wait_switches *switches, struct wait_threads *thr
     return true;
 }
 
-static void *close_keeper(void *descriptor) {
-    close((int)(intptr_t)descriptor);
-    return NULL;
-}
-
-// Closing a tracepoint's last event sleeps for tens of milliseconds. The keeper is there to be that
-// last one, so that the file can be finished meanwhile.
+// Closing a tracepoint's last event sleeps for tens of milliseconds, and the keeper is that last
+// one.
 void wait_switches_clear(struct wait_switches *switches) {
     tracepoint_clear(&switches->waking);
-    if (!switches->has_wakers)
-        return;
-    pthread_t closer;
-    if (pthread_create(&closer, NULL, close_keeper, (void *)(intptr_t)switches->keeper) == 0)
-        pthread_detach(closer);
-    else
-        close(switches->keeper);
+    if (switches->has_wakers)
+        close_later(switches->keeper);
 }
 
 // A change of period would not reach the events that threads have inherited, as these calls do.

@@ -29,7 +29,7 @@ struct waiter *wait_threads_get(struct wait_threads *threads, struct process *pr
 
 void wait_threads_note_sampling(struct wait_threads *threads, const char *text) {
     if (!threads->is_sampled)
-        recording_remark(threads->rows.recording, SOURCE_OFF_CPU, text);
+        recording_mark_sampled(threads->rows.recording, SOURCE_OFF_CPU, text);
     threads->is_sampled = true;
 }
 

@@ -181,7 +181,7 @@ static void wall_time_is_on_and_off_the_cpu(void **state) {
 static void sampled_waits_are_marked(void **state) {
     (void)state;
     struct run run = pool_run(0);
-    builder_gap(&run.builder, GAP_NOTE, "off-cpu", 0, "waits are sampled from /proc", 0);
+    builder_gap(&run.builder, GAP_SAMPLED, "off-cpu", 0, "waits come from /proc", 0);
     byte_array file = finish(&run);
     assert_contains(run_on(file, "top FILE --of off-cpu").out, "Off-CPU time (sampled)");
     assert_contains(run_on(file, "hist FILE --of off-cpu").out, "Off-CPU time (sampled)");

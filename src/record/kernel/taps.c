@@ -1,4 +1,4 @@
-#include "record/agent/taps.h"
+#include "record/kernel/taps.h"
 
 static void destroy(struct taps *taps, struct tap *tap) {
     if (taps->recording->perf)
