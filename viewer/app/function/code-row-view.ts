@@ -19,9 +19,9 @@ function costCell(code: Code, index: number): HTMLElement {
 }
 
 function remarkOf(code: Code, index: number): string {
-  const { flow, weight, callee_weight, is_padding } = code.answer.instructions[index];
-  if (is_padding) return "padding";
-  if (callee_weight) return `${code.weightText(callee_weight)} in the callee`;
+  const { flow, weight, callee_weight } = code.answer.instructions[index];
+  const beneath = flow === "call" ? "the callee" : "the kernel or a handler";
+  if (callee_weight) return `${code.weightText(callee_weight)} in ${beneath}`;
   if (!code.answer.is_counted || !weight) return "";
   const jumps = code.leaving[code.blockOf[index]].filter(({ type }) => type !== "fall");
   if (flow === "indirect") return counted(jumps.length, "target");
@@ -42,7 +42,7 @@ function instructionCells(code: Code, index: number): HTMLElement[] {
     html(
       "span",
       { class: "text", title: text },
-      html("span", { class: "mnemonic" }, `${mnemonic} `.padEnd(7)),
+      html("span", { class: "mnemonic" }, `${mnemonic} `.padEnd(8)),
       operands,
     ),
     ...(remark ? [html("span", { class: "remark" }, remark)] : []),
@@ -80,7 +80,8 @@ export function rowElement(code: Code, row: Row, above: Row | undefined): HTMLEl
         ? sourceCells(code.placeOf[index], code.placeOf[0])
         : instructionCells(code, index);
   const element = html("div", { class: `code-row is-${type}`, "data-index": index }, ...cells);
-  element.classList.toggle("idle", code.neverRan(code.answer.instructions[index].weight));
+  const { weight, is_padding = false } = code.answer.instructions[index];
+  element.classList.toggle("idle", is_padding || code.neverRan(weight));
   const startsBlock = above && code.blockOf[above.index] !== code.blockOf[index];
   element.classList.toggle("starts-block", startsBlock === true);
   return element;

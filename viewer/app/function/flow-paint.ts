@@ -43,9 +43,9 @@ function traceRoute(pen: Pen, whole: Point[], { top, bottom }: Box, headLength: 
   pen.lineTo(x, y - headLength + 1);
 }
 
-function paintRoute(pen: Pen, code: Code, { edge, points }: Route, view: View): void {
+function paintRoute(pen: Pen, code: Code, { edge, points, isGuess }: Route, view: View): void {
   const heat = code.heat("edge", edge.count);
-  const isIdle = code.neverRan(edge.count);
+  const isIdle = isGuess || code.neverRan(edge.count);
   const isChosen = edge.from === view.chosen || edge.to === view.chosen;
   const look = isIdle ? "strong-line" : heat > HOT ? "hot-edge" : "muted";
   const width = 1 + 4 * Math.sqrt(heat);
@@ -64,11 +64,11 @@ function paintRoute(pen: Pen, code: Code, { edge, points }: Route, view: View): 
 }
 
 // The edges of a jump table start together, so theirs stand at the other end.
-function paintShare(pen: Pen, code: Code, { edge, points }: Route): void {
-  if (!edge.count) return;
+function paintShare(pen: Pen, code: Code, { edge, points, isGuess }: Route): void {
+  if (!edge.count && !isGuess) return;
   const isCase = edge.type === "indirect";
   const [x, y] = points[isCase ? points.length - 1 : 0];
-  write(pen, code.shareText(edge), [x + 8, y + (isCase ? -6.5 : 7.5)], "muted", "left");
+  write(pen, isGuess ? "?" : code.shareText(edge), [x + 8, y + (isCase ? -6.5 : 7.5)], "muted", "left");
 }
 
 function paintBox(pen: Pen, code: Code, { block, box }: FlowNode, view: View): void {

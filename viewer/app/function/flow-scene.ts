@@ -16,7 +16,7 @@ export interface FlowNode {
 export interface FlowScene {
   code: Code;
   nodes: Map<number, FlowNode>; // by block
-  routes: { edge: InnerEdge; points: Point[] }[]; // lightest first
+  routes: { edge: InnerEdge; points: Point[]; isGuess: boolean }[]; // lightest first
   bounds: Box;
 }
 
@@ -24,8 +24,6 @@ export interface FlowScene {
 function exitText(code: Code, block: number): string {
   const exit = code.leaving[block].find(({ to }) => to === null);
   if (exit?.type === "return") return "↩ returns";
-  const { flow } = code.answer.instructions[code.lastOf(block)];
-  if (flow === "indirect" && !code.answer.is_counted) return "⇢ targets unknown";
   if (!exit || code.neverRan(exit.count)) return "";
   return `↪ leaves ${code.shareText(exit)}`;
 }
@@ -40,6 +38,22 @@ function nodeLines(code: Code, block: number): string[] {
   return [source, size.filter(Boolean).join("  ")];
 }
 
+// No known edge leads to the cases of a jump table that were not counted, or to a landing pad. Each
+// is put under the indirect jump before it, or with none under the block before it.
+function guessEdges(code: Code, drawn: number[]): InnerEdge[] {
+  const { instructions, blocks } = code.answer;
+  const isIndirect = (block: number) => instructions[code.lastOf(block)].flow === "indirect";
+  let jump = drawn.find(isIndirect);
+  return drawn.slice(1).flatMap((to, before): InnerEdge[] => {
+    if (isIndirect(drawn[before])) jump = drawn[before];
+    if (code.arriving[to].some(({ from }) => from !== to)) return [];
+    const wasNotCounted = !code.answer.is_counted || !blocks[to].weight;
+    if (jump === undefined || jump === to || !wasNotCounted)
+      return [{ from: drawn[before], to, type: "fall", count: 0 }];
+    return [{ from: jump, to, type: "indirect", count: 0 }];
+  });
+}
+
 export function flowScene(code: Code): FlowScene {
   const { blocks, edges, instructions } = code.answer;
   const isDrawn = (block: number) =>
@@ -51,10 +65,12 @@ export function flowScene(code: Code): FlowScene {
     .filter(({ from, to }) => nodeOf.has(from) && nodeOf.has(to))
     .filter(({ count }) => !code.hidesIdle || !code.neverRan(count))
     .sort((a, b) => a.count - b.count);
-  const links = inner.map((edge) => ({
+  const guesses = guessEdges(code, drawn);
+  const all = [...guesses, ...inner];
+  const links = all.map((edge, index) => ({
     from: nodeOf.get(edge.from) ?? 0,
     to: nodeOf.get(edge.to) ?? 0,
-    weight: code.edgeWeight(edge),
+    weight: index < guesses.length && edge.type === "fall" ? -1 : code.edgeWeight(edge),
   }));
   const lines = drawn.map((block) => nodeLines(code, block));
   const heights = lines.map(({ length }) => (length + 1) * LINE_HEIGHT + 2 * PADDING);
@@ -63,7 +79,9 @@ export function flowScene(code: Code): FlowScene {
   return {
     code,
     nodes: new Map(nodes.map((node) => [node.block, node])),
-    routes: inner.map((edge, index) => ({ edge, points: routes[index] })),
+    routes: all
+      .map((edge, index) => ({ edge, points: routes[index], isGuess: index < guesses.length }))
+      .filter(({ edge, isGuess }) => !isGuess || edge.type === "indirect"),
     bounds,
   };
 }
