@@ -4,8 +4,16 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { pathToFileURL, URLSearchParams } from "node:url";
-import { compile, FOLDER, record, settled, wick, wickJson } from "./viewer.js";
+import { pathToFileURL } from "node:url";
+import {
+  compile,
+  FOLDER,
+  record,
+  settled,
+  stateOf,
+  wick,
+  wickJson,
+} from "./viewer.js";
 import { withPage, withViewer } from "./viewer.js";
 
 // The user's own editor must not be started.
@@ -52,7 +60,6 @@ const { source: SOURCE, file: FILE } = recorded("shapes");
 
 const view = (fragment, action, options) =>
   withViewer(FILE, `page=timeline&${fragment}`, action, options);
-const stateOf = (page) => Object.fromEntries(new URLSearchParams(page.url().split("#")[1]));
 const textOf = (page, selector) => page.locator(selector).first().textContent();
 const textsOf = (page, selector) => page.locator(selector).allTextContents();
 const totalOf = (page) => textOf(page, ".flame .total");

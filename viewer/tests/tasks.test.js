@@ -4,15 +4,24 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL, URLSearchParams } from "node:url";
+import { pathToFileURL } from "node:url";
 import { PROJECT } from "./browser.js";
-import { compile, FOLDER, record, settled, wick, wickJson, withPage, withViewer } from "./viewer.js";
+import {
+  compile,
+  FOLDER,
+  record,
+  settled,
+  stateOf,
+  wick,
+  wickJson,
+  withPage,
+  withViewer,
+} from "./viewer.js";
 
 const PROGRAM = "tests/programs/compilations.c";
 const HUNGRIEST = "<b>method 137";
 
 const compilations = (count) => record([compile(PROGRAM), count], ["--only", "heap,scopes"]);
-const stateOf = (page) => Object.fromEntries(new URLSearchParams(page.url().split("#")[1]));
 
 function lineWith(file, text) {
   const lines = readFileSync(join(PROJECT, file), "utf8").split("\n");

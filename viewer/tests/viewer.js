@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join, parse, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
+import { URLSearchParams } from "node:url";
 import { BUILD, newPage, PROJECT } from "./browser.js";
 
 const WICK = join(BUILD, "wick");
@@ -68,6 +69,8 @@ export function serve(file, options = []) {
     return assert.fail(`wick view printed no URL: ${messages}`);
   });
 }
+
+export const stateOf = (page) => Object.fromEntries(new URLSearchParams(page.url().split("#")[1]));
 
 // Waits until the page has started, and has drawn frames with no part waiting for an answer.
 export async function settled(page) {

@@ -27,9 +27,14 @@ export class CodeInput {
   }
 
   readonly chooseNextHottest = (): void => {
-    const { scene } = this.graph;
+    const { scene } = this;
     if (scene) this.choose(nextHottest(scene.code, this.chosen(scene)));
   };
+
+  // While another function is on its way, what is shown is no guide to where a key leads.
+  private get scene(): FlowScene | undefined {
+    return this.graph.element.closest('[aria-busy="true"]') ? undefined : this.graph.scene;
+  }
 
   private chosen({ code }: FlowScene): number | undefined {
     const { at } = this.context.store.state;
@@ -55,19 +60,19 @@ export class CodeInput {
   }
 
   private move(pressed: string): void {
-    const { scene, element } = this.graph;
+    const { scene } = this;
     if (!scene) return;
     const key = ARROWS[pressed] ?? pressed;
     const step = key === "j" || key === "l" ? 1 : -1;
     const at = this.chosen(scene);
     if (at === undefined) this.choose(0);
     else if (key === "h" || key === "l") this.choose(stepAside(scene, at, step));
-    else if (document.activeElement === element) this.choose(stepEdge(scene, at, step));
+    else if (document.activeElement === this.graph.element) this.choose(stepEdge(scene, at, step));
     else this.choose(stepRow(scene.code, at, step));
   }
 
   private readonly follow = ({ key }: KeyboardEvent): void => {
-    const { scene } = this.graph;
+    const { scene } = this;
     const at = scene && this.chosen(scene);
     if (key === "Enter" && scene && at !== undefined) this.choose(followJump(scene.code, at), true);
   };
@@ -83,7 +88,7 @@ export class CodeInput {
       (document.activeElement === graph.element ? listing : graph).element.focus();
     };
     const zoom = ({ key }: KeyboardEvent) => {
-      const { scene } = graph;
+      const { scene } = this;
       if (key === "0") graph.fit();
       else if (key !== "z") graph.zoom(key === "w" ? ZOOM_STEP : 1 / ZOOM_STEP);
       else if (scene) graph.zoomTo(scene.code.blockOf[this.chosen(scene) ?? 0]);

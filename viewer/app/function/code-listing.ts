@@ -17,6 +17,13 @@ function arrowPath(from: number, to: number, lane: number, count: number): strin
   return `M${ARROWS_WIDTH} ${y(from)}H${x + 3}${turns}H${ARROWS_WIDTH}m-4-3l4 3-4 3`;
 }
 
+// Only says whether the jump goes up or down.
+function stubPath(from: number, to: number): string {
+  const sign = to > from ? 1 : -1;
+  const head = `m-2 ${-2 * sign}l2 ${2 * sign}l2 ${-2 * sign}`;
+  return `M${ARROWS_WIDTH} ${(from + 0.5) * ROW_HEIGHT}h-6v${6 * sign}${head}`;
+}
+
 export class CodeListing {
   private readonly head = html("div", { class: "listing-head muted" });
   private readonly window = html("div", { class: "code-rows code", role: "listbox" });
@@ -71,13 +78,15 @@ export class CodeListing {
   private arrows(code: Code, all: Arrow[], first: number, count: number): SVGElement {
     const block = this.chosen === undefined ? undefined : code.blockOf[this.chosen];
     const isChosen = ({ edge }: Arrow) => edge.from === block || edge.to === block;
+    const isWhole = (arrow: Arrow) => arrow.lane < LANE_COUNT || isChosen(arrow);
     const paths = all
       .filter(({ from, to }) => Math.max(from, to) >= first && Math.min(from, to) < first + count)
-      .filter((arrow) => arrow.lane < LANE_COUNT || isChosen(arrow))
+      .filter((arrow) => isWhole(arrow) || Math.abs(arrow.from - first) < count)
       .sort((a, b) => Number(isChosen(a)) - Number(isChosen(b)) || a.edge.count - b.edge.count)
       .map((arrow) => {
         const { edge, from, to, lane } = arrow;
-        const path = svg("path", { d: arrowPath(from - first, to - first, lane, count) });
+        const shape = isWhole(arrow) ? arrowPath : stubPath;
+        const path = svg("path", { d: shape(from - first, to - first, lane, count) });
         path.classList.toggle("idle", code.neverRan(edge.count));
         path.classList.toggle("hot", code.heat("edge", edge.count) > 0.1);
         path.classList.toggle("chosen", isChosen(arrow));

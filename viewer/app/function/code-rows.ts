@@ -12,12 +12,18 @@ export interface Arrow {
   edge: InnerEdge;
   from: number; // rows
   to: number;
-  lane: number; // LANE_COUNT if none was free: it is then drawn only for the chosen block
+  lane: number; // LANE_COUNT if none was free: it is then drawn whole only for the chosen block
 }
 
 export interface CodeRows {
   rows: Row[];
   rowOf: number[]; // by instruction
+  arrows: Arrow[];
+}
+
+interface Bundle {
+  top: number; // rows
+  bottom: number;
   arrows: Arrow[];
 }
 
@@ -40,9 +46,10 @@ function makeRows(code: Code): Omit<CodeRows, "arrows"> {
   return { rows, rowOf };
 }
 
-// Arrows to one row share a lane. Short ones come first, so that they lie inside the long ones.
+// Arrows to one row share a lane. Those that were taken come first, and short ones before the long
+// ones that they are to lie inside.
 function assignLanes(arrows: Arrow[], rowCount: number): void {
-  const bundles = new Map<number, { top: number; bottom: number; arrows: Arrow[] }>();
+  const bundles = new Map<number, Bundle>();
   for (const arrow of arrows) {
     const bundle = bundles.get(arrow.to) ?? { top: arrow.to, bottom: arrow.to, arrows: [] };
     bundle.top = Math.min(bundle.top, arrow.from);
@@ -51,8 +58,10 @@ function assignLanes(arrows: Arrow[], rowCount: number): void {
     bundles.set(arrow.to, bundle);
   }
   const lanes = Array.from({ length: LANE_COUNT }, () => new Uint8Array(rowCount));
-  const shortestFirst = [...bundles.values()].sort((a, b) => a.bottom - a.top - (b.bottom - b.top));
-  for (const { top, bottom, arrows: members } of shortestFirst) {
+  const distance = ({ top, bottom, arrows: members }: Bundle) =>
+    bottom - top + (members.some(({ edge }) => edge.count) ? 0 : rowCount);
+  const nearestFirst = [...bundles.values()].sort((a, b) => distance(a) - distance(b));
+  for (const { top, bottom, arrows: members } of nearestFirst) {
     const lane = lanes.findIndex((taken) => !taken.subarray(top, bottom + 1).includes(1));
     if (lane < 0) continue;
     lanes[lane].fill(1, top, bottom + 1);

@@ -3,7 +3,7 @@
 // would need hundreds.
 //
 // The entry's chain is the middle. What branches off a chain is stacked against the outline of all
-// that has been placed, the lowest branch first, so that nested branches and loops do not cross.
+// that has been placed, the lowest branch first, so that nested branches do not cross.
 import type { Link, Ranking } from "./flow-ranks";
 
 export const NODE_WIDTH = 168;
@@ -29,10 +29,11 @@ function column(first: number, last: number, width: number): Column {
   return { first, last, width, weight: 0, isLoop: false, branches: [], x: 0 };
 }
 
+// A link can run in its target's column if no node of that is in the way.
 function needsLane({ rank, chains, chainOf }: Ranking, { from, to }: Link): boolean {
   if (rank[to] === rank[from] + 1) return false;
-  const chain = chains[chainOf[from]];
-  return chainOf[from] !== chainOf[to] || chain[chain.indexOf(from) + 1] !== to;
+  const chain = chains[chainOf[to]];
+  return rank[to] <= rank[from] || chain[0] === to || rank[chain[chain.indexOf(to) - 1]] > rank[from];
 }
 
 // A loop's lane is a branch of its head's chain, and any other of the chain where it begins.
@@ -101,11 +102,17 @@ function chooseSide(outline: Outline, branch: Column, parent: Column): Side {
   return isRightCrowded ? -1 : 1;
 }
 
+// A loop stays close to its chain, where it is seen whole, though branches must then cross it.
+function outermostFirst(a: Column, b: Column): number {
+  const byType = Number(a.isLoop) - Number(b.isLoop);
+  return byType || a.first - b.first || a.weight - b.weight || b.last - a.last;
+}
+
 function place(middle: Column, rankCount: number): void {
   const outline = new Outline(rankCount);
   const pending: [branch: Column, parent: Column][] = [];
   const postpone = (parent: Column) => {
-    parent.branches.sort((a, b) => a.first - b.first || a.weight - b.weight || b.last - a.last);
+    parent.branches.sort(outermostFirst);
     for (const branch of parent.branches) pending.push([branch, parent]);
   };
   for (const side of [1, -1] as const) outline.take({ ...middle, last: rankCount - 1 }, side);

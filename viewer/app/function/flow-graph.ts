@@ -47,7 +47,7 @@ export class FlowGraph {
     // The entry is at zero, and stays well in view.
     const leeway = this.scale > this.wholeScale(bounds) ? halfWidth / 2 : Infinity;
     this.x = Math.max(-leeway, Math.min(leeway, (bounds.left + bounds.right) / 2));
-    this.y = bounds.top + (this.element.clientHeight / 2 - MARGIN) / this.scale;
+    this.y = this.topmostY;
     this.canvas.redraw();
   }
 
@@ -65,13 +65,17 @@ export class FlowGraph {
     this.reveal(block, true);
   }
 
+  private get topmostY(): number {
+    return (this.scene?.bounds.top ?? 0) + (this.element.clientHeight / 2 - MARGIN) / this.scale;
+  }
+
   private reveal(block: number, centres = false): void {
     const box = this.scene?.nodes.get(block)?.box;
     const { left, top, right, bottom } = this.viewBox();
     if (box && (centres || box.left < left || box.right > right))
       this.x = (box.left + box.right) / 2;
     if (box && (centres || box.top < top || box.bottom > bottom))
-      this.y = (box.top + box.bottom) / 2;
+      this.y = Math.max(this.topmostY, (box.top + box.bottom) / 2);
     this.canvas.redraw();
   }
 

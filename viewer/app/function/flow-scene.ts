@@ -34,7 +34,9 @@ function nodeLines(code: Code, block: number): string[] {
   const place = code.placeOf[code.lastOf(block)];
   const callees = callee_weight ? `${code.weightText(callee_weight)} in callees` : "";
   const size = [counted(length, "instr.", "instr."), exitText(code, block) || callees];
-  const source = place.text ?? (placeText(place) || code.answer.instructions[first].text);
+  const rows = code.answer.instructions.slice(first, first + length);
+  const telling = rows.find(({ flow }) => flow === "call") ?? rows.at(-2) ?? rows[0];
+  const source = place.text ?? (placeText(place) || telling.text);
   return [source, size.filter(Boolean).join("  ")];
 }
 
