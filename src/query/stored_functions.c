@@ -45,7 +45,8 @@ static bool find_leaves(struct leaves *leaves, const struct selection *selection
     bool is_made = profile_make(&profile, selection, &query, error);
     ARRAY_EACH (entry, profile.entries) {
         uint32_t location = trace->stacks.items[entry->stack].location;
-        ARRAY_PUSH(leaves->rows, {trace->locations.items[location].address, entry->value, location});
+        ARRAY_PUSH(leaves->rows,
+                   {trace->locations.items[location].address, entry->value, location});
     }
     if (leaves->rows.count)
         qsort(leaves->rows.items, leaves->rows.count, sizeof(struct leaf), by_address);

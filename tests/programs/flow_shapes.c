@@ -53,11 +53,11 @@ APART unsigned interpret(const char *program) {
     return value;
 }
 
-#define TEST(number)                     \
-    if (value % ((number) + 2) == 0) {   \
-        sink += (number);                \
-        if (sink == 0x7fffffff)          \
-            return 0;                    \
+#define TEST(number)                   \
+    if (value % ((number) + 2) == 0) { \
+        sink += (number);              \
+        if (sink == 0x7fffffff)        \
+            return 0;                  \
     }
 #define TESTS_4(at) TEST(at) TEST((at) + 1) TEST((at) + 2) TEST((at) + 3)
 #define TESTS_16(at) TESTS_4(at) TESTS_4((at) + 4) TESTS_4((at) + 8) TESTS_4((at) + 12)

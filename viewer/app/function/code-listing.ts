@@ -1,7 +1,7 @@
 // A function's source and instructions, with its jumps as arrows. Only the rows near the view exist.
 import { html, svg } from "../../shared/elements";
 import { ROW_HEIGHT, rowsNearView } from "../profile/listing-view";
-import type { Code } from "./code";
+import { HOT, type Code } from "./code";
 import { rowElement } from "./code-row-view";
 import { codeRows, LANE_COUNT, type Arrow, type CodeRows } from "./code-rows";
 
@@ -35,12 +35,11 @@ export class CodeListing {
 
   constructor() {
     this.element.tabIndex = 0;
-    this.element.setAttribute("aria-label", "Instructions");
+    this.window.setAttribute("aria-label", "Instructions");
     this.window.style.setProperty("--arrows", `${ARROWS_WIDTH}px`);
-    const fill = () => {
+    this.element.addEventListener("scroll", () => {
       this.fill();
-    };
-    this.element.addEventListener("scroll", fill);
+    });
   }
 
   // `focus` is an instruction to bring into view.
@@ -88,7 +87,7 @@ export class CodeListing {
         const shape = isWhole(arrow) ? arrowPath : stubPath;
         const path = svg("path", { d: shape(from - first, to - first, lane, count) });
         path.classList.toggle("idle", code.neverRan(edge.count));
-        path.classList.toggle("hot", code.heat("edge", edge.count) > 0.1);
+        path.classList.toggle("hot", code.heat("edge", edge.count) > HOT);
         path.classList.toggle("chosen", isChosen(arrow));
         return path;
       });

@@ -42,6 +42,6 @@ export function notes(answer: Annotation): HTMLElement[] {
 export function footText({ is_counted }: Annotation): string {
   const meaning = is_counted
     ? "Counts are exact. Dashed code never ran."
-    : "Shares are of the function with its callees. A sample often lands just after the slow instruction.";
+    : "Shares are of the function and its callees. Samples often land one instruction late.";
   return isExported ? `${meaning} An exported page has no source text.` : meaning;
 }

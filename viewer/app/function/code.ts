@@ -2,6 +2,8 @@
 import { formatCount, formatShare } from "../../shared/quantity";
 import type { Annotation, Block, CodePlace, Edge } from "../code-answer";
 
+export const HOT = 0.1; // of the greatest weight
+
 export type InnerEdge = Edge & { to: number };
 
 export const isInner = (edge: Edge): edge is InnerEdge => edge.to !== null;

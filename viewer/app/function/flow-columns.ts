@@ -16,6 +16,7 @@ export interface Column {
   width: number;
   weight: number;
   isLoop: boolean;
+  isInner: boolean; // a loop's lane, or one that comes back to the chain that it leaves
   branches: Column[];
   x: number; // of its middle
 }
@@ -26,14 +27,15 @@ export interface Columns {
 }
 
 function column(first: number, last: number, width: number): Column {
-  return { first, last, width, weight: 0, isLoop: false, branches: [], x: 0 };
+  return { first, last, width, weight: 0, isLoop: false, isInner: false, branches: [], x: 0 };
 }
 
 // A link can run in its target's column if no node of that is in the way.
 function needsLane({ rank, chains, chainOf }: Ranking, { from, to }: Link): boolean {
   if (rank[to] === rank[from] + 1) return false;
   const chain = chains[chainOf[to]];
-  return rank[to] <= rank[from] || chain[0] === to || rank[chain[chain.indexOf(to) - 1]] > rank[from];
+  if (rank[to] <= rank[from] || chain[0] === to) return true;
+  return rank[chain[chain.indexOf(to) - 1]] > rank[from];
 }
 
 // A loop's lane is a branch of its head's chain, and any other of the chain where it begins.
@@ -49,7 +51,9 @@ function makeLanes(ranking: Ranking, links: Link[], chains: Column[]): Columns["
     const key = `${to} ${String(isLoop)}`;
     let lane = shared.get(key);
     if (!lane) {
-      lane = { ...column(isLoop ? rank[to] : rank[from] + 1, rank[to] - 1, LANE_WIDTH), isLoop };
+      lane = column(isLoop ? rank[to] : rank[from] + 1, rank[to] - 1, LANE_WIDTH);
+      lane.isLoop = isLoop;
+      lane.isInner = isLoop || chainOf[from] === chainOf[to];
       shared.set(key, lane);
       chains[chainOf[isLoop ? to : from]].branches.push(lane);
     }
@@ -102,9 +106,9 @@ function chooseSide(outline: Outline, branch: Column, parent: Column): Side {
   return isRightCrowded ? -1 : 1;
 }
 
-// A loop stays close to its chain, where it is seen whole, though branches must then cross it.
+// Inner lanes stay close to their chain, to be seen whole, though branches must then cross them.
 function outermostFirst(a: Column, b: Column): number {
-  const byType = Number(a.isLoop) - Number(b.isLoop);
+  const byType = Number(a.isInner) - Number(b.isInner);
   return byType || a.first - b.first || a.weight - b.weight || b.last - a.last;
 }
 

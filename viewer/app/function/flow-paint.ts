@@ -2,7 +2,7 @@
 // the bar of a block as well as in colour, and what never ran is dashed.
 import { fitText } from "../shell/canvas";
 import { colour } from "../shell/theme";
-import { briefCount, type Code } from "./code";
+import { briefCount, HOT, type Code } from "./code";
 import { boundsOf, type Box, type Point } from "./flow-layout";
 import { LINE_HEIGHT, PADDING, type FlowNode, type FlowScene } from "./flow-scene";
 
@@ -11,7 +11,6 @@ type Route = FlowScene["routes"][number];
 
 const SMALLEST_LEGIBLE_SCALE = 0.4;
 const CORNER = 6;
-const HOT = 0.1;
 
 export interface View {
   box: Box; // in the graph's units
@@ -72,15 +71,16 @@ function paintShare(pen: Pen, code: Code, { edge, points, isGuess }: Route): voi
 }
 
 function paintBox(pen: Pen, code: Code, { block, box }: FlowNode, view: View): void {
-  const { weight } = code.answer.blocks[block];
+  const { weight, callee_weight } = code.answer.blocks[block];
   const heat = code.heat("block", weight);
+  const isHot = code.heat("block", weight + callee_weight) > HOT;
   const isIdle = code.neverRan(weight);
   const isChosen = block === view.chosen;
   const isLegible = view.scale >= SMALLEST_LEGIBLE_SCALE;
   const [width, height] = [box.right - box.left, box.bottom - box.top];
   const outline = new Path2D();
   outline.roundRect(box.left, box.top, width, height, 6);
-  pen.fillStyle = colour(isIdle ? "raised" : heat > HOT ? "accent-wash" : "surface");
+  pen.fillStyle = colour(isIdle ? "raised" : isHot ? "accent-wash" : "surface");
   pen.fill(outline);
   if (weight) {
     pen.fillStyle = colour("hot-bar");
@@ -90,7 +90,7 @@ function paintBox(pen: Pen, code: Code, { block, box }: FlowNode, view: View): v
     pen.roundRect(box.left, box.top, Math.max(4, width * heat), barHeight, corners);
     pen.fill();
   }
-  pen.strokeStyle = colour(isChosen ? "selection" : heat > HOT ? "hot-edge" : "strong-line");
+  pen.strokeStyle = colour(isChosen ? "selection" : isHot ? "hot-edge" : "strong-line");
   pen.lineWidth = Math.max(1, 0.6 / view.scale) * (isChosen ? 3 : 1);
   pen.setLineDash(isIdle && isLegible && !isChosen ? [4, 3] : []);
   pen.stroke(outline);
