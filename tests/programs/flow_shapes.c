@@ -71,7 +71,7 @@ APART unsigned sieve(unsigned value) {
 }
 
 APART void spin(void) {
-    while (clock() < CLOCKS_PER_SEC / 5)
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;)
         for (unsigned step = 0; step < 100000; step++)
             sink = step % 3 ? sink / (step + 1) : step;
 }

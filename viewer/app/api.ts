@@ -4,8 +4,8 @@ import type { Answers } from "./answers";
 export type Parameters = Record<string, string | number | boolean | undefined>;
 
 // An exported page has them as JSON in this element, under "recording", "report", "functions",
-// "annotation ID", "memory MEASURE", "peak MEASURE", "tree KIND" and "sites KIND", each for the whole
-// of what was exported.
+// "annotation ID", "memory MEASURE", "peak MEASURE", "tree KIND" and "sites KIND", each for the
+// whole of what was exported.
 const stored = document.getElementById("answers")?.textContent;
 const storedAnswers = stored ? (JSON.parse(stored) as Record<string, unknown>) : undefined;
 const VARIANTS: Record<string, string | undefined> = { tree: "of", sites: "of", annotation: "id" };

@@ -15,7 +15,8 @@ function draw(count, triples) {
   return { links, ...layOut(heights, links) };
 }
 
-const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+const overlap = (a, b) =>
+  a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
 function stretches(route) {
   return route.slice(1).map(([x, y], index) => {

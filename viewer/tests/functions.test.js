@@ -1,4 +1,4 @@
-// The page of a function's instructions, against `wick annotate --json` and the program's own logic.
+// The page of a function's instructions, against `wick annotate --json` and the program's logic.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -89,7 +89,7 @@ test("follows the hot path and a jump table by keyboard, and goes back", async (
     await page.locator(`.is-instruction[data-index="${jump - 1}"]`).click();
     await press(page, "ArrowDown", "Enter");
     assert.equal(await chosen(page), target);
-    assert.match(await page.locator(".code-view output").textContent(), /Ran 32,958 times/);
+    assert.match(await page.locator(".code-view output").textContent(), /Ran: 32,958 times/);
     await page.goBack();
     assert.equal(await chosen(page), jump);
     await press(page, "g", "j");

@@ -49,9 +49,7 @@ export class CodeInput {
   private followPointer(): void {
     const { listing, graph } = this;
     listing.element.addEventListener("click", (event) => {
-      const at = listing.instructionUnder(event);
-      // A click also ends a drag that selects text, which drawing the rows again would undo.
-      if (event.detail < 2 && getSelection()?.type !== "Range") this.choose(at);
+      this.choose(listing.instructionUnder(event));
     });
     editOnRightClick(this.context, listing.element, (event) => {
       const at = listing.instructionUnder(event);

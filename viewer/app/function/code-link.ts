@@ -29,7 +29,7 @@ export class CodeLink {
 
   constructor(private readonly context: Context) {
     const { element: part, open: run } = this;
-    const text = "The frame's instructions, if they are stored";
+    const text = "The frame's instructions";
     part.className = "code-link clipped";
     part.hidden = true;
     context.shortcuts.add({ group: "Flame graph", keys: ["i"], text, run, part });
@@ -38,8 +38,8 @@ export class CodeLink {
   show(frames: Frames): void {
     const { function: chosen, reverse = false } = this.context.store.state;
     const stored = this.context.recording.functions;
-    this.name =
-      chosen && (storedName(stored, chosen) ?? storedName(stored, hostName(frames, chosen, reverse)));
+    const find = (name: string) => storedName(stored, name);
+    this.name = chosen && (find(chosen) ?? find(hostName(frames, chosen, reverse)));
     this.element.hidden = !this.name;
     this.element.textContent = `Instructions of ${shortName(this.name ?? "")} →`;
     this.element.title = `${this.name ?? ""} (I)`;

@@ -1,5 +1,5 @@
-// A function's source and instructions, with its jumps as arrows. Only the rows near the view exist.
-import { html, svg } from "../../shared/elements";
+// A function's source and instructions, with jumps as arrows. Only the rows near the view exist.
+import { html, setAttributes, svg } from "../../shared/elements";
 import { ROW_HEIGHT, rowsNearView } from "../profile/listing-view";
 import { HOT, type Code } from "./code";
 import { rowElement } from "./code-row-view";
@@ -29,6 +29,8 @@ export class CodeListing {
   private readonly window = html("div", { class: "code-rows code", role: "listbox" });
   private readonly extent = html("div", {}, this.window);
   readonly element = html("div", { class: "listing" }, this.head, this.extent);
+  private readonly arrows = svg("svg", { class: "arrows", "aria-hidden": "true" });
+  private elements: HTMLElement[] = [];
   private shown: (CodeRows & { code: Code }) | undefined;
   private chosen: number | undefined;
   private firstRow: number | undefined;
@@ -50,8 +52,8 @@ export class CodeListing {
     if (y < scrollTop || y > scrollTop + clientHeight - 3 * ROW_HEIGHT)
       this.element.scrollTop = y - Math.floor(clientHeight / ROW_HEIGHT / 3) * ROW_HEIGHT;
     this.chosen = chosen;
-    this.firstRow = undefined;
     this.fill();
+    this.markChosen();
   }
 
   instructionUnder({ target }: MouseEvent): number | undefined {
@@ -63,6 +65,7 @@ export class CodeListing {
     const { is_counted, id, instructions } = code.answer;
     const isAnother = id !== this.shown?.code.answer.id;
     this.shown = { code, ...codeRows(code) };
+    this.firstRow = undefined;
     this.window.replaceChildren();
     this.extent.style.height = `${this.shown.rows.length * ROW_HEIGHT}px`;
     const digits = instructions.reduce((most, { offset }) => Math.max(most, offset.length), 5);
@@ -74,7 +77,7 @@ export class CodeListing {
     if (isAnother) this.element.scrollTop = 0;
   }
 
-  private arrows(code: Code, all: Arrow[], first: number, count: number): SVGElement {
+  private drawArrows(code: Code, all: Arrow[], first: number, count: number): void {
     const block = this.chosen === undefined ? undefined : code.blockOf[this.chosen];
     const isChosen = ({ edge }: Arrow) => edge.from === block || edge.to === block;
     const isWhole = (arrow: Arrow) => arrow.lane < LANE_COUNT || isChosen(arrow);
@@ -91,25 +94,32 @@ export class CodeListing {
         path.classList.toggle("chosen", isChosen(arrow));
         return path;
       });
-    const size = { width: ARROWS_WIDTH + 2, height: count * ROW_HEIGHT };
-    return svg("svg", { class: "arrows", "aria-hidden": "true", ...size }, ...paths);
+    setAttributes(this.arrows, { width: ARROWS_WIDTH + 2, height: count * ROW_HEIGHT });
+    this.arrows.replaceChildren(...paths);
   }
 
   private fill(): void {
     const { first, count } = rowsNearView(this.element);
     if (!this.shown || first === this.firstRow) return;
-    const { code, rows, arrows } = this.shown;
-    const { chosen = -1 } = this;
-    const elements = rows.slice(first, first + count).map((row, offset) => {
-      const element = rowElement(code, row, rows[first + offset - 1]);
-      const isChosen = row.type === "instruction" && row.index === chosen;
-      element.classList.toggle("in-block", code.blockOf[row.index] === code.blockOf[chosen]);
-      element.setAttribute("role", "option");
-      element.setAttribute("aria-selected", String(isChosen));
-      return element;
-    });
+    const { code, rows } = this.shown;
     this.firstRow = first;
+    this.elements = rows
+      .slice(first, first + count)
+      .map((row, offset) => rowElement(code, row, rows[first + offset - 1]));
     this.window.style.translate = `0 ${first * ROW_HEIGHT}px`;
-    this.window.replaceChildren(...elements, this.arrows(code, arrows, first, elements.length));
+    this.window.replaceChildren(...this.elements, this.arrows);
+    this.markChosen();
+  }
+
+  private markChosen(): void {
+    if (!this.shown) return;
+    const { code, rows, arrows } = this.shown;
+    const { chosen = -1, firstRow = 0, elements } = this;
+    elements.forEach((element, offset) => {
+      const { type, index } = rows[firstRow + offset];
+      element.classList.toggle("in-block", code.blockOf[index] === code.blockOf[chosen]);
+      element.setAttribute("aria-selected", String(type === "instruction" && index === chosen));
+    });
+    this.drawArrows(code, arrows, firstRow, elements.length);
   }
 }

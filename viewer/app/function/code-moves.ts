@@ -35,7 +35,8 @@ export function stepEdge({ code, nodes }: FlowScene, at: number, step: 1 | -1): 
 }
 
 // To the nearest block on one side, and by choice in the same row.
-export function stepAside({ code, nodes }: FlowScene, at: number, step: 1 | -1): number | undefined {
+export function stepAside(scene: FlowScene, at: number, step: 1 | -1): number | undefined {
+  const { code, nodes } = scene;
   const from = nodes.get(code.blockOf[at])?.box;
   if (!from) return undefined;
   const others = [...nodes.values()].filter(({ box }) => step * (box.left - from.left) > 0);

@@ -79,7 +79,8 @@ export function rowElement(code: Code, row: Row, above: Row | undefined): HTMLEl
       : type === "source"
         ? sourceCells(code.placeOf[index], code.placeOf[0])
         : instructionCells(code, index);
-  const element = html("div", { class: `code-row is-${type}`, "data-index": index }, ...cells);
+  const attributes = { class: `code-row is-${type}`, role: "option", "data-index": index };
+  const element = html("div", attributes, ...cells);
   const { weight, is_padding = false } = code.answer.instructions[index];
   element.classList.toggle("idle", is_padding || code.neverRan(weight));
   const startsBlock = above && code.blockOf[above.index] !== code.blockOf[index];

@@ -2,6 +2,7 @@
 import { isInner, type Code, type InnerEdge } from "./code";
 
 export const LANE_COUNT = 7;
+const LONGEST_ARROW = 200; // rows; no eye follows more
 
 // `index` is an instruction: the row's own, or the first that it stands for.
 export type Row =
@@ -12,7 +13,7 @@ export interface Arrow {
   edge: InnerEdge;
   from: number; // rows
   to: number;
-  lane: number; // LANE_COUNT if none was free: it is then drawn whole only for the chosen block
+  lane: number; // LANE_COUNT if it has none: it is then drawn whole only for the chosen block
 }
 
 export interface CodeRows {
@@ -51,6 +52,7 @@ function makeRows(code: Code): Omit<CodeRows, "arrows"> {
 function assignLanes(arrows: Arrow[], rowCount: number): void {
   const bundles = new Map<number, Bundle>();
   for (const arrow of arrows) {
+    if (Math.abs(arrow.to - arrow.from) > LONGEST_ARROW) continue;
     const bundle = bundles.get(arrow.to) ?? { top: arrow.to, bottom: arrow.to, arrows: [] };
     bundle.top = Math.min(bundle.top, arrow.from);
     bundle.bottom = Math.max(bundle.bottom, arrow.from);

@@ -41,7 +41,7 @@ export function notes(answer: Annotation): HTMLElement[] {
 
 export function footText({ is_counted }: Annotation): string {
   const meaning = is_counted
-    ? "Counts are exact. Dashed code never ran."
+    ? "Wider edges were taken more often. Dashed code never ran."
     : "Shares are of the function and its callees. Samples often land one instruction late.";
   return isExported ? `${meaning} An exported page has no source text.` : meaning;
 }

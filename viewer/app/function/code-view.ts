@@ -124,6 +124,6 @@ export class CodeView {
     this.listing.show(code, chosen, focus);
     this.graph.show(code, block, code.blockOf[focus]);
     const [title, rows] = block === undefined ? ["", []] : describeBlock(code, block);
-    this.status.textContent = [title, ...rows.map((row) => row.join(" "))].join("  |  ");
+    this.status.textContent = [title, ...rows.map((row) => row.join(": "))].join("  |  ");
   }
 }

@@ -67,7 +67,8 @@ function paintShare(pen: Pen, code: Code, { edge, points, isGuess }: Route): voi
   if (!edge.count && !isGuess) return;
   const isCase = edge.type === "indirect";
   const [x, y] = points[isCase ? points.length - 1 : 0];
-  write(pen, isGuess ? "?" : code.shareText(edge), [x + 8, y + (isCase ? -6.5 : 7.5)], "muted", "left");
+  const text = isGuess ? "?" : code.shareText(edge);
+  write(pen, text, [x + 8, y + (isCase ? -6.5 : 7.5)], "muted", "left");
 }
 
 function paintBox(pen: Pen, code: Code, { block, box }: FlowNode, view: View): void {
@@ -101,7 +102,8 @@ function paintWords(pen: Pen, code: Code, { block, box, lines }: FlowNode): void
   const { weight, first } = blocks[block];
   const [left, right] = [box.left + 8, box.right - 8];
   const headingShift = lines.length ? -2 : 0.5;
-  const y = (line: number) => box.top + PADDING + (line + 0.5) * LINE_HEIGHT + (line ? 1 : headingShift);
+  const y = (line: number) =>
+    box.top + PADDING + (line + 0.5) * LINE_HEIGHT + (line ? 1 : headingShift);
   const isIdle = code.neverRan(weight);
   const figure = isIdle ? "never ran" : is_counted ? briefCount(weight) : code.weightText(weight);
   const name = block ? instructions[first].offset : "entry";
@@ -116,12 +118,25 @@ function paintWords(pen: Pen, code: Code, { block, box, lines }: FlowNode): void
   });
 }
 
+// Hundreds of edges may come into view along one lane, and the heaviest covers the others.
+function routesInView(routes: Route[], view: Box): Route[] {
+  const distinct = new Map<Route | string, Route>();
+  for (const route of routes) {
+    if (!overlap(boundsOf(route.points), view)) continue;
+    const start = boundsOf(route.points.slice(0, 3));
+    const side = start.bottom < view.top ? "above" : start.top > view.bottom ? "below" : "";
+    distinct.set(side ? [side, route.edge.to, route.points.at(2)?.[0]].join() : route, route);
+  }
+  return [...distinct.values()].sort((a, b) => a.edge.count - b.edge.count);
+}
+
 export function paintFlow(pen: Pen, { code, nodes, routes }: FlowScene, view: View): void {
-  const visibleRoutes = routes.filter(({ points }) => overlap(boundsOf(points), view.box));
+  const visibleRoutes = routesInView(routes, view.box);
   const visibleNodes = [...nodes.values()].filter(({ box }) => overlap(box, view.box));
   const isChosen = ({ edge }: Route) => edge.from === view.chosen || edge.to === view.chosen;
-  for (const route of visibleRoutes) if (!isChosen(route)) paintRoute(pen, code, route, view);
-  for (const route of visibleRoutes) if (isChosen(route)) paintRoute(pen, code, route, view);
+  const plain = visibleRoutes.filter((route) => !isChosen(route));
+  for (const route of [...plain, ...routesInView(routes.filter(isChosen), view.box)])
+    paintRoute(pen, code, route, view);
   for (const node of visibleNodes) paintBox(pen, code, node, view);
   if (view.scale < SMALLEST_LEGIBLE_SCALE) return;
   for (const node of visibleNodes) paintWords(pen, code, node);

@@ -1,5 +1,6 @@
-// A function's control-flow graph as it is drawn: which blocks it has, their words and their places.
+// A function's control-flow graph as it is drawn: which blocks it has, their words and places.
 import { counted, formatCount, formatQuantity } from "../../shared/quantity";
+import type { CodePlace } from "../code-answer";
 import { placeText } from "../places";
 import { isInner, type Code, type InnerEdge } from "./code";
 import { layOut, type Box, type Point } from "./flow-layout";
@@ -28,10 +29,16 @@ function exitText(code: Code, block: number): string {
   return `↪ leaves ${code.shareText(exit)}`;
 }
 
+// That of its test, if it ends in a choice.
+function placeOfBlock(code: Code, block: number): CodePlace {
+  const isChoice = code.leaving[block].length > 1;
+  return code.placeOf[isChoice ? code.lastOf(block) : code.answer.blocks[block].first];
+}
+
 function nodeLines(code: Code, block: number): string[] {
   const { first, length, weight, callee_weight } = code.answer.blocks[block];
   if (block && code.neverRan(weight)) return [];
-  const place = code.placeOf[code.lastOf(block)];
+  const place = placeOfBlock(code, block);
   const callees = callee_weight ? `${code.weightText(callee_weight)} in callees` : "";
   const size = [counted(length, "instr.", "instr."), exitText(code, block) || callees];
   const rows = code.answer.instructions.slice(first, first + length);
@@ -93,7 +100,7 @@ const MOST_DESCRIBED_EDGES = 6;
 // A title and rows, for a tooltip.
 export function describeBlock(code: Code, block: number): [string, [string, string][]] {
   const { blocks, instructions, is_counted, unit } = code.answer;
-  const { first, length, weight, callee_weight } = blocks[block];
+  const { length, weight, callee_weight } = blocks[block];
   const offsetOf = (index: number) => instructions[blocks[index].first].offset;
   const sampled = (part: number) =>
     part ? `${formatQuantity(part, unit)} · ${code.weightText(part)}` : "";
@@ -104,7 +111,7 @@ export function describeBlock(code: Code, block: number): [string, [string, stri
   ]);
   const more = leaving.length - exits.length;
   const rows: [string, string][] = [
-    ["Source", placeText(code.placeOf[first])],
+    ["Source", placeText(placeOfBlock(code, block))],
     is_counted ? ["Ran", counted(weight, "time")] : ["Here", sampled(weight) || "no samples"],
     ["In callees", sampled(callee_weight)],
     ...exits,

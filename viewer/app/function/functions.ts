@@ -73,13 +73,14 @@ class FunctionsPage {
       search.focus();
     };
     this.context.shortcuts.add(
-      { group: GROUP, keys: ["[", "]"], text: "Previous or next function", run: step, part: search },
+      { group: GROUP, keys: ["[", "]"], text: "Change function", run: step, part: search },
       { group: GROUP, keys: ["/"], text: "Filter", run: focus, part: search },
     );
   }
 
   private row(row: StoredFunction, cpu: number): HTMLElement {
-    const figure = row.is_counted ? compact(row.executed) : row.cpu ? formatShare(row.cpu, cpu) : "–";
+    const share = row.cpu ? formatShare(row.cpu, cpu) : "–";
+    const figure = row.is_counted ? compact(row.executed) : share;
     const element = html(
       "button",
       { class: "entry", type: "button" },

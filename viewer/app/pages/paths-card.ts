@@ -22,7 +22,8 @@ function pathRow({ function: name, calls, finding, advice }: CountedFunction): H
 export function pathsCard({ counted_functions: all }: Report): Card {
   const advised = all.filter(({ advice }) => advice).slice(0, ROWS);
   const shown = all.filter((row, index) => index < ROWS || advised.includes(row));
-  const element = card("Paths through counted functions", { page: "functions" }, shown.map(pathRow));
+  const rows = shown.map(pathRow);
+  const element = card("Paths through counted functions", { page: "functions" }, rows);
   element?.classList.add("wide");
   return element;
 }
