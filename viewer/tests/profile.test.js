@@ -227,7 +227,7 @@ test("a site opens its line, with the CLI's figures and the types", () =>
     const top = (kind, at) => wickJson("top", FILE, "--of", kind).filter((row) => row.line === at);
     assert.equal(await textOf(page, ".source-line.chosen .text"), PROGRAM.split("\n")[line - 1]);
     const chosen = await page.locator(".source-line.chosen").boundingBox();
-    const listing = await page.locator(".listing").boundingBox();
+    const listing = await page.locator(".source .listing").boundingBox();
     assert.ok(chosen.y > listing.y && chosen.y < listing.y + listing.height);
     assert.ok((await page.locator(".source-line").count()) < 300);
     assert.equal(await cost(line, "dispatch"), count(sum(top("dispatch", line))));
@@ -255,7 +255,7 @@ test("hostile names stay text", () =>
     assert.equal(await point(page, MAIN_ROW + 1, 0.95), "strange");
     await click(page);
     await press(page, "Source");
-    assert.match(await textOf(page, ".listing"), /<script>alert\(2\)<\/script>/);
+    assert.match(await textOf(page, ".source .listing"), /<script>alert\(2\)<\/script>/);
     assert.equal(await page.locator(":is(.profile, .tooltip) :is(img, b, script)").count(), 0);
   }));
 
