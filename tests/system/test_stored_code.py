@@ -66,6 +66,12 @@ def test_a_deleted_program_is_stored_as_binutils_see_it(wick, build, flags):
     assert not hot.is_counted and not named(wick, "idle")
 
 
+def test_a_counted_function_is_stored_once_with_or_without_samples(wick, build):
+    wick.record(build("stored.c", "-O2"), flags=["--instructions", "hot", "--instructions", "idle"])
+    assert [(function.is_counted, len(function.ranges))
+            for function in named(wick, "hot") + named(wick, "idle")] == [(True, 2), (True, 1)]
+
+
 def test_a_cold_part_is_found_without_debug_data(wick_without_perf, build):
     wick_without_perf.record(build("stored.c", "-g0"))
     hot, = named(wick_without_perf, "hot")

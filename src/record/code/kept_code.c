@@ -9,9 +9,6 @@
 #include <sys/uio.h>
 
 enum {
-    // With this many, and a hundredth of all so far, a function is read while the program runs.
-    EARLY_SAMPLES = 8,
-    EARLY_SHARE = 100,
     MOST_HELD_BYTES = 64 << 20,
     HELD_PER_FUNCTION = 4096, // besides its code
     MOST_SAMPLED_SIZE = 1 << 20,
@@ -67,7 +64,7 @@ void kept_code_add_location(struct kept_code *kept, struct kept_function *functi
 
 bool kept_code_wants(struct kept_code *kept, struct kept_function *function) {
     // Once half the room is gone, the rest is for code that proves hot.
-    uint64_t room = function->samples < EARLY_SAMPLES ? MOST_HELD_BYTES / 2 : MOST_HELD_BYTES;
+    uint64_t room = kept_code_is_hot(kept, function) ? MOST_HELD_BYTES : MOST_HELD_BYTES / 2;
     if (function->was_tried || !function->samples || function->size > MOST_SAMPLED_SIZE ||
         kept->held_bytes + function->size > room)
         return false;
@@ -120,8 +117,8 @@ static void count_in_module(struct process *process, const struct code_range *ra
     struct kept_code *kept = &process->recording->kept_code;
     struct kept_function *function = function_at(kept, range->module, address - range->bias);
     function->samples++;
-    bool is_hot =
-        function->samples >= EARLY_SAMPLES && function->samples * EARLY_SHARE >= kept->samples;
+    // What would be stored if the program ended now is read now, which spares the finish.
+    bool is_hot = kept_code_is_hot(kept, function) && function->size < kept_code_allowance(kept);
     if (range->module->is_generated && kept_code_wants(kept, function))
         kept_code_read_process(process, function);
     if (is_hot && (range->module->is_generated || kept_code_wants(kept, function)))

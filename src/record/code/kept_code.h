@@ -48,6 +48,10 @@ bool kept_code_wants(struct kept_code *kept, struct kept_function *function);
 bool kept_code_read_process(struct process *process, struct kept_function *function);
 void kept_code_end_process(struct process *process);
 
+// The rule, by the samples so far: whether a function has enough, and the bytes that all may take.
+bool kept_code_is_hot(const struct kept_code *kept, const struct kept_function *function);
+uint64_t kept_code_allowance(const struct kept_code *kept);
+
 // Call last before the writer finishes.
 void kept_code_write(struct recording *recording);
 

@@ -17,6 +17,9 @@ enum {
     CLOSING_BYTES = 2048,
 };
 
+static const char MISSING_NOTE[] = "the machine code of some counted functions is not stored, "
+                                   "since --max-size left no room or their file was overwritten";
+
 static int by_importance(const void *left, const void *right) {
     const struct kept_function *first = *(struct kept_function *const *)left;
     const struct kept_function *second = *(struct kept_function *const *)right;
@@ -27,11 +30,20 @@ static int by_importance(const void *left, const void *right) {
     return (first->start > second->start) - (first->start < second->start);
 }
 
+bool kept_code_is_hot(const struct kept_code *kept, const struct kept_function *function) {
+    return function->samples >= LEAST_SAMPLES && function->samples * LEAST_SHARE >= kept->samples;
+}
+
+uint64_t kept_code_allowance(const struct kept_code *kept) {
+    uint64_t allowance = BASE_ALLOWANCE + BYTES_PER_SAMPLE * kept->samples;
+    return allowance < MOST_ALLOWANCE ? allowance : MOST_ALLOWANCE;
+}
+
 static bool is_eligible(const struct kept_code *kept, const struct kept_function *function) {
     if (function->is_doubtful || !kept_function_is_available(function))
         return false;
     return function->is_counted || !function->module || function->module->is_generated ||
-           (function->samples >= LEAST_SAMPLES && function->samples * LEAST_SHARE >= kept->samples);
+           kept_code_is_hot(kept, function);
 }
 
 // What has not been read yet delays the finish, so only as much is read as is likely to fit.
@@ -92,8 +104,7 @@ void kept_code_write(struct recording *recording) {
         return;
     qsort(kept->functions.items, kept->functions.count, sizeof(struct kept_function *),
           by_importance);
-    uint64_t allowance = BASE_ALLOWANCE + BYTES_PER_SAMPLE * kept->samples;
-    allowance = allowance < MOST_ALLOWANCE ? allowance : MOST_ALLOWANCE;
+    uint64_t allowance = kept_code_allowance(kept);
     request_rest(recording, allowance);
     naming_exchange(recording->modules.naming, recording->writer, true);
     // So that the size is exact. A failure is reported again by the next flush.
@@ -108,7 +119,8 @@ void kept_code_write(struct recording *recording) {
         else if (is_ready)
             allowance -= write_function(recording, function, allowance);
     }
-    if (missing)
-        recording->options->say("the machine code of some counted functions is not stored, since "
-                                "--max-size left no room or their file was overwritten");
+    if (missing) {
+        recording_remark(recording, SOURCE_INSTRUCTIONS, MISSING_NOTE);
+        recording->options->say(MISSING_NOTE);
+    }
 }
