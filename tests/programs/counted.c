@@ -221,6 +221,8 @@ int main(int count, char **arguments) {
         puts("half");
         fflush(stdout);
         getchar();
+        wick_pause(); // waits for the recorder, however far behind it is
+        wick_resume();
         call(7);
     } else if (strcmp(scene, "library") == 0) {
         run_library(arguments[2]);

@@ -1,4 +1,5 @@
 """--instructions around threads, processes, libraries and the other sources, on known counts."""
+import re
 import signal
 import subprocess
 import time
@@ -27,8 +28,7 @@ def assert_calls(wick, calls, *arguments):
 
 
 def notes(wick):
-    return [note.removeprefix("instructions: ") for note in wick.json("info")["notes"]
-            if note.startswith("instructions: ")]
+    return [note for note in wick.json("info")["notes"] if re.search("counted|not exact", note)]
 
 
 def calls_by_unit(wick):
@@ -96,9 +96,7 @@ def test_delay_leaves_out_what_came_before(wick, build):
                         "halves", stdin=subprocess.PIPE) as process:
             process.stdout.readline()
             was_in_time = time.monotonic() - start < delay
-            # The file's end tells how far the recorder has come.
-            while wick.json("info")["duration_ns"] < (delay + 0.1) * 1e9:
-                time.sleep(0.3)
+            time.sleep(delay)
             process.communicate("\n")
         if was_in_time:
             break

@@ -19,6 +19,9 @@ static const struct {
      "a new thread or process starts inside it, with its parent's counters"},
     {"*@(fflush|getauxval|pthread_key_create|register_atfork|cxa_finalize)",
      "wick's agent calls it too, which would add to its counts"},
+    {"__run_p*fork_handlers|__nptl_deallocate_tsd",
+     "it runs the handlers of wick's agent too, which would add to its counts"},
+    {"?(__)?(f)execve?(at)", "wick patches it to follow new programs"},
     {"*arch_prctl", "it sets the register that the counters need"},
 };
 
