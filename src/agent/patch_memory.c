@@ -54,13 +54,10 @@ static uint64_t map_area(uint64_t start, size_t size, uint64_t lowest, uint64_t 
     return 0;
 }
 
-// The kernel's own choice is near the libraries. For other code the search goes downward only,
-// because brk grows into the space above an executable. Its steps lengthen, so that it crosses a
-// large mapping in a few system calls.
-uint64_t patch_memory_map(uint64_t lowest, uint64_t highest, size_t size) {
-    uint64_t start = map_area(0, size, lowest, highest);
-    uint64_t origin = lowest & -(uint64_t)AREA_SIZE, floor = stack_floor();
-    for (uint64_t steps = 1; !start && steps * AREA_SIZE < origin;
+// Searches downward, in steps that lengthen, so as to cross a large mapping in a few system calls.
+static uint64_t map_below(uint64_t limit, uint64_t lowest, uint64_t highest, size_t size) {
+    uint64_t start = 0, origin = limit & -(uint64_t)AREA_SIZE, floor = stack_floor();
+    for (uint64_t steps = (size + AREA_SIZE - 1) / AREA_SIZE; !start && steps * AREA_SIZE < origin;
          steps += 1 + steps / SEARCH_GROWTH) {
         uint64_t candidate = origin - steps * AREA_SIZE;
         if (!reaches(candidate, size, lowest, highest))
@@ -69,6 +66,16 @@ uint64_t patch_memory_map(uint64_t lowest, uint64_t highest, size_t size) {
             start = map_area(candidate, size, lowest, highest);
     }
     return start;
+}
+
+// The kernel's own choice is near the libraries. The space above an executable comes last, and from
+// its far end, because brk grows into it; but one that is not position-independent has only 4 MB
+// below it.
+uint64_t patch_memory_map(uint64_t lowest, uint64_t highest, size_t size) {
+    uint64_t start = map_area(0, size, lowest, highest);
+    if (!start)
+        start = map_below(lowest, lowest, highest, size);
+    return start ? start : map_below(lowest + REACH, lowest, highest, size);
 }
 
 static struct area *area_of(uint64_t address) {
