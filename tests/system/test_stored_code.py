@@ -178,7 +178,9 @@ def test_java(wick, java):  # noqa: F811
 
 
 def test_max_size_leaves_out_what_has_no_room(wick_with_perf):
-    wick_with_perf.record("/usr/bin/python3", "-c", "import asyncio, unittest, email.policy, pdb",
+    script = ("import argparse, inspect, time\n"
+              "while time.process_time() < 0.5: compile(inspect.getsource(argparse), '', 'exec')")
+    wick_with_perf.record("/usr/bin/python3", "-c", script,
                           flags=["--only", "cpu", "--frequency", "5000", "--max-size", "64K"])
     assert (wick_with_perf.folder / "profile.wick").stat().st_size <= 64 * 1024
     assert wick_with_perf.json("info")["complete"] and stored_functions(wick_with_perf)
