@@ -1,6 +1,5 @@
 """Every count of `--instructions` is callgrind's, and the program's output is unchanged."""
 import copy
-import glob
 
 import pytest
 from callgrind import run_callgrind
@@ -67,12 +66,21 @@ def test_handwritten_code_is_exact_or_refused_by_name(wick, build):
     assert refused == {note.split(":")[0] for note in notes_of(wick) if ": not counted: " in note}
 
 
+def test_a_program_with_no_room_below_it(wick, build):
+    """As a large one that is not position-independent, whose copies outgrow the first 4 MB."""
+    program = build("oracle/handwritten.c", "-no-pie", "-Wl,-Ttext-segment=0x10000")
+    output, modules = run_callgrind([program])
+    record(wick, [program], ["case_*"], output)
+    assert compare(wick, program, modules, is_case) == set(), notes_of(wick)
+
+
 def test_sweep_of_sqlite(wick, build):
     program = build("oracle/database.c", "-l:libsqlite3.a", "-lm")
     output, modules = run_callgrind([program])
     called = {function.symbol for function in Oracle(program, modules).called()}
     assert len(called) > 1000
-    record(wick, [program], sorted(map(glob.escape, called)), output)
+    # A clone such as NAME.isra.0 goes by its function's name.
+    record(wick, [program], sorted({symbol.split(".")[0] for symbol in called}), output)
     refused = compare(wick, program, modules, lambda function: function.symbol in called)
     assert len(refused) <= 0.05 * len(called), notes_of(wick)
 
