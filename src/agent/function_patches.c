@@ -21,7 +21,7 @@ struct patched_function function_patches[MAX_FUNCTIONS];
 static size_t first_free = 1, end_of_used = 1; // no patch has the tag zero
 static bool has_given_up;
 
-static bool wait_for_reply(int socket) {
+static bool wait_for_message(int socket) {
     struct timespec left = {.tv_sec = REPLY_TIMEOUT_SECONDS};
     long result;
     do
@@ -29,6 +29,16 @@ static bool wait_for_reply(int socket) {
     while (result == -EINTR);
     has_given_up = result == 0;
     return result > 0;
+}
+
+static bool wait_for_reply(int socket) {
+    char start[2];
+    while (wait_for_message(socket)) {
+        if (SYSTEM_CALL(SYS_recvfrom, socket, start, sizeof start, MSG_PEEK | MSG_DONTWAIT) != 1)
+            return true;
+        SYSTEM_CALL(SYS_recvfrom, socket, start, 1, MSG_DONTWAIT);
+    }
+    return false;
 }
 
 static bool receive_list(int socket, struct function_list *list) {

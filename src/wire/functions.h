@@ -3,7 +3,8 @@
 //
 // The agent writes a module's file key to one end of a socket pair, and sends the other end with
 // MESSAGE_FUNCTIONS. The recorder answers there with a wire_function_reply and, unless the count is
-// zero, a sealed memory file: that many wire_functions, and then their names.
+// zero, a sealed memory file: that many wire_functions, and then their names. Before a slow
+// answer it sends single bytes, to show that it is at work.
 #pragma once
 
 #include <stdint.h>

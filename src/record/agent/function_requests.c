@@ -119,7 +119,7 @@ void function_requests_answer_copies(struct recording *recording, uint32_t pid, 
     watchers_code_loaded(recording, pid, key);
     struct module *module = modules_find(&recording->modules, key);
     if (module)
-        send_choice(socket, copy_catalog_answer(recording->copies, module));
+        send_choice(socket, copy_catalog_answer(recording->copies, module, socket));
 }
 
 // A preset has several rules, of which one is enough.

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <time.h>
 
 enum {
     MAX_NOTES = 200000 // a target could otherwise send reasons without end
@@ -104,10 +105,15 @@ static const char *add_function(struct copy_catalog *catalog, struct relocator *
 }
 
 static void add_functions(struct copy_catalog *catalog, struct module *module,
-                          const struct function_choice *choice) {
+                          const struct function_choice *choice, int socket) {
+    time_t last_sign = 0;
     struct relocator *relocator = relocator_create(module->image);
     const struct wire_function *chosen = (const struct wire_function *)choice->list.items;
     for (size_t left = choice->count; left; left--, chosen++) {
+        if (time(NULL) != last_sign) {
+            last_sign = time(NULL);
+            send(socket, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+        }
         char *name = (char *)choice->list.items + chosen->symbol;
         const char *refusal = add_function(
             catalog, relocator,
@@ -119,7 +125,7 @@ static void add_functions(struct copy_catalog *catalog, struct module *module,
     relocator_destroy(relocator);
 }
 
-static void make_copies(struct copy_catalog *catalog, struct module_copies *copies) {
+static void make_copies(struct copy_catalog *catalog, struct module_copies *copies, int socket) {
     struct function_choice choice = function_choice_make(&catalog->recording->options->counted,
                                                          catalog->has_matched, copies->module);
     copies->has_match = choice.count || choice.refusals.count;
@@ -127,7 +133,7 @@ static void make_copies(struct copy_catalog *catalog, struct module_copies *copi
         copy_catalog_note(catalog, refusal->name, "not counted: %s", refusal->reason);
     size_t first = catalog->functions.count;
     if (choice.count)
-        add_functions(catalog, copies->module, &choice);
+        add_functions(catalog, copies->module, &choice, socket);
     function_choice_clear(&choice);
     copies->answer.count = catalog->functions.count - first;
     if (copies->answer.count)
@@ -135,7 +141,7 @@ static void make_copies(struct copy_catalog *catalog, struct module_copies *copi
 }
 
 const struct function_choice *copy_catalog_answer(struct copy_catalog *catalog,
-                                                  struct module *module) {
+                                                  struct module *module, int socket) {
     struct module_copies *copies = map_get_pointer(&catalog->by_module, (uint64_t)module);
     if (copies)
         return &copies->answer;
@@ -144,7 +150,7 @@ const struct function_choice *copy_catalog_answer(struct copy_catalog *catalog,
     map_put(&catalog->by_module, (uint64_t)module, (uint64_t)copies);
     ARRAY_PUSH(catalog->modules, copies);
     if (!module->is_agent)
-        make_copies(catalog, copies);
+        make_copies(catalog, copies, socket);
     return &copies->answer;
 }
 

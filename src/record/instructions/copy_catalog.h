@@ -43,9 +43,10 @@ struct copy_catalog {
 struct copy_catalog *copy_catalog_create(struct recording *recording);
 void copy_catalog_destroy(struct copy_catalog *catalog);
 
-// The answer to MESSAGE_COPIES. It lasts as long as the catalog.
+// The answer to MESSAGE_COPIES. It lasts as long as the catalog. While it is being made, the agent
+// at `socket` is told to keep waiting.
 const struct function_choice *copy_catalog_answer(struct copy_catalog *catalog,
-                                                  struct module *module);
+                                                  struct module *module, int socket);
 
 // NULL if no answer with any copy has been made for the module.
 const struct wire_copies *copy_catalog_list(const struct copy_catalog *catalog,
