@@ -42,6 +42,7 @@ static const char *const statements[] = {
 };
 
 static int print_row(void *unused, int count, char **values, char **names) {
+    (void)unused, (void)names;
     for (int index = 0; index < count; index++)
         printf("%s%c", values[index] ? values[index] : "null", index + 1 < count ? '|' : '\n');
     return 0;
