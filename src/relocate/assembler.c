@@ -146,20 +146,28 @@ void assembler_bind(struct assembler *assembler, uint32_t label) {
     assembler->labels.items[label] = here(assembler);
 }
 
-void assembler_alias(struct assembler *assembler, uint64_t original, uint32_t depth) {
+static void add_alias(struct assembler *assembler) {
     struct counting_copy *copy = assembler->copy;
-    if (copy->aliases.count && original == assembler->original && depth == assembler->depth)
-        return;
     if (copy->aliases.count &&
         copy->aliases.items[copy->aliases.count - 1].offset == here(assembler))
         copy->aliases.count--;
-    ARRAY_PUSH(copy->aliases, (struct copy_alias){original, here(assembler), depth});
+    ARRAY_PUSH(copy->aliases, (struct copy_alias){assembler->original, here(assembler),
+                                                  assembler->depth, assembler->stop_counter});
+}
+
+void assembler_alias(struct assembler *assembler, uint64_t original, uint32_t depth) {
     assembler->original = original;
     assembler->depth = depth;
+    add_alias(assembler);
 }
 
 void assembler_mark(struct assembler *assembler, uint32_t step, uint32_t edge) {
-    ARRAY_PUSH(assembler->flow->marks, (struct mark){here(assembler), step, edge});
+    size_t counter = step != NO_INDEX ? flow_step_stop_counter(assembler->flow, step)
+                                      : flow_edge_stop_counter(assembler->flow, edge);
+    assembler->stop_counter = step == NO_INDEX && edge == NO_INDEX
+                                  ? 0
+                                  : assembler->copy->first_counter + (uint32_t)counter;
+    add_alias(assembler);
 }
 
 void assembler_finish(struct assembler *assembler) {

@@ -1,4 +1,4 @@
-// Writes the bytes of a copy, with its labels, fixups, aliases and marks.
+// Writes the bytes of a copy, with its labels, fixups and aliases.
 #pragma once
 
 #include "relocate/flow.h"
@@ -21,7 +21,7 @@ struct assembler {
     index_array labels; // their offsets; each step has the label of its index
     ARRAY(struct reference) references;
     uint64_t original;
-    uint32_t depth;
+    uint32_t depth, stop_counter;
 };
 
 #define EMIT(assembler, text) emit_bytes(assembler, text, sizeof(text) - 1)
@@ -66,7 +66,8 @@ void emit_flags_restore(struct assembler *assembler);
 uint32_t assembler_new_labels(struct assembler *assembler, size_t count);
 void assembler_bind(struct assembler *assembler, uint32_t label);
 
-// Both describe the code that follows.
+// Both describe the code that follows. The mark says what a run that stops there leaves undone: it
+// is counted into `step` and has not run it, or has taken `edge` and not counted it.
 void assembler_alias(struct assembler *assembler, uint64_t original, uint32_t depth);
 void assembler_mark(struct assembler *assembler, uint32_t step, uint32_t edge);
 

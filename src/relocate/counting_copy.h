@@ -14,8 +14,9 @@
 //
 // Each edge has a counter, and so has each way out and in: a call and its return are counted apart.
 // Calls that return never or twice are thus exact, and counters of threads and processes may be
-// summed. A run that stops inside a block (a kill, or a signal handler that does not return) shows
-// as more going in than coming out. It is exact if the caller knows the place, and reported if not.
+// summed. A run that stops inside a block shows as more going in than coming out, and is
+// reported. It is exact if the agent has added it to the alias's stop counter, as it does while a
+// signal handler runs. An instruction that faults counts only if it is run again.
 //
 // Indirect jumps look their target up as they run. A string instruction counts once, however often
 // it repeats. Addresses are as the ELF file has them.
@@ -54,13 +55,6 @@ const char *counting_copy_make(struct relocator *relocator, uint64_t address, ui
                                uint32_t first_counter, struct counting_copy *copy);
 void counting_copy_free(struct counting_copy *copy);
 
-// Runs that were interrupted at this offset in the copy and never went on.
-struct copy_stop {
-    uint32_t offset;
-    uint64_t count;
-    bool is_fault; // the instruction there counts as run
-};
-
 struct instruction_count {
     uint64_t address, count;
 };
@@ -85,6 +79,5 @@ struct copy_counts {
 
 // `counters` are the copy's own `counter_count`, from its first. The image may be closed by now.
 void counting_copy_tally(const struct counting_copy *copy, const uint64_t *counters,
-                         const struct copy_stop *stops, size_t stop_count,
                          struct copy_counts *counts);
 void copy_counts_free(struct copy_counts *counts);

@@ -118,6 +118,5 @@ void flow_free(struct flow *flow) {
     free(flow->edges.items);
     free(flow->rows.items);
     free(flow->columns.items);
-    free(flow->marks.items);
     free(flow);
 }

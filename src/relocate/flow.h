@@ -49,13 +49,6 @@ struct edge {
     uint32_t from, to;
 };
 
-// What a run that stops in the copy, from `offset` up to the next mark, leaves undone: it has taken
-// `edge` without counting it, and is counted into `step` without running it.
-struct mark {
-    uint64_t offset;
-    uint32_t step, edge;
-};
-
 typedef ARRAY(uint32_t) index_array;
 
 struct flow {
@@ -64,7 +57,6 @@ struct flow {
     index_array part_ends;    // in steps
     ARRAY(struct edge) edges;
     index_array rows, columns; // steps
-    ARRAY(struct mark) marks;
 };
 
 // After the edges' counters, each indirect jump has a row: its likely targets, and then these.
@@ -83,8 +75,18 @@ static inline size_t flow_stray_counter(const struct flow *flow) {
     return flow_row_counter(flow, flow->rows.count);
 }
 
+// Then the runs that stopped before each step, and last those that took an edge but stopped before
+// counting it.
+static inline size_t flow_step_stop_counter(const struct flow *flow, size_t step) {
+    return flow_stray_counter(flow) + (flow->rows.count ? flow->steps.count + 1 : 0) + step;
+}
+
+static inline size_t flow_edge_stop_counter(const struct flow *flow, size_t edge) {
+    return flow_step_stop_counter(flow, flow->steps.count) + edge;
+}
+
 static inline size_t flow_counter_count(const struct flow *flow) {
-    return flow_stray_counter(flow) + (flow->rows.count ? flow->steps.count + 1 : 0);
+    return flow_edge_stop_counter(flow, flow->edges.count);
 }
 
 static inline bool step_is_call(const struct step *step) {

@@ -7,5 +7,5 @@
 
 #include "relocate/gates.h"
 
-// Fills in the bytes, fixups, aliases and patches, and the marks of the copy's flow.
+// Fills in the bytes, fixups, aliases and patches.
 void generate_copy(struct counting_copy *copy, const gate_array *gates);

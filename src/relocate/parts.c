@@ -18,6 +18,7 @@ struct gathering {
     const struct survey *survey;
     struct flow *flow;
     crossing_array crossings;
+    bool has_indirect_jump;
     const char *refusal;
 };
 
@@ -44,6 +45,7 @@ static void add_part(struct gathering *gathering, uint64_t address, uint64_t siz
     for (uint64_t done = 0; !gathering->refusal && done < size; done += step.size) {
         refuse(gathering, step_decode(bytes + done, size - done, address + done, &step));
         ARRAY_PUSH(flow->steps, step);
+        gathering->has_indirect_jump |= step.kind == STEP_INDIRECT_JUMP;
     }
     if (gathering->refusal)
         return;
@@ -59,12 +61,29 @@ static bool is_entered_by_others(struct gathering *gathering, const struct exten
     return false;
 }
 
+// An entry of the PLT jumps through memory at once.
+static bool is_linker_stub(const struct image *image, uint64_t address,
+                           const struct extent *extent) {
+    uint64_t size = extent->address + extent->size - address;
+    const uint8_t *bytes = image_bytes_at(image, address, size);
+    struct step step;
+    for (uint64_t done = 0; bytes && done < size; done += step.size)
+        if (step_decode(bytes + done, size - done, address + done, &step) ||
+            step.kind != STEP_FILLER)
+            return step.kind == STEP_INDIRECT_JUMP && step.displacement_offset;
+    return false;
+}
+
+// A cold part without a name begins with a frame, or is entered in its middle, and by no one else.
 static void follow_jump(struct gathering *gathering, uint64_t target) {
+    const struct survey *survey = gathering->survey;
     struct extent extent;
-    if (!contains(gathering->flow, target) &&
-        survey_find_extent(gathering->survey, target, &extent) &&
-        survey_is_cold(gathering->survey, &extent) &&
-        (extent.is_cold || !is_entered_by_others(gathering, &extent)))
+    if (contains(gathering->flow, target) || !survey_find_extent(survey, target, &extent))
+        return;
+    if (extent.name_hash ? extent.is_cold
+                         : (target != extent.address || survey_is_cold(survey, &extent)) &&
+                               !is_linker_stub(survey->image, target, &extent) &&
+                               !is_entered_by_others(gathering, &extent))
         add_part(gathering, extent.address, extent.size);
 }
 
@@ -79,7 +98,7 @@ static bool add_label(struct gathering *gathering, uint64_t address) {
 static bool add_table_entry(struct gathering *gathering, uint64_t address) {
     const struct survey *survey = gathering->survey;
     struct extent extent;
-    if (!contains(gathering->flow, address) && survey_find_extent(survey, address, &extent) &&
+    if (gathering->has_indirect_jump && !contains(gathering->flow, address) && survey_find_extent(survey, address, &extent) &&
         survey_is_cold(survey, &extent) &&
         survey_may_own(survey, gathering->flow->parts.items[0].address, &extent) &&
         !is_entered_by_others(gathering, &extent))
@@ -102,32 +121,35 @@ static void read_table(struct gathering *gathering, uint64_t table, unsigned wid
     }
 }
 
-static void follow_address(struct gathering *gathering, uint64_t address, bool reads_tables) {
-    if (address && !add_label(gathering, address) && reads_tables) {
+// Code that takes the address of a label may hand it out, as __builtin_setjmp does.
+static void follow_address(struct gathering *gathering, uint64_t address) {
+    if (add_label(gathering, address)) {
+        gathering->flow->steps.items[flow_find_step(gathering->flow, address)].gate = address;
+    } else if (address) {
         read_table(gathering, address, sizeof(int32_t));
         read_table(gathering, address, sizeof(uint64_t));
     }
 }
 
-static bool has_indirect_jump(const struct flow *flow) {
-    ARRAY_EACH (step, flow->steps)
-        if (step->kind == STEP_INDIRECT_JUMP)
-            return true;
-    return false;
-}
-
 static void follow_steps(struct gathering *gathering) {
     struct flow *flow = gathering->flow;
-    bool reads_tables = has_indirect_jump(flow);
     for (size_t index = 0; !gathering->refusal && index < flow->steps.count; index++) {
         struct step step = flow->steps.items[index]; // a new part moves the steps
         if (step_jumps_directly(&step))
             follow_jump(gathering, step.target);
         else if (step.displacement_offset)
-            follow_address(gathering, step.target, reads_tables);
-        if (reads_tables && !gathering->survey->is_position_independent)
-            follow_address(gathering, step.constant, true);
+            follow_address(gathering, step.target);
+        if (!gathering->survey->is_position_independent)
+            follow_address(gathering, step.constant);
     }
+}
+
+static void follow_pointers(struct gathering *gathering, struct copy_part part) {
+    const uint64_t *pointers = gathering->survey->pointers.items;
+    size_t count = gathering->survey->pointers.count;
+    for (size_t index = array_first_above(pointers, count, sizeof *pointers, 0, part.address - 1);
+         index < count && pointers[index] - part.address < part.size; index++)
+        add_label(gathering, pointers[index]);
 }
 
 static void follow_landing_pads(struct gathering *gathering, struct copy_part part) {
@@ -201,13 +223,14 @@ const char *parts_gather(const struct survey *survey, uint64_t address, uint64_t
         known = flow->parts.count;
         follow_steps(&gathering);
         for (size_t index = first; index < known; index++) {
+            follow_pointers(&gathering, flow->parts.items[index]);
             follow_landing_pads(&gathering, flow->parts.items[index]);
             follow_crossings(&gathering, flow->parts.items[index]);
         }
     }
     check(&gathering);
-    // Whatever jumps to such a label, as __builtin_longjmp does, comes from outside.
-    if (!gathering.refusal && !has_indirect_jump(flow))
+    // Whatever jumps to a label then comes from outside, as a retpoline does.
+    if (!gathering.has_indirect_jump)
         ARRAY_EACH (step, flow->steps)
             if (step->is_label)
                 step->gate = step->address;

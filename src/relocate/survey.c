@@ -2,6 +2,7 @@
 
 #include "relocate/step.h"
 #include "symbols/image_private.h"
+#include "symbols/image_view.h"
 
 enum {
     LONG_BRANCH_SIZE = 5, // from the last byte of the opcode
@@ -23,13 +24,9 @@ bool survey_find_extent(const struct survey *survey, uint64_t address, struct ex
 bool survey_is_cold(const struct survey *survey, const struct extent *extent) {
     if (extent->name_hash)
         return extent->is_cold;
-    // The PLT's first entry has a word on the stack too, and so has a part of a function that only
-    // aligns the stack; but the PLT goes on with a computed frame.
-    struct cfi_row first, last;
-    return image_find_row(survey->image, extent->address, &first) && !first.is_signal_frame &&
-           (first.cfa_is_expression || first.cfa_register != CFI_RSP || first.cfa_offset != 8) &&
-           image_find_row(survey->image, extent->address + extent->size - 1, &last) &&
-           (first.cfa_is_expression || !last.cfa_is_expression);
+    struct cfi_row row;
+    return image_find_row(survey->image, extent->address, &row) && !row.is_signal_frame &&
+           (row.cfa_is_expression || row.cfa_register != CFI_RSP || row.cfa_offset != 8);
 }
 
 bool survey_may_own(const struct survey *survey, uint64_t entry, const struct extent *cold) {
@@ -65,9 +62,28 @@ static void scan_segment(struct survey *survey, uint64_t start, uint64_t size) {
     }
 }
 
-static int compare_crossings(const void *left, const void *right) {
-    const struct crossing *first = left, *second = right;
-    return (first->target > second->target) - (first->target < second->target);
+// Some linkers leave zeros in a table of labels, and put its content in the relocations alone.
+static void read_pointers(struct survey *survey) {
+    struct image *view = image_view_open(survey->image);
+    if (!view)
+        return;
+    struct elf_section section;
+    const uint8_t *bytes = elf_file_find_section(&view->file, ".rela.dyn", &section)
+                               ? elf_file_section_bytes(&view->file, &section)
+                               : NULL;
+    Elf64_Rela entry;
+    for (size_t index = 0; bytes && index < section.header.sh_size / sizeof entry; index++) {
+        memcpy(&entry, bytes + index * sizeof entry, sizeof entry);
+        if (ELF64_R_TYPE(entry.r_info) == R_X86_64_RELATIVE)
+            ARRAY_PUSH(survey->pointers, (uint64_t)entry.r_addend);
+    }
+    image_view_close(view);
+}
+
+// Of items that begin with an address.
+static int compare_addresses(const void *left, const void *right) {
+    const uint64_t *first = left, *second = right;
+    return (*first > *second) - (*first < *second);
 }
 
 void survey_make(struct survey *survey, const struct image *image) {
@@ -80,11 +96,15 @@ void survey_make(struct survey *survey, const struct image *image) {
     }
     if (survey->crossings.count)
         qsort(survey->crossings.items, survey->crossings.count, sizeof(struct crossing),
-              compare_crossings);
+              compare_addresses);
+    read_pointers(survey);
+    if (survey->pointers.count)
+        qsort(survey->pointers.items, survey->pointers.count, sizeof(uint64_t), compare_addresses);
 }
 
 void survey_free(struct survey *survey) {
     free(survey->extents.items);
+    free(survey->pointers.items);
     free(survey->crossings.items);
 }
 

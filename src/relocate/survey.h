@@ -14,6 +14,7 @@ struct survey {
     const struct image *image;
     extent_array extents;
     bool is_position_independent;
+    ARRAY(uint64_t) pointers; // sorted: the addresses that the loader stores in the data
     crossing_array crossings; // by target: bytes that look like a long branch out of a function
 };
 

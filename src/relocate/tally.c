@@ -9,26 +9,9 @@ struct traffic {
 struct tally {
     const struct flow *flow;
     const uint64_t *counters;
-    uint64_t *edges; // the counters, and what stops left uncounted
     struct traffic *traffic;
     struct copy_counts *counts;
 };
-
-static void add_stop(struct tally *tally, const struct copy_stop *stop) {
-    const struct flow *flow = tally->flow;
-    size_t above = ARRAY_FIRST_ABOVE(flow->marks, offset, stop->offset);
-    struct mark mark = flow->marks.items[above - 1];
-    if (mark.edge != NO_INDEX) {
-        tally->edges[mark.edge] += stop->count;
-        mark.step = flow->edges.items[mark.edge].to;
-    }
-    if (mark.step == NO_INDEX)
-        return;
-    if (stop->is_fault && mark.edge == NO_INDEX)
-        tally->traffic[mark.step].left += stop->count;
-    else
-        tally->traffic[mark.step].stopped_before += stop->count;
-}
 
 static void add_jump(struct tally *tally, uint32_t step, uint64_t target, uint64_t count) {
     if (count)
@@ -40,14 +23,16 @@ static void add_edges(struct tally *tally) {
     const struct flow *flow = tally->flow;
     for (size_t index = 0; index < flow->edges.count; index++) {
         struct edge edge = flow->edges.items[index];
+        uint64_t count = tally->counters[index];
         if (edge.to != NO_INDEX)
-            tally->traffic[edge.to].arrived += tally->edges[index];
+            tally->traffic[edge.to].arrived += count;
+        count += tally->counters[flow_edge_stop_counter(flow, index)];
         if (edge.from == NO_INDEX)
             continue;
-        tally->traffic[edge.from].left += tally->edges[index];
+        tally->traffic[edge.from].left += count;
         const struct step *step = &flow->steps.items[edge.from];
         if (step_is_conditional(step) && step->leaving_edge == index)
-            add_jump(tally, edge.from, step->target, tally->edges[index]);
+            add_jump(tally, edge.from, step->target, count);
     }
 }
 
@@ -121,15 +106,13 @@ static void add_block(struct tally *tally, size_t first, size_t end) {
 }
 
 void counting_copy_tally(const struct counting_copy *copy, const uint64_t *counters,
-                         const struct copy_stop *stops, size_t stop_count,
                          struct copy_counts *counts) {
     const struct flow *flow = copy->flow;
     *counts = (struct copy_counts){.entries = counters[flow->steps.items[0].gate_edge]};
-    struct tally tally = {flow, counters, allocate_zeroed(flow->edges.count, sizeof *tally.edges),
-                          allocate_zeroed(flow->steps.count, sizeof *tally.traffic), counts};
-    memcpy(tally.edges, counters, flow->edges.count * sizeof *counters);
-    for (size_t index = 0; index < stop_count; index++)
-        add_stop(&tally, &stops[index]);
+    struct tally tally = {flow, counters, allocate_zeroed(flow->steps.count, sizeof *tally.traffic),
+                          counts};
+    for (size_t index = 0; index < flow->steps.count; index++)
+        tally.traffic[index].stopped_before = counters[flow_step_stop_counter(flow, index)];
     add_edges(&tally);
     for (size_t row = 0; row < flow->rows.count; row++)
         add_row(&tally, row);
@@ -141,7 +124,6 @@ void counting_copy_tally(const struct counting_copy *copy, const uint64_t *count
         add_block(&tally, first, end);
         first = end;
     }
-    free(tally.edges);
     free(tally.traffic);
 }
 

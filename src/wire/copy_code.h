@@ -29,6 +29,7 @@ struct copy_patch {
 struct copy_alias {
     uint64_t original;
     uint32_t offset, depth;
+    uint32_t stop_counter; // of the runs that are interrupted here and have not gone on, or 0
 };
 
 struct copy_place {

@@ -147,7 +147,7 @@ static void tally_function(const struct reading *reading, struct thread_block *b
         map_put(&block->functions, number, (uint64_t)progress);
     }
     struct copy_counts counts = {0};
-    counting_copy_tally(&function->copy, counters, NULL, 0, &counts);
+    counting_copy_tally(&function->copy, counters, &counts);
     write_counts(reading, block->thread, function, &counts, progress);
     progress->counter_sum = sum;
     progress->flaws = (struct count_flaws){0, counts.unpaired, counts.escaped};

@@ -271,6 +271,22 @@ end interprets
     .data
 9:  .quad 3b, 1b, 2b, 1b, 1b, 2b
 
+begin jumps_to_rax
+    jmp *%rax
+end jumps_to_rax
+
+begin jumps_through_thunk
+    lea 9f(%rip), %rax
+    and $1, %edi
+    mov (%rax,%rdi,8), %rax
+    jmp jumps_to_rax
+1:  add $1000, %rdi
+2:  lea 1000(%rdi), %rax
+    ret
+end jumps_through_thunk
+    .data
+9:  .quad 1b, 2b
+
 begin has_cold_part
     mov %rdi, %rax
     test $1, %dil
@@ -293,6 +309,18 @@ end has_nameless_part
     .cfi_startproc
 2:  neg %rax
     jmp 1b
+    .cfi_endproc
+
+begin ends_in_nameless_part
+    mov %rdi, %rax
+    test $1, %dil
+    jnz 1f
+    ret
+end ends_in_nameless_part
+    .cfi_startproc
+    ud2
+1:  neg %rax
+    ret
     .cfi_endproc
 
 begin save_place

@@ -105,9 +105,20 @@ void installation_reset(void) {
     is_attached = false;
 }
 
-void installation_tally(const struct installation *installation, const struct copy_stop *stop,
-                        struct copy_counts *counts) {
-    counting_copy_tally(&installation->copy, counters + FIRST_COUNTER, stop, stop != NULL, counts);
+void installation_tally(const struct installation *installation, struct copy_counts *counts) {
+    counting_copy_tally(&installation->copy, counters + FIRST_COUNTER, counts);
+}
+
+struct copy_alias installation_alias(const struct installation *installation, uint64_t address) {
+    struct copy_alias alias = {0};
+    ARRAY_EACH (candidate, installation->copy.aliases)
+        if (candidate->offset <= address - installation->place.address)
+            alias = *candidate;
+    return alias;
+}
+
+void installation_count_stop(const struct installation *installation, uint64_t address) {
+    counters[installation_alias(installation, address).stop_counter]++; // 0 is no copy's
 }
 
 bool installation_contains(const struct installation *installation, uint64_t address) {

@@ -17,8 +17,11 @@ void installation_remove(struct installation *installation);
 
 // Clears the counters, and makes the next gate call for them again.
 void installation_reset(void);
-void installation_tally(const struct installation *installation, const struct copy_stop *stop,
-                        struct copy_counts *counts);
+void installation_tally(const struct installation *installation, struct copy_counts *counts);
+
+// For an address of this process in the copy.
+struct copy_alias installation_alias(const struct installation *installation, uint64_t address);
+void installation_count_stop(const struct installation *installation, uint64_t address);
 
 // Whether an address of this process is in the original.
 bool installation_contains(const struct installation *installation, uint64_t address);

@@ -40,6 +40,8 @@ static const struct hard_case hard_cases[] = {
     {"interprets", 1, true},
     {"has_cold_part", 2, true},
     {"has_nameless_part", 2, true},
+    {"ends_in_nameless_part", 2, true},
+    {"jumps_through_thunk", 1, true},
     {"returns_twice", 1, false},
     {"catches", 1, false},
 };
@@ -127,7 +129,7 @@ static void check_whole_run(const struct truth *truth) {
     installation_reset();
     assert_int_equal(truth->installation->function(truth->argument), truth->result);
     struct copy_counts counts;
-    installation_tally(truth->installation, NULL, &counts);
+    installation_tally(truth->installation, &counts);
     assert_instructions(truth, &counts, truth->count, 1);
     assert_jumps(truth, &counts);
     copy_counts_free(&counts);
@@ -136,7 +138,7 @@ static void check_whole_run(const struct truth *truth) {
 struct interruption {
     const struct truth *truth;
     uint64_t count, limit; // of instructions in the copy
-    uint32_t offset;
+    uint64_t address;
     bool has_failed;
 };
 
@@ -144,7 +146,7 @@ static bool is_in_copy(struct interruption *interruption, uint64_t address) {
     const struct installation *installation = interruption->truth->installation;
     if (address - installation->place.address >= installation->copy.bytes.count)
         return false;
-    interruption->offset = (uint32_t)(address - installation->place.address);
+    interruption->address = address;
     interruption->count++;
     return true;
 }
@@ -166,7 +168,7 @@ static void check_handler_that_runs_it(const struct truth *truth) {
         truth->result);
     assert_false(interruption.has_failed);
     struct copy_counts counts;
-    installation_tally(truth->installation, NULL, &counts);
+    installation_tally(truth->installation, &counts);
     assert_instructions(truth, &counts, truth->count, interruption.count + 1);
     copy_counts_free(&counts);
 }
@@ -176,10 +178,7 @@ static bool compare_frame(void *context, uint64_t address, uint64_t stack_pointe
     if (!is_in_copy(interruption, address))
         return true;
     const struct truth *truth = interruption->truth;
-    struct copy_alias alias = {0};
-    ARRAY_EACH (candidate, truth->installation->copy.aliases)
-        if (candidate->offset <= interruption->offset)
-            alias = *candidate;
+    struct copy_alias alias = installation_alias(truth->installation, address);
     bool is_found = false;
     for (size_t index = 0; index < truth->count; index++)
         is_found |= truth->visits[index].address == alias.original &&
@@ -211,9 +210,9 @@ static void check_stops(const struct truth *truth, uint64_t length) {
         struct interruption interruption = {.truth = truth, .limit = limit};
         stepping_run(truth->installation->function, truth->argument, stop_at_limit, &interruption);
         struct copy_counts known, unknown;
-        installation_tally(truth->installation, &(struct copy_stop){interruption.offset, 1, false},
-                           &known);
-        installation_tally(truth->installation, NULL, &unknown);
+        installation_tally(truth->installation, &unknown);
+        installation_count_stop(truth->installation, interruption.address);
+        installation_tally(truth->installation, &known);
         if (!known.unfinished.count) {
             assert_instructions(truth, &known, total_of(&known), 1);
             assert_in_range(total_of(&known), reached, truth->count);
@@ -277,15 +276,15 @@ test_a_fault_in_a_block_is_exact_if_its_place_is_known_and_reported_if_not(void 
         installation.function(0);
 
     struct copy_counts counts;
-    struct copy_stop stop = {(uint32_t)(fault_address - installation.place.address), 1, true};
-    installation_tally(&installation, &stop, &counts);
-    assert_counts(&counts, (uint64_t[]){2, 2, 2, 1, 1}, 5);
-    assert_int_equal(counts.unfinished.count, 0);
-    copy_counts_free(&counts);
-    installation_tally(&installation, NULL, &counts);
+    installation_tally(&installation, &counts);
     assert_counts(&counts, (uint64_t[]){1, 1, 1, 1, 1}, 5);
     assert_int_equal(counts.entries, 2);
     assert_int_equal(counts.unfinished.count, 1);
+    copy_counts_free(&counts);
+    installation_count_stop(&installation, fault_address);
+    installation_tally(&installation, &counts);
+    assert_counts(&counts, (uint64_t[]){2, 2, 1, 1, 1}, 5);
+    assert_int_equal(counts.unfinished.count, 0);
     copy_counts_free(&counts);
     installation_remove(&installation);
 }
@@ -297,7 +296,7 @@ static void test_system_calls_that_return_twice_and_never(void **state) {
     installation_install(&installation);
     assert_true(waitpid((pid_t)installation.function(0), NULL, 0) > 0);
     struct copy_counts counts;
-    installation_tally(&installation, NULL, &counts);
+    installation_tally(&installation, &counts);
     assert_counts(&counts, (uint64_t[]){1, 1, 2, 2, 1, 1, 1, 1}, 8);
     assert_int_equal(counts.unfinished.count + counts.escaped, 0);
     copy_counts_free(&counts);
