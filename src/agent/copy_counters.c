@@ -3,6 +3,7 @@
 #include "agent/channel.h"
 #include "agent/function_hooks.h"
 #include "agent/patch.h"
+#include "agent/signal_hooks.h"
 #include "agent/start.h"
 #include "agent/symbols.h"
 #include "wire/copies.h"
@@ -69,6 +70,7 @@ void copy_counters_initialise(void) {
                         &copy_counters_originals[index]))
             fork_refusal = "libc cannot be patched, so forks would go unnoticed";
     }
+    signal_hooks_install(); // without them, runs that a handler abandons are reported as not exact
 }
 
 static void retire_some(void) {

@@ -136,3 +136,21 @@ bool patch_copies_leave(bool was_interrupted, uint64_t *instruction, uint64_t *s
     const struct placed_copies *placed = find_module(*instruction);
     return placed && wire_copies_leave(placed, was_interrupted, instruction, stack_pointer);
 }
+
+const struct copy_alias *patch_copies_alias(uint64_t address) {
+    const struct placed_copies *placed = find_module(address);
+    return placed && address - placed->code < placed->list->code_size
+               ? wire_copies_alias(placed->list, address - placed->code)
+               : NULL;
+}
+
+uint64_t patch_copies_enter(uint64_t address) {
+    const struct placed_copies *placed = find_module(address);
+    for (size_t index = 0; placed && index < placed->list->aliases.count; index++) {
+        const struct copy_alias *alias =
+            WIRE_ITEMS(const struct copy_alias, placed->list, placed->list->aliases) + index;
+        if (placed->bias + alias->original == address && alias->stop_counter && !alias->depth)
+            return placed->code + alias->offset;
+    }
+    return address;
+}

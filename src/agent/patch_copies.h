@@ -25,3 +25,9 @@ struct copy_patch patch_copies_entry(uint64_t address);
 
 // As wire_copies_leave, for all modules. Safe in a signal handler.
 bool patch_copies_leave(bool was_interrupted, uint64_t *instruction, uint64_t *stack_pointer);
+
+// NULL unless the address is in a copy. Safe in a signal handler, as is the next.
+const struct copy_alias *patch_copies_alias(uint64_t address);
+
+// The place in a copy from which an instruction of its original runs, or else `address` itself.
+uint64_t patch_copies_enter(uint64_t address);

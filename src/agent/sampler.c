@@ -3,8 +3,8 @@
 #include "agent/channel.h"
 #include "agent/code_questions.h"
 #include "agent/patch.h"
+#include "agent/signal_hooks.h"
 #include "agent/state.h"
-#include "agent/symbols.h"
 
 #include <signal.h>
 #include <string.h>
@@ -12,11 +12,6 @@
 #include <ucontext.h>
 
 enum {
-    // glibc keeps this signal for telling other threads about a setuid call. It lets no program
-    // block, catch or wait for it, so the program's own use of signals, SIGPROF included, can never
-    // meet the sampler's. The kernel raises a CPU timer's signal on the way back to user mode, so
-    // it interrupts no system call either.
-    SAMPLE_SIGNAL = 33,
     // The calling thread's CPU time as the scheduler tick counts it, with and without the kernel's.
     CLOCK_ALL_TICKS = -4,
     CLOCK_USER_TICKS = -3,
@@ -153,19 +148,16 @@ static void claim_signal(void) {
     SYSTEM_CALL(SYS_rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask);
 }
 
-static int (*libc_sigaction)(int number, const void *action, void *previous);
+static bool is_sampling;
 
-HOOK static int hook_sigaction(int number, const void *action, void *previous) {
-    int result = libc_sigaction(number, action, previous);
-    if (number == SAMPLE_SIGNAL && action)
+void sampler_reclaim_signal(void) {
+    if (is_sampling)
         claim_signal();
-    return result;
 }
 
 void sampler_initialise(void) {
-    struct symbol function = symbols_find("__libc_sigaction");
-    if (!function.address ||
-        patch_entry(function.address, function.size, hook_sigaction, (void **)&libc_sigaction))
+    is_sampling = true;
+    if (!signal_hooks_install())
         CHANNEL_NOTE(
             WIRE_CPU,
             "some samples are missing from a program's first thread on: libc cannot be patched");

@@ -10,6 +10,14 @@ enum {
     THREAD_NAME_SIZE = 16
 };
 
+enum {
+    // glibc keeps this signal for telling other threads about a setuid call. It lets no program
+    // block, catch or wait for it, so the program's own use of signals, SIGPROF included, can never
+    // meet the sampler's. The kernel raises a CPU timer's signal on the way back to user mode, so
+    // it interrupts no system call either.
+    SAMPLE_SIGNAL = 33,
+};
+
 struct sampler {
     struct ring ring;
     struct stack_bounds *bounds;
@@ -24,6 +32,9 @@ struct sampler {
 
 // Sees to it that the signal is taken back from libc, which claims it for its first thread.
 void sampler_initialise(void);
+
+// After libc has installed its own handler for SAMPLE_SIGNAL.
+void sampler_reclaim_signal(void);
 
 // Makes the timer, which does not run yet. These two apply to the calling thread.
 bool sampler_prepare(struct sampler *sampler);

@@ -7,7 +7,7 @@
 
 enum step_kind {
     STEP_PLAIN,
-    STEP_FILLER, // has no effect, and is left out of the copy
+    STEP_FILLER, // has no effect
     STEP_JUMP,
     STEP_BRANCH,
     STEP_LOOP, // a branch on rcx, which has only a short form and no opposite

@@ -168,7 +168,7 @@ static void emit_conditional(struct generator *generator, const struct step *ste
 static void emit_body(struct generator *generator, uint32_t index) {
     struct assembler *assembler = &generator->assembler;
     const struct step *step = step_at(generator, index);
-    if (step->kind == STEP_PLAIN) {
+    if (step_is_straight(step)) {
         emit_step(assembler, step);
     } else if (step->kind == STEP_JUMP) {
         emit_taken(generator, step, false);
@@ -176,7 +176,7 @@ static void emit_body(struct generator *generator, uint32_t index) {
         emit_conditional(generator, step);
     } else if (step->kind == STEP_INDIRECT_JUMP) {
         dispatch_emit_jump(assembler, &generator->dispatch, index);
-    } else if (step->kind != STEP_FILLER) {
+    } else {
         emit_count(assembler, step->leaving_edge, count_keeps_flags(step), NULL);
         if (!step_is_call(step))
             emit_step(assembler, step);

@@ -98,8 +98,8 @@ static bool add_label(struct gathering *gathering, uint64_t address) {
 static bool add_table_entry(struct gathering *gathering, uint64_t address) {
     const struct survey *survey = gathering->survey;
     struct extent extent;
-    if (gathering->has_indirect_jump && !contains(gathering->flow, address) && survey_find_extent(survey, address, &extent) &&
-        survey_is_cold(survey, &extent) &&
+    if (gathering->has_indirect_jump && !contains(gathering->flow, address) &&
+        survey_find_extent(survey, address, &extent) && survey_is_cold(survey, &extent) &&
         survey_may_own(survey, gathering->flow->parts.items[0].address, &extent) &&
         !is_entered_by_others(gathering, &extent))
         add_part(gathering, extent.address, extent.size);

@@ -1,6 +1,6 @@
 #include "wire/copies.h"
 
-static const struct copy_alias *find_alias(const struct wire_copies *list, uint64_t offset) {
+const struct copy_alias *wire_copies_alias(const struct wire_copies *list, uint64_t offset) {
     const struct copy_alias *first = WIRE_ITEMS(const struct copy_alias, list, list->aliases);
     for (size_t count = list->aliases.count; count > 1; count -= count / 2)
         if (first[count / 2].offset <= offset)
@@ -20,7 +20,7 @@ bool wire_copies_leave(const struct placed_copies *placed, bool was_interrupted,
                        uint64_t *instruction, uint64_t *stack_pointer) {
     const struct wire_copies *list = placed->list;
     if (*instruction - placed->code < list->code_size) {
-        const struct copy_alias *alias = find_alias(list, *instruction - placed->code);
+        const struct copy_alias *alias = wire_copies_alias(list, *instruction - placed->code);
         *instruction = placed->bias + alias->original;
         *stack_pointer += alias->depth;
         return true;

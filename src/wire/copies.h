@@ -41,6 +41,9 @@ struct placed_copies {
     uint64_t code, bias;
 };
 
+// For an offset in the module's code.
+const struct copy_alias *wire_copies_alias(const struct wire_copies *list, uint64_t offset);
+
 // If a thread is in a copy, or was interrupted on its way into one, sets its registers to what they
 // would be in the original, and returns true.
 bool wire_copies_leave(const struct placed_copies *placed, bool was_interrupted,

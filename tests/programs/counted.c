@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
-#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -125,20 +124,13 @@ static void run_signals(void) {
     printf("%ld\n", calls + handled);
 }
 
-static sigjmp_buf way_out;
-
-static void on_fault(int number) {
-    siglongjmp(way_out, 1);
-}
-
 FRAME long f_load(volatile long *place) {
     return place[0] * 3 + place[1];
 }
 
 static void run_fault(void) {
-    signal(SIGSEGV, on_fault);
-    if (!sigsetjmp(way_out, 1))
-        f_load(NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    f_load(NULL);
 }
 
 static void run_pauses(void) {

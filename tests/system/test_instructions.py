@@ -79,7 +79,8 @@ def test_signal_handlers_may_run_the_same_code(wick, build):
 
 
 def test_a_block_that_is_left_halfway_is_reported(wick, build):
-    said = wick.record(build("counted.c"), "fault", flags=["--instructions", "f_load"]).stderr
+    said = wick.record(build("counted.c"), "fault", flags=["--instructions", "f_load"],
+                       status=128 + signal.SIGSEGV).stderr
     assert "f_load: not exact: 1 run of a block" in said
     assert len(notes(wick)) == 1
 

@@ -48,7 +48,8 @@ static void add_copy(struct layout *layout, const struct counting_copy *copy, si
     row.patches = ADD_ARRAY(&layout->bytes, copy->patches);
     ARRAY_PUSH(layout->copies, row);
     ARRAY_EACH (alias, copy->aliases)
-        ARRAY_PUSH(layout->aliases, {alias->original, row.offset + alias->offset, alias->depth});
+        ARRAY_PUSH(layout->aliases, {alias->original, row.offset + alias->offset, alias->depth,
+                                     alias->stop_counter});
     ARRAY_EACH (patch, copy->patches) {
         if (patch->original != patch->address)
             ARRAY_PUSH(layout->detours, *patch);

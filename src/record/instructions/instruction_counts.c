@@ -136,9 +136,9 @@ static void tally_function(const struct reading *reading, struct thread_block *b
                            uint32_t number) {
     const struct counted_function *function = &reading->catalog->functions.items[number];
     const uint64_t *counters = reading->counters + function->copy.first_counter;
-    uint64_t sum = 0;
+    uint64_t sum = 0; // weighted, since a stop's counter may fall as another rises
     for (size_t index = 0; index < function->copy.counter_count; index++)
-        sum += counters[index];
+        sum += counters[index] * (hash_mix(index) | 1);
     struct function_progress *progress = map_get_pointer(&block->functions, number);
     if (sum == (progress ? progress->counter_sum : 0))
         return;
