@@ -2,7 +2,7 @@
 enable_language(ASM)
 
 file(GLOB patch_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/agent/patch*.c)
-add_library(patch_under_test STATIC ${patch_sources})
+add_library(patch_under_test STATIC ${patch_sources} ${PROJECT_SOURCE_DIR}/src/wire/copies.c)
 target_link_libraries(patch_under_test PUBLIC Zydis PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
 
 function(patch_test name)
