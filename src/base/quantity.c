@@ -100,14 +100,42 @@ static struct quantity_text format_count(uint64_t count) {
     return result;
 }
 
+uint64_t quantity_one(enum quantity_unit unit) {
+    uint64_t one = 1;
+    for (unsigned decimals = quantity_decimals(unit); decimals; decimals--)
+        one *= 10;
+    return one;
+}
+
+static struct quantity_text with_fraction(struct quantity_text whole, uint64_t value,
+                                          enum quantity_unit unit) {
+    uint64_t fraction = value % quantity_one(unit);
+    if (!fraction)
+        return whole;
+    char *next = strchr(whole.text, '\0');
+    *next++ = '.';
+    for (uint64_t place = quantity_one(unit) / 10; fraction; place /= 10) {
+        *next++ = (char)('0' + fraction / place);
+        fraction %= place;
+    }
+    *next = '\0';
+    return whole;
+}
+
+struct quantity_text quantity_format_plain(uint64_t value, enum quantity_unit unit) {
+    struct quantity_text whole;
+    snprintf(whole.text, sizeof whole.text, "%" PRIu64, value / quantity_one(unit));
+    return with_fraction(whole, value, unit);
+}
+
 struct quantity_text quantity_format(uint64_t value, enum quantity_unit unit) {
     static const struct multiple sizes[] = {
         {"B", 1},           {"KiB", KIB},       {"MiB", KIB << 10}, {"GiB", KIB << 20},
         {"TiB", KIB << 30}, {"PiB", KIB << 40}, {"EiB", KIB << 50}, {0}};
     static const struct multiple durations[] = {
         {"ns", 1}, {"us", 1000}, {"ms", MILLISECOND}, {"s", SECOND}, {0}};
-    if (unit == QUANTITY_COUNT)
-        return format_count(value);
+    if (quantity_is_count(unit))
+        return with_fraction(format_count(value / quantity_one(unit)), value, unit);
     return format_scaled(value, unit == QUANTITY_BYTES ? sizes : durations);
 }
 
@@ -133,5 +161,5 @@ const char *quantity_unit_name(enum quantity_unit unit) {
     static const char *const names[] = {[QUANTITY_COUNT] = "count",
                                         [QUANTITY_BYTES] = "bytes",
                                         [QUANTITY_NANOSECONDS] = "nanoseconds"};
-    return names[unit];
+    return names[quantity_is_count(unit) ? QUANTITY_COUNT : unit];
 }

@@ -22,9 +22,10 @@ struct tree_builder {
 
 static enum call_node_type node_type(uint32_t frame_type) {
     static const enum call_node_type types[] = {
-        [FRAME_NATIVE] = NODE_NATIVE,  [FRAME_INLINED] = NODE_INLINED, [FRAME_KERNEL] = NODE_KERNEL,
-        [FRAME_JIT] = NODE_JIT,        [FRAME_SCOPE] = NODE_SCOPE,     [FRAME_MARKER] = NODE_MARKER,
-        [FRAME_UNNAMED] = NODE_UNNAMED};
+        [FRAME_NATIVE] = NODE_NATIVE,   [FRAME_INLINED] = NODE_INLINED,
+        [FRAME_KERNEL] = NODE_KERNEL,   [FRAME_JIT] = NODE_JIT,
+        [FRAME_SCOPE] = NODE_SCOPE,     [FRAME_MARKER] = NODE_MARKER,
+        [FRAME_UNNAMED] = NODE_UNNAMED, [FRAME_PROCESS] = NODE_PROCESS};
     return frame_type < COUNT_OF(types) ? types[frame_type] : NODE_NATIVE;
 }
 

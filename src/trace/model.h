@@ -107,6 +107,7 @@ enum trace_frame_type {
     FRAME_SCOPE = 4,
     FRAME_MARKER = 5,  // not code: one of the names below
     FRAME_UNNAMED = 6, // native code without a symbol, called MODULE+0xSTART
+    FRAME_PROCESS = 7, // not code: the process or thread at the root of an imported stack
 };
 
 #define MARKER_TRUNCATED "[truncated]"     // the root of a stack whose outer frames are missing

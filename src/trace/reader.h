@@ -23,6 +23,16 @@ struct trace_attachment {
     void (*release)(struct trace_attachment *attachment);
 };
 
+// What only another tool's file has. All zero in a recording.
+struct trace_import {
+    const char *format, *description; // "folded" and "folded stacks"
+    uint32_t default_kind;
+    bool has_times; // else the times of events, if they are kept apart, are only their order
+    // The profile to compare with, if the file holds two. It shares this trace's tables, and is
+    // closed with it.
+    struct trace *base;
+};
+
 struct trace {
     char *name;
     uint32_t version;
@@ -52,6 +62,8 @@ struct trace {
     ARRAY(struct trace_gap) gaps;
     struct trace_frame_range *frames_of; // by location
 
+    struct trace_import import;
+
     struct arena text;
     struct trace_attachment *_Atomic attachment;
 };
@@ -66,6 +78,10 @@ void trace_attach(const struct trace *trace, struct trace_attachment *attachment
 
 static inline const char *trace_text(const struct trace *trace, trace_string string) {
     return trace->strings.items[string];
+}
+
+static inline bool trace_is_imported(const struct trace *trace) {
+    return trace->import.format;
 }
 
 // NULL if the recording does not have it.

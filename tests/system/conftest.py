@@ -48,6 +48,15 @@ def build(shared):
     return Compiler(shared)
 
 
+@pytest.fixture(scope="session")
+def corpus():
+    """Other projects' test files, read where they lie. The ordinary user may not reach them."""
+    path = Path(os.environ.get("WICK_CORPUS", ROOT / "../shared/corpus")).resolve()
+    if not path.is_dir():
+        pytest.skip(f"no corpus at {path}; WICK_CORPUS names another place")
+    return path
+
+
 @pytest.fixture
 def folder(shared):
     with tempfile.TemporaryDirectory(dir=shared) as name:
