@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 enum {
-    HELP_COLUMN = 26,
     HELP_CODE = 'h',
     FIRST_LONG_CODE = 256, // getopt's code of the option in row 0, when it is spelled out
 };
@@ -57,11 +56,11 @@ static void print_option(const struct command_option *option) {
     width += printf("--%s", option->name);
     if (option->argument)
         width += printf(" %s", option->argument);
-    if (width + 2 > HELP_COLUMN) {
+    if (width + 2 > COMMAND_HELP_COLUMN) {
         putchar('\n');
         width = 0;
     }
-    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+    printf("%*s%s\n", COMMAND_HELP_COLUMN - width, "", option->help);
 }
 
 static void print_help(const struct command *command, const struct option_group *groups) {

@@ -10,7 +10,8 @@
 #include <stddef.h>
 
 enum {
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    COMMAND_HELP_COLUMN = 26, // where the help of each option starts
 };
 
 struct command {

@@ -1,3 +1,4 @@
+#include "base/name_list.h"
 #include "base/output_file.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
@@ -5,18 +6,25 @@
 #include "serve/page_export.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
-// Its option's help, below, describes each.
-static const struct export_format {
-    const char *name;
-    const char *counted; // the singular of what it writes
-    exporter *write;
-} formats[] = {
-    {"html", "flame graph", page_export},
-    {"precompile", "statement", precompile_export},
+enum format_trait {
+    FORMAT_WEIGHS = 1, // heeds --of and --weight
+    FORMAT_SHAPES = 2, // heeds --frames, --lines, --reverse and the like
+    FORMAT_BINARY = 4, // would garble a terminal
 };
 
-#define FORMAT_NAMES "html or precompile"
+static const struct export_format {
+    const char *name, *help;
+    const char *counted; // the singular of what it writes
+    exporter *write;
+    unsigned traits;
+} formats[] = {
+    {"html", "the viewer in one file", "flame graph", page_export, 0},
+
+    {"precompile", "Julia code that compiles what the run compiled", "statement", precompile_export,
+     0},
+};
 
 struct export_options {
     struct reading reading;
@@ -25,23 +33,31 @@ struct export_options {
 };
 
 static const char *option_format(const char *text, void *value) {
+    static struct name_list_text expected;
     for (size_t row = 0; row < COUNT_OF(formats); row++) {
         if (strcmp(text, formats[row].name) == 0) {
             *(const struct export_format **)value = &formats[row];
             return NULL;
         }
     }
-    return FORMAT_NAMES;
+    struct name_list names = {0};
+    for (size_t row = 0; row < COUNT_OF(formats); row++)
+        name_list_add(&names, "%s%s", row ? "" : "one of ", formats[row].name);
+    expected = name_list_finish(&names);
+    return expected.text;
 }
 
-static const struct command_option options[] = {
-    {"format", 0, "FORMAT", "html: the viewer in one file; precompile: Julia code", option_format,
-     offsetof(struct export_options, format)},
-    {"output", 'o', "OUT", "the file to write, or - for standard output", option_text,
-     offsetof(struct export_options, output)},
-    READING_SALVAGE_OPTION,
-    {0},
-};
+// The caller frees it.
+static char *describe_formats(void) {
+    char *help = allocate_copy("one of:");
+    for (size_t row = 0; row < COUNT_OF(formats); row++) {
+        char *longer = allocate_format("%s\n%*s%-12s%s", help, COMMAND_HELP_COLUMN, "",
+                                       formats[row].name, formats[row].help);
+        free(help);
+        help = longer;
+    }
+    return help;
+}
 
 static bool write_file(const struct export_options *chosen, struct export_job *job,
                        struct error *error) {
@@ -70,15 +86,50 @@ static bool show(struct reading *reading, struct error *error) {
     return shown;
 }
 
-int export_run(const struct command *command, int argc, char **argv) {
+// What makes the options wrong whatever the recording is like, or NULL.
+static const char *find_misfit(const struct export_options *chosen) {
+    const struct query *query = &chosen->reading.query;
+    unsigned traits = chosen->format->traits;
+    bool has_shape = memcmp(&query->shape, &(struct tree_shape){0}, sizeof query->shape) != 0;
+    if (!(traits & FORMAT_WEIGHS) && (query->kind || query->weight))
+        return "takes neither --of nor --weight";
+    if (!(traits & FORMAT_SHAPES) && (has_shape || query->frames))
+        return "takes no shapes";
+    if ((traits & FORMAT_BINARY) && strcmp(chosen->output, "-") == 0 && isatty(STDOUT_FILENO))
+        return "is binary; name a file, or redirect the output";
+    return NULL;
+}
+
+static int parse_and_export(const struct command *command, int argc, char **argv,
+                            const char *format_help) {
     struct export_options chosen = {0};
-    const struct option_group groups[] = {
-        {"Options", options, &chosen}, {"Filters", reading_filter_options, &chosen}, {0}};
-    // What is missing is wrong usage, whatever the recording is like.
+    const struct command_option options[] = {
+        {"format", 0, "FORMAT", format_help, option_format,
+         offsetof(struct export_options, format)},
+        {"output", 'o', "OUT", "the file to write, or - for standard output", option_text,
+         offsetof(struct export_options, output)},
+        READING_SALVAGE_OPTION,
+        {0},
+    };
+    const struct option_group groups[] = {{"Options", options, &chosen},
+                                          {"What to weigh", reading_kind_options, &chosen},
+                                          {"Filters", reading_filter_options, &chosen},
+                                          {"Shapes", reading_shape_options, &chosen},
+                                          {0}};
     int status;
     if (!command_parse(command, groups, argc, argv, &status))
         return status;
     if (!chosen.format || !chosen.output)
         return command_misused(command, "%s is missing", chosen.format ? "-o OUT" : "--format");
+    const char *misfit = find_misfit(&chosen);
+    if (misfit)
+        return command_misused(command, "--format %s %s", chosen.format->name, misfit);
     return reading_run(command, groups, argc, argv, &chosen.reading, show);
+}
+
+int export_run(const struct command *command, int argc, char **argv) {
+    char *format_help = describe_formats();
+    int status = parse_and_export(command, argc, argv, format_help);
+    free(format_help);
+    return status;
 }
