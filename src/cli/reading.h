@@ -3,8 +3,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "query/caveats.h"
-#include "query/profile.h"
+#include "query/comparison.h"
 #include "query/source_map.h"
 
 struct reading {
@@ -15,6 +14,9 @@ struct reading {
     struct optional_number limit;
     struct source_map source_map;
     struct selection selection; // of the open recording, while a view runs
+    const char *base_path;      // of --diff
+    bool normalizes;
+    struct selection base; // likewise, of BASE or of the first column of a file that has two
 };
 
 // Their values go to a `struct reading`.
@@ -31,6 +33,17 @@ extern const struct command_option reading_kind_options[], reading_filter_option
         "source-map", 0, "OLD=NEW",                                                          \
             "look in NEW for the sources that were in OLD; may be repeated", source_map_add, \
             offsetof(struct reading, source_map)                                             \
+    }
+// A command that has these must ask reading_compares.
+#define READING_DIFF_OPTION                                                                  \
+    {                                                                                        \
+        "diff", 0, "BASE", "show what changed since this recording or profile", option_text, \
+            offsetof(struct reading, base_path)                                              \
+    }
+#define READING_NORMALIZE_OPTION                                                           \
+    {                                                                                      \
+        "normalize", 0, NULL, "scale BASE to the same total: compare shares", option_flag, \
+            offsetof(struct reading, normalizes)                                           \
     }
 #define READING_JSON_OPTION \
     { "json", 0, NULL, "print JSON, uncut", option_flag, offsetof(struct reading, json) }
@@ -52,6 +65,14 @@ int reading_run(const struct command *command, const struct option_group *groups
 // Makes the query's profile, and the caveats that touch it. Both must be cleared either way.
 bool reading_profile(const struct reading *reading, struct profile *profile,
                      struct caveats *caveats, struct error *error);
+
+static inline bool reading_compares(const struct reading *reading) {
+    return reading->base.trace;
+}
+
+// In place of reading_profile, if the reading compares. Both must be cleared either way.
+bool reading_comparison(const struct reading *reading, struct comparison *comparison,
+                        struct caveats *caveats, struct error *error);
 
 // The number of rows to show. Without --limit, only a terminal gets fewer than all.
 size_t reading_limit(const struct reading *reading);
