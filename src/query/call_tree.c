@@ -1,6 +1,6 @@
 #include "query/call_tree.h"
 
-#include "query/draft_tree.h"
+#include "query/chart.h"
 #include "query/frame_roles.h"
 #include "query/profile.h"
 
@@ -160,7 +160,8 @@ static uint32_t add_waker(struct tree_builder *builder, uint32_t node,
     return node;
 }
 
-static void add_entry(struct tree_builder *builder, const struct profile_entry *entry) {
+// Returns its node.
+static uint32_t add_entry(struct tree_builder *builder, const struct profile_entry *entry) {
     const struct trace *trace = builder->trace;
     trace_string program = trace->processes.items[context_process(trace, entry->context)].name;
     uint32_t node = add_stack(builder, add_text(builder, 0, program, NODE_PROCESS), entry->stack);
@@ -169,6 +170,7 @@ static void add_entry(struct tree_builder *builder, const struct profile_entry *
     if (builder->has_wakers && (entry->waker || entry->detail))
         node = add_waker(builder, node, entry);
     draft_tree_weigh(&builder->draft, node, entry->value, entry->count);
+    return node;
 }
 
 static bool reverse(struct draft_tree *draft, struct error *error) {
@@ -207,16 +209,23 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
         .frame_names = allocate_zeroed(trace->frames.count, sizeof *builder.frame_names),
         .roles = shape->internals ? NULL : allocate_zeroed(trace->frames.count, 1),
     };
-    for (size_t index = 0; index < profile->entries.count; index++)
-        add_entry(&builder, &profile->entries.items[index]);
+    ARRAY(uint32_t) leaves = {0};
+    ARRAY_EACH (entry, profile->entries) {
+        uint32_t leaf = add_entry(&builder, entry);
+        if (shape->chart)
+            ARRAY_PUSH(leaves, leaf);
+    }
     map_clear(&builder.positions);
     free(builder.roles);
-    bool made = !shape->reverse || reverse(&builder.draft, error);
+    bool made = shape->chart || !shape->reverse || reverse(&builder.draft, error);
     map_clear(&builder.draft.children);
-    if (made)
+    if (shape->chart)
+        made = chart_finish(&builder.draft, &builder.names, leaves.items, profile, shape->reverse, tree, error);
+    else if (made)
         draft_tree_finish(&builder.draft, &builder.names, tree);
     draft_tree_clear(&builder.draft);
     interner_clear(&builder.names);
+    free(leaves.items);
     free(builder.frame_names);
     free(builder.pending.items);
     return made;
@@ -224,6 +233,7 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
 
 void call_tree_clear(struct call_tree *tree) {
     free(tree->nodes);
+    free(tree->leads);
     arena_clear(&tree->text);
     *tree = (struct call_tree){0};
 }

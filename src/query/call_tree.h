@@ -3,7 +3,7 @@
 // Nodes are in preorder. Node 0 is the root, called "all", and is there even when the tree is
 // empty. A node's descendants are the nodes after it up to its `end`, so its first child, if any,
 // is the next node, and each child's `end` is the number of the next child. Frames of one name
-// under one parent are one node, and siblings are sorted by name.
+// under one parent are one node, and siblings are sorted by name; but not in a chart.
 //
 // Texts are never NULL. They come from the recording, so they may hold any bytes but NUL.
 #pragma once
@@ -46,10 +46,12 @@ struct call_tree {
     uint32_t depth;          // of the deepest node
     enum quantity_unit unit; // of `self` and `total`
     const char *counted;     // what `count` counts: "samples", "blocks" or "events"
+    // NULL but in a chart. By node: its parent's own weight since the previous sibling ended.
+    uint64_t *leads;
     struct arena text;       // holds the names
 };
 
-// The profile's trace must outlive the tree. Fails only if a reversed tree would be too large.
+// The profile's trace must outlive the tree. Fails only if a reversed tree or a chart would be too large.
 bool call_tree_make(struct call_tree *tree, const struct profile *profile,
                     const struct tree_shape *shape, struct error *error);
 

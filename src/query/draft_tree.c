@@ -96,19 +96,25 @@ static int compare_siblings(const void *left_number, const void *right_number, v
     return by_name ? by_name : (int)left->type - (int)right->type;
 }
 
-static struct call_node describe(const struct trace *trace, const struct draft_node *node,
-                                 const char *name, const struct subtree *subtree) {
+struct call_node draft_tree_describe(const struct draft_tree *draft, const struct draft_node *node, const char *name) {
+    const struct trace *trace = draft->trace;
     const struct trace_frame *frame = &trace->frames.items[node->frame];
     uint32_t module = trace->locations.items[frame->location].module;
     return (struct call_node){.name = name,
                               .file = trace_text(trace, frame->file),
                               .module = trace_text(trace, trace->modules.items[module].path),
                               .line = frame->line,
-                              .type = node->type,
-                              .end = subtree->position + 1,
-                              .self = node->self,
-                              .total = subtree->total,
-                              .count = subtree->count};
+                              .type = node->type};
+}
+
+static struct call_node describe(const struct draft_tree *draft, const struct draft_node *node,
+                                 const char *name, const struct subtree *subtree) {
+    struct call_node described = draft_tree_describe(draft, node, name);
+    described.end = subtree->position + 1;
+    described.self = node->self;
+    described.total = subtree->total;
+    described.count = subtree->count;
+    return described;
 }
 
 void draft_tree_finish(const struct draft_tree *draft, struct interner *names,
@@ -116,7 +122,7 @@ void draft_tree_finish(const struct draft_tree *draft, struct interner *names,
     struct subtree *subtrees = sum_subtrees(draft);
     tree->node_count = subtrees[0].size;
     tree->nodes = allocate_zeroed(tree->node_count, sizeof *tree->nodes);
-    tree->nodes[0] = describe(draft->trace, draft->nodes.items, "all", subtrees);
+    tree->nodes[0] = describe(draft, draft->nodes.items, "all", subtrees);
 
     uint32_t *order = allocate_zeroed(tree->node_count, sizeof *order);
     size_t count = 0;
@@ -134,7 +140,7 @@ void draft_tree_finish(const struct draft_tree *draft, struct interner *names,
         subtree->position = parent->end;
         parent->end += subtree->size;
         struct call_node *placed = &tree->nodes[subtree->position];
-        *placed = describe(draft->trace, node, interner_text(names, node->name), subtree);
+        *placed = describe(draft, node, interner_text(names, node->name), subtree);
         placed->parent = subtrees[node->parent].position;
         placed->depth = parent->depth + 1;
         if (placed->depth > tree->depth)

@@ -13,7 +13,7 @@ static uint32_t number_of(struct map *map, uint64_t key) {
     return (uint32_t)number;
 }
 
-void profile_add(struct profile *profile, struct profile_entry entry) {
+void profile_add_at(struct profile *profile, uint64_t time, struct profile_entry entry) {
     if (profile->weighs_count)
         entry.value = entry.count;
     if (!entry.value && !entry.count && !entry.amount && !entry.latency.inside)
@@ -34,6 +34,10 @@ void profile_add(struct profile *profile, struct profile_entry entry) {
     if (entry.waker)
         label = ~number_of(&profile->wakers, map_pair(label, entry.waker));
     uint32_t number = number_of(&profile->entry_numbers, map_pair(place, label));
+    if (profile->keeps_order && entry.value)
+        ARRAY_PUSH(profile->steps, {time, entry.value, entry.count,
+                                    profile->trace->contexts.items[entry.context].thread,
+                                    number - 1, profile->steps.count});
     if (number > profile->entries.count) {
         ARRAY_PUSH(profile->entries, entry);
         return;
@@ -45,8 +49,23 @@ void profile_add(struct profile *profile, struct profile_entry entry) {
     latency_add(&known->latency, entry.latency);
 }
 
+void profile_add(struct profile *profile, struct profile_entry entry) {
+    profile_add_at(profile, 0, entry);
+}
+
+static int compare_steps(const void *left_step, const void *right_step) {
+    const struct profile_step *left = left_step, *right = right_step;
+    if (left->thread != right->thread)
+        return left->thread < right->thread ? -1 : 1;
+    if (left->time != right->time)
+        return left->time < right->time ? -1 : 1;
+    return (left->arrival > right->arrival) - (left->arrival < right->arrival);
+}
+
 static bool weigh(struct profile *profile, const struct selection *selection,
                   const struct query *query, struct error *error) {
+    if (profile->is_memory && profile->keeps_order)
+        return error_set(error, "the kind %s has no flame chart; wick view shows memory over time", profile->kind);
     if (profile->is_memory)
         return weigh_memory(profile, selection, query, error);
     if (strcmp(profile->kind, KIND_WALL) == 0)
@@ -73,12 +92,15 @@ bool profile_make(struct profile *profile, const struct selection *selection,
         .has_scope_frames =
             query->frames == FRAMES_OF_KIND ? is_of_scopes : query->frames == FRAMES_SCOPES,
         .weighs_count = query->weight == WEIGHT_COUNT,
+        .keeps_order = query->shape.chart,
     };
     profile->keeps_scopes = !profile->has_scope_frames && has_script_calls(selection->trace);
     bool made =
         kind_check(selection->trace, kind, error) && weigh(profile, selection, query, error);
     if (profile->weighs_count)
         profile->unit = QUANTITY_COUNT;
+    if (profile->steps.count)
+        qsort(profile->steps.items, profile->steps.count, sizeof *profile->steps.items, compare_steps);
     map_clear(&profile->places);
     map_clear(&profile->labels);
     map_clear(&profile->wakers);
@@ -88,5 +110,6 @@ bool profile_make(struct profile *profile, const struct selection *selection,
 
 void profile_clear(struct profile *profile) {
     free(profile->entries.items);
+    free(profile->steps.items);
     *profile = (struct profile){0};
 }

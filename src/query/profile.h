@@ -29,6 +29,13 @@ struct profile_entry {
     struct latency latency;
 };
 
+// A part of an entry's weight, with its place in time.
+struct profile_step {
+    uint64_t time, value, count;
+    uint32_t thread, entry; // the entry's index
+    size_t arrival;         // keeps the order of the file among steps of one time
+};
+
 struct profile {
     const struct trace *trace;
     ARRAY(struct profile_entry) entries;
@@ -39,6 +46,8 @@ struct profile {
     const char *source; // the source that the data came from
     bool is_memory, has_scope_frames, has_latencies, is_sampled;
     bool keeps_scopes; // they are a script's calls, so entries of different ones stay apart
+    bool keeps_order;  // for a chart
+    ARRAY(struct profile_step) steps; // only then; by thread and time
     struct idle_time idle;
     bool weighs_count;  // each value is its count
     uint64_t peak_time; // for the kind `peak`
@@ -54,3 +63,4 @@ void profile_clear(struct profile *profile);
 
 // `entry.stack` is the stack of code.
 void profile_add(struct profile *profile, struct profile_entry entry);
+void profile_add_at(struct profile *profile, uint64_t time, struct profile_entry entry);

@@ -45,6 +45,7 @@ struct tree_shape {
     bool collapse_recursion; // a frame that is already on the path returns to it
     bool internals;          // a runtime's plumbing is not folded away
     bool wakers;             // after each wait comes the stack that ended it, innermost first
+    bool chart;              // thread by thread and in order of time; only neighbours are merged
 };
 
 struct query {

@@ -27,7 +27,7 @@ static struct profile_entry entry_of(const struct event_weighing *weighing,
 
 static void add_event(const struct trace_event *event, void *state) {
     const struct event_weighing *weighing = state;
-    profile_add(weighing->profile, entry_of(weighing, event));
+    profile_add_at(weighing->profile, event->time, entry_of(weighing, event));
 }
 
 // `time` is the whole span's.
@@ -38,7 +38,7 @@ static void add_timed(const struct event_weighing *weighing, const struct trace_
         entry.latency.whole = time;
         entry.latency.longest = time / entry.count;
     }
-    profile_add(weighing->profile, entry);
+    profile_add_at(weighing->profile, span->time, entry);
 }
 
 static void add_call(const struct trace_event *call, void *weighing) {

@@ -36,8 +36,7 @@ static bool take_summary(const struct span_summary *summary, void *state) {
 }
 
 // Work for another unit is not its surroundings' own time, even if the filter leaves it out.
-static bool sum_spans(const struct selection *selection, struct context_time *times,
-                      struct error *error) {
+static struct selection with_nested(const struct selection *selection) {
     const struct trace *trace = selection->trace;
     struct selection wider = *selection;
     wider.contexts = allocate_zeroed(trace->contexts.count, sizeof *wider.contexts);
@@ -45,10 +44,7 @@ static bool sum_spans(const struct selection *selection, struct context_time *ti
         uint32_t parent = trace->contexts.items[row].parent;
         wider.contexts[row] = selection->contexts[row] || selection->contexts[parent];
     }
-    bool summed = span_summaries_visit(&wider, take_summary, add_span,
-                                       &(struct wall_weighing){&wider, times}, error);
-    free(wider.contexts);
-    return summed;
+    return wider;
 }
 
 // Children come after their parents. Peers make the same entry, so they are added up first.
@@ -83,19 +79,27 @@ static void add_own_times(struct profile *profile, const struct selection *selec
     }
 }
 
+static bool weigh_sums(struct profile *profile, const struct selection *selection,
+                       const struct selection *wider, struct error *error) {
+    struct context_time *times = allocate_zeroed(selection->trace->contexts.count, sizeof *times);
+    bool summed = span_summaries_visit(wider, take_summary, add_span,
+                                       &(struct wall_weighing){wider, times}, error);
+    if (summed)
+        add_own_times(profile, selection, times);
+    free(times);
+    return summed;
+}
+
 bool weigh_wall(struct profile *profile, const struct selection *selection,
                 const struct query *query, struct error *error) {
-    const struct trace *trace = selection->trace;
     profile->unit = QUANTITY_NANOSECONDS;
     profile->counted = "scopes";
     if (query->weight == WEIGHT_BYTES)
         return error_set(error, "the kind wall has no bytes to weigh; try --weight count");
     if (!profile->has_scope_frames)
         return error_set(error, "the kind wall has stacks of scopes only; --of cpu has code");
-    struct context_time *times = allocate_zeroed(trace->contexts.count, sizeof *times);
-    bool summed = sum_spans(selection, times, error);
-    if (summed)
-        add_own_times(profile, selection, times);
-    free(times);
-    return summed;
+    struct selection wider = with_nested(selection);
+    bool weighed = (profile->keeps_order ? weigh_wall_steps : weigh_sums)(profile, selection, &wider, error);
+    free(wider.contexts);
+    return weighed;
 }

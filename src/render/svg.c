@@ -6,6 +6,8 @@
 #include "render/svg_graph.h"
 #include "render/svg_xml.h"
 
+#include <math.h>
+
 static unsigned picture_width(const struct svg_options *options) {
     if (!options->width)
         return SVG_DEFAULT_WIDTH;
@@ -14,9 +16,17 @@ static unsigned picture_width(const struct svg_options *options) {
     return options->width > SVG_MAXIMUM_WIDTH ? SVG_MAXIMUM_WIDTH : options->width;
 }
 
+// What fills the width is always drawn.
+static double narrowest_width(struct svg_narrowest narrowest, double width) {
+    if (!narrowest.given)
+        return SVG_NARROWEST_FRAME;
+    return fmin(narrowest.is_percent ? narrowest.value * width / 100 : narrowest.value, width - 1);
+}
+
 static struct svg_page lay_out(const struct call_tree *tree, const struct svg_options *options) {
     struct svg_page page = {tree, options, .inner_width = picture_width(options) - 2 * SVG_MARGIN};
-    page.boxes = svg_boxes_place(tree, page.inner_width);
+    page.narrowest = narrowest_width(options->narrowest, page.inner_width);
+    page.boxes = svg_boxes_place(tree, page.inner_width, page.narrowest);
     page.graph_top = svg_heading_write(NULL, &page) + SVG_TOOLBAR_HEIGHT;
     page.graph_bottom = page.graph_top + page.boxes.rows * SVG_ROW_HEIGHT;
     return page;
@@ -46,7 +56,7 @@ static bool write_content(FILE *file, const struct svg_page *page, struct error 
     svg_hint_write(file, page);
     svg_graph_write(file, page);
     svg_footer_write(file, page);
-    if (!svg_data_write(file, page->tree, error))
+    if (!svg_data_write(file, page, error))
         return false;
     svg_xml_write_source(file, "script", svg_script);
     return true;

@@ -9,20 +9,31 @@
 #include <stdio.h>
 
 struct call_tree;
+struct svg_palette;
 
 enum {
     SVG_DEFAULT_WIDTH = 1200,
-    SVG_MINIMUM_WIDTH = 600,
+    SVG_MINIMUM_WIDTH = 300,
     SVG_MAXIMUM_WIDTH = 16000,
+};
+
+// Narrower frames are drawn together, without names, until a zoom widens them.
+struct svg_narrowest {
+    bool given, is_percent; // of the graph's width, else in pixels
+    double value;
 };
 
 // Zeroed options are valid.
 struct svg_options {
     const char *title, *subtitle;
+    const char *totals;       // a line under the subtitle
+    const char *count_name;   // follows each weight that is a plain number
+    const struct svg_palette *palette;
+    struct svg_narrowest narrowest;
     const char *const *notes; // lines about what the data lacks
     size_t note_count;
     unsigned width; // in pixels, kept within the limits above; zero for the default
-    bool top_down;  // the root at the top, for reversed graphs
+    bool top_down;  // the root at the top
 };
 
 // Flushes the file and leaves it open. Fails only if it cannot be written.

@@ -28,15 +28,15 @@ static void add_box(struct svg_boxes *boxes, struct svg_box box) {
         return;
     if (box.is_run && boxes->placed.count) {
         struct svg_box *last = &boxes->placed.items[boxes->placed.count - 1];
-        if (last->is_run && last->node->depth == row && last->width < SVG_WIDEST_RUN) {
-            last->width += box.width;
+        if (last->is_run && last->node->depth == row && box.x - last->x < SVG_WIDEST_RUN) {
+            last->width = box.x + box.width - last->x;
             return;
         }
     }
     ARRAY_PUSH(boxes->placed, box);
 }
 
-struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width) {
+struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width, double narrowest) {
     struct svg_boxes boxes = {0};
     if (!tree->node_count || !tree->nodes[0].total)
         return boxes;
@@ -46,11 +46,12 @@ struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width) {
     uint64_t *offsets = allocate_zeroed((size_t)tree->depth + 2, sizeof *offsets);
     for (uint32_t number = 0; number < tree->node_count;) {
         const struct call_node *node = &tree->nodes[number];
-        uint64_t offset = offsets[node->depth];
+        uint64_t lead = tree->leads ? tree->leads[number] : 0;
+        uint64_t offset = quantity_add(offsets[node->depth], lead);
         offsets[node->depth] = quantity_add(offset, node->total);
         offsets[node->depth + 1] = offset;
         struct svg_box box = {node, .x = (double)offset * scale, (double)node->total * scale};
-        box.is_run = box.width < SVG_NARROWEST_FRAME;
+        box.is_run = box.width < narrowest;
         add_box(&boxes, box);
         number = box.is_run ? node->end : number + 1;
     }

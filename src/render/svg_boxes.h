@@ -5,7 +5,7 @@
 #include "query/call_tree.h"
 
 enum {
-    SVG_NARROWEST_FRAME = 1, // in pixels
+    SVG_NARROWEST_FRAME = 1, // in pixels, by default
     SVG_WIDEST_RUN = 24,     // so that zooming into a run always magnifies it
 };
 
@@ -23,4 +23,4 @@ struct svg_boxes {
 };
 
 // An empty tree has no boxes.
-struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width);
+struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width, double narrowest);

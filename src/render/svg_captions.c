@@ -1,7 +1,6 @@
 #include "render/svg_captions.h"
 
 #include "base/text.h"
-#include "render/svg_palette.h"
 #include "render/svg_xml.h"
 
 // The reader's font is not known, so widths are generous averages for the style sheet's sizes.
@@ -74,9 +73,12 @@ unsigned svg_heading_write(FILE *file, const struct svg_page *page) {
         write_cut_line(file, "title", baseline, options->title,
                        page->inner_width / TITLE_CHARACTER_WIDTH);
     }
-    if (options->subtitle && *options->subtitle) {
+    const char *const lines[][2] = {{"subtitle", options->subtitle}, {"totals", options->totals}};
+    for (size_t row = 0; row < COUNT_OF(lines); row++) {
+        if (!lines[row][1] || !*lines[row][1])
+            continue;
         baseline += SUBTITLE_HEIGHT;
-        write_cut_line(file, "subtitle", baseline, options->subtitle,
+        write_cut_line(file, lines[row][0], baseline, lines[row][1],
                        page->inner_width / SUBTITLE_CHARACTER_WIDTH);
     }
     for (size_t index = 0; index < options->note_count; index++)
@@ -106,21 +108,25 @@ static double write_legend_entry(FILE *file, double x, const char *fill, const c
     return x + LEGEND_GAP;
 }
 
-static void write_legend(FILE *file, const struct svg_page *page) {
-    static const enum call_node_type order[] = {NODE_NATIVE, NODE_INLINED, NODE_KERNEL, NODE_JIT,
-                                                NODE_SCOPE,  NODE_UNNAMED, NODE_MARKER, NODE_LABEL};
+// Returns where the next entry goes.
+static double write_groups(FILE *file, const struct svg_page *page) {
     const struct call_tree *tree = page->tree;
-    bool is_present[NODE_TYPE_COUNT] = {0}, has_runs = false;
+    const struct svg_palette *palette = page->options->palette;
+    bool is_present[SVG_MOST_GROUPS] = {0};
     for (uint32_t number = 0; number < tree->node_count; number++)
-        is_present[tree->nodes[number].type] = true;
+        is_present[svg_group_of(palette, &tree->nodes[number])] = true;
+    double x = SVG_MARGIN;
+    for (unsigned group = 0; group < SVG_MOST_GROUPS; group++)
+        if (is_present[group] && svg_group_name(palette, group))
+            x = write_legend_entry(file, x, svg_group_colour(palette, group, NULL, tree->unit).text, svg_group_name(palette, group));
+    return x;
+}
+
+static void write_legend(FILE *file, const struct svg_page *page) {
+    double x = write_groups(file, page);
+    bool has_runs = false;
     for (size_t index = 0; index < page->boxes.placed.count; index++)
         has_runs |= page->boxes.placed.items[index].is_run;
-
-    double x = SVG_MARGIN;
-    for (size_t index = 0; index < COUNT_OF(order); index++)
-        if (is_present[order[index]])
-            x = write_legend_entry(file, x, svg_type_colour(order[index], tree->unit).text,
-                                   svg_type_name(order[index]));
     if (has_runs)
         write_legend_entry(file, x, SVG_RUN_FILL, "too narrow");
 }

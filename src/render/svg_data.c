@@ -3,7 +3,6 @@
 #include "base/bytes.h"
 #include "base/interner.h"
 #include "base/text.h"
-#include "render/svg_palette.h"
 #include "render/svg_short_name.h"
 
 #include <zlib.h>
@@ -18,11 +17,12 @@ enum column {
     COLUMN_FRAME,
     COLUMN_SELF,
     COLUMN_COUNT,
+    COLUMN_LEAD,
     COLUMN_LIMIT
 };
 
 struct packer {
-    enum quantity_unit unit;
+    const struct svg_page *page;
     struct interner texts;
     struct interner frame_keys; // a frame's number is its key's, less one
     byte_array frames;
@@ -31,7 +31,7 @@ struct packer {
 
 static void add_frame(struct packer *packer, const struct call_node *node) {
     char *short_name = svg_short_name(node);
-    struct svg_colour colour = svg_frame_colour(node, packer->unit);
+    struct svg_colour colour = svg_frame_colour(packer->page, node);
     const char *texts[] = {
         node->name, short_name, node->file, node->module, svg_type_name(node->type), colour.text};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
@@ -68,8 +68,9 @@ static void append_and_free(byte_array *packed, byte_array *part) {
     free(part->items);
 }
 
-static byte_array pack(const struct call_tree *tree) {
-    struct packer packer = {.unit = tree->unit};
+static byte_array pack(const struct svg_page *page) {
+    const struct call_tree *tree = page->tree;
+    struct packer packer = {.page = page};
     for (uint32_t number = 0; number < tree->node_count; number++) {
         const struct call_node *node = &tree->nodes[number];
         uint32_t rise = number ? node[-1].depth + 1 - node->depth : 0;
@@ -77,6 +78,7 @@ static byte_array pack(const struct call_tree *tree) {
         bytes_append_varint(&packer.columns[COLUMN_FRAME], frame_number(&packer, node));
         bytes_append_varint(&packer.columns[COLUMN_SELF], node->self);
         bytes_append_varint(&packer.columns[COLUMN_COUNT], node->count);
+        bytes_append_varint(&packer.columns[COLUMN_LEAD], tree->leads ? tree->leads[number] : 0);
     }
     byte_array packed = {0};
     append_texts(&packed, &packer.texts);
@@ -113,8 +115,8 @@ static void write_elements(FILE *file, const uint8_t *bytes, size_t size) {
     fputs("</metadata>\n", file);
 }
 
-bool svg_data_write(FILE *file, const struct call_tree *tree, struct error *error) {
-    byte_array packed = pack(tree);
+bool svg_data_write(FILE *file, const struct svg_page *page, struct error *error) {
+    byte_array packed = pack(page);
     uLongf size = compressBound(packed.count);
     uint8_t *compressed = allocate_zeroed(size, 1);
     int status = compress(compressed, &size, packed.items, packed.count);

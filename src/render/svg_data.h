@@ -5,14 +5,14 @@
 // number is a varint:
 //   texts    how many; each as its length and its UTF-8
 //   frames   how many; each as the texts name, short name, file, module, type, colour; then line
-//   nodes    how many; then four columns in preorder: how far the depth is below the previous
-//            node's plus one; the frame; the self weight; the count
+//   nodes    how many; then five columns in preorder: how far the depth is below the previous
+//            node's plus one; the frame; the self weight; the count; a chart's lead
 #pragma once
 
 #include "base/error.h"
-#include "query/call_tree.h"
+#include "render/svg_page.h"
 
 #include <stdio.h>
 
 // Writes the element with the id "tree". Errors of the file are left for the caller to find.
-bool svg_data_write(FILE *file, const struct call_tree *tree, struct error *error);
+bool svg_data_write(FILE *file, const struct svg_page *page, struct error *error);

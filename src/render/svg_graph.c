@@ -1,7 +1,6 @@
 #include "render/svg_graph.h"
 
 #include "render/svg_label.h"
-#include "render/svg_palette.h"
 #include "render/svg_xml.h"
 
 #include <math.h>
@@ -30,8 +29,9 @@ static void write_settings(FILE *file, const struct svg_page *page) {
         {"footer-height", SVG_FOOTER_HEIGHT},
         {"character-width", CHARACTER_WIDTH},
         {"label-padding", LABEL_PADDING},
-        {"narrowest", SVG_NARROWEST_FRAME},
+        {"narrowest", page->narrowest},
         {"widest-run", SVG_WIDEST_RUN},
+        {"decimals", quantity_decimals(page->tree->unit)},
     };
     for (size_t index = 0; index < COUNT_OF(numbers); index++)
         fprintf(file, " data-%s=\"%g\"", numbers[index].name, numbers[index].value);
@@ -39,6 +39,8 @@ static void write_settings(FILE *file, const struct svg_page *page) {
             page->options->top_down ? "top-down" : "bottom-up", SVG_RUN_FILL,
             quantity_unit_name(page->tree->unit));
     svg_xml_write(file, page->tree->counted);
+    fputs("\" data-weight-name=\"", file);
+    svg_xml_write(file, page->options->count_name ? page->options->count_name : "");
     fputc('"', file);
 }
 
@@ -77,7 +79,7 @@ static void write_cut(FILE *file, const struct svg_page *page, const struct svg_
 static void write_box(FILE *file, const struct svg_page *page, const struct svg_box *box) {
     const struct call_node *node = box->node;
     unsigned top = row_top(page, node->depth);
-    struct svg_colour colour = svg_frame_colour(node, page->tree->unit);
+    struct svg_colour colour = svg_frame_colour(page, node);
     fputs("<rect", file);
     write_geometry(file, box, top, SVG_ROW_HEIGHT - 1);
     fprintf(file, " fill=\"%s\"/>", box->is_run ? SVG_RUN_FILL : colour.text);

@@ -4,6 +4,7 @@
 
 #include "render/svg.h"
 #include "render/svg_boxes.h"
+#include "render/svg_palette.h"
 
 enum {
     SVG_MARGIN = 20,
@@ -18,4 +19,10 @@ struct svg_page {
     struct svg_boxes boxes;
     unsigned inner_width; // between the margins
     unsigned graph_top, graph_bottom;
+    double narrowest; // the width below which frames are drawn as runs
 };
+
+static inline struct svg_colour svg_frame_colour(const struct svg_page *page, const struct call_node *node) {
+    const struct svg_palette *palette = page->options->palette;
+    return svg_group_colour(palette, svg_group_of(palette, node), node->name, page->tree->unit);
+}

@@ -1,16 +1,42 @@
-// The colours of frames. The type decides the hue and the name decides the shade, so a function
-// looks the same in every graph of a kind. Graphs of bytes are cool and all others are warm.
+// The colours of frames. A frame's group decides the hue and its name the shade, so a function
+// looks the same in every graph of a kind.
+//
+// By default the groups are the types of frames; graphs of bytes are cool and all others are warm.
+// The named palettes have the hues and groups that users of flamegraph.pl know.
 #pragma once
 
 #include "query/call_tree.h"
 
 #define SVG_RUN_FILL "#e9ebee" // of frames that are too narrow to draw one by one
+#define SVG_PALETTE_NAMES \
+    "hot, mem, io, wakeup, chain, java, js, perl, red, green, blue, aqua, yellow, purple or orange"
+
+enum {
+    SVG_MOST_GROUPS = NODE_TYPE_COUNT
+};
 
 // "#rrggbb", returned by value.
 struct svg_colour {
     char text[8];
 };
 
-struct svg_colour svg_frame_colour(const struct call_node *node, enum quantity_unit unit);
-struct svg_colour svg_type_colour(enum call_node_type type, enum quantity_unit unit);
+// Where one is expected, NULL is the default.
+struct svg_palette;
+
+// NULL if there is none of that name.
+const struct svg_palette *svg_palette_find(const char *name);
+
+// Below SVG_MOST_GROUPS.
+unsigned svg_group_of(const struct svg_palette *palette, const struct call_node *node);
+
+// NULL for one that needs no place in a legend.
+const char *svg_group_name(const struct svg_palette *palette, unsigned group);
+
+// Of the frame with this name, or with NULL the group's middle shade.
+struct svg_colour svg_group_colour(const struct svg_palette *palette, unsigned group,
+                                   const char *name, enum quantity_unit unit);
+
+// The colour `step` of `steps` along the way between two that are written 0xrrggbb.
+struct svg_colour svg_blend(uint32_t first, uint32_t last, unsigned step, unsigned steps);
+
 const char *svg_type_name(enum call_node_type type);

@@ -2,9 +2,9 @@
 import { visibleArea } from "./dom";
 import type { Graph } from "./graph";
 import { type Box, layOut, type Range, rangeOf } from "./layout";
-import { formatCount, formatQuantity, formatShare } from "../shared/quantity";
+import { formatCount, formatShare } from "../shared/quantity";
 import { matchedWeight, type Matches, search } from "./search";
-import type { Settings } from "./settings";
+import { formatWeight, type Settings } from "./settings";
 import type { Toolbar } from "./toolbar";
 import type { Tree } from "./tree";
 
@@ -58,7 +58,7 @@ export class Explorer {
     if (!matches.outermost.length) return `No match${manner}`;
     const weight = matchedWeight(this.tree, matches);
     const share = formatShare(weight, this.tree.total[0]);
-    return `${share} of the total · ${formatQuantity(weight, this.settings.unit)}${manner}`;
+    return `${share} of the total · ${formatWeight(weight, this.settings)}${manner}`;
   }
 
   private zoom(view: Range): void {

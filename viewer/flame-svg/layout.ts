@@ -38,21 +38,20 @@ export function rangeOf(tree: Tree, node: number): Range {
 function placeRange(tree: Tree, view: Range, settings: Settings): Box[] {
   const boxes: Box[] = [];
   const scale = settings.width / view.total;
-  let offset = 0;
-  const open: number[] = [];
+  // For each depth, the weight to the left of the next node there.
+  const offsets = [-tree.lead[view.first]];
   for (let node = view.first; node < view.end;) {
-    // A frame's own weight lies after its callees.
-    for (; open.length && tree.end[open[open.length - 1]] <= node; open.pop()) {
-      offset += tree.self[open[open.length - 1]];
-    }
     const range = rangeOf(tree, node);
+    const level = tree.depth[node] - tree.depth[view.first];
+    const offset = offsets[level] + tree.lead[node];
+    offsets[level] = offset + range.total;
+    offsets[level + 1] = offset;
     const place = { row: tree.depth[node], x: offset * scale, width: range.total * scale };
     if (place.width >= settings.narrowest) {
       boxes.push({ kind: "frame", members: 1, ...range, ...place });
-      open.push(node++);
+      node++;
     } else {
-      addToRun(boxes, { kind: "run", members: 1, ...range, ...place }, settings);
-      offset += range.total;
+      addToRun(boxes, { kind: "run", members: 1, ...range, ...place }, tree.lead[node], settings);
       node = range.end;
     }
   }
@@ -60,15 +59,15 @@ function placeRange(tree: Tree, view: Range, settings: Settings): Box[] {
 }
 
 // Runs are kept short so that zooming into one always magnifies it.
-function addToRun(boxes: Box[], box: Box, settings: Settings): void {
+function addToRun(boxes: Box[], box: Box, lead: number, settings: Settings): void {
   const last = boxes.length ? boxes[boxes.length - 1] : undefined;
-  if (last?.kind !== "run" || last.row !== box.row || last.width >= settings.widestRun) {
+  if (last?.kind !== "run" || last.row !== box.row || box.x - last.x >= settings.widestRun) {
     boxes.push(box);
     return;
   }
   last.end = box.end;
-  last.total += box.total;
-  last.width += box.width;
+  last.total += lead + box.total;
+  last.width = box.x + box.width - last.x;
   last.members++;
 }
 

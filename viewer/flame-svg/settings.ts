@@ -1,6 +1,13 @@
 // The measures and words that the static picture was drawn with, so that redrawing matches it.
 
+import { formatQuantity } from "../shared/quantity";
+
 export type Settings = ReturnType<typeof readSettings>;
+
+export function formatWeight(weight: number, { unit, decimals, weightName }: Settings): string {
+  const text = formatQuantity(weight / 10 ** decimals, unit);
+  return unit === "count" && weightName ? `${text} ${weightName}` : text;
+}
 
 export function readSettings(graph: Element) {
   const text = (name: string) => graph.getAttribute(`data-${name}`) ?? "";
@@ -21,6 +28,8 @@ export function readSettings(graph: Element) {
     topDown: text("direction") === "top-down",
     runFill: text("run-fill"),
     unit: text("unit"),
+    decimals: number("decimals"),
+    weightName: text("weight-name"),
     countName: text("count-name"),
   };
 }

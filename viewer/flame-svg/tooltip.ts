@@ -2,8 +2,8 @@
 import { html, setAttributes, svg } from "../shared/elements";
 import { byId, visibleArea } from "./dom";
 import type { Box } from "./layout";
-import { formatCount, formatQuantity, formatShare } from "../shared/quantity";
-import type { Settings } from "./settings";
+import { formatCount, formatShare } from "../shared/quantity";
+import { formatWeight, type Settings } from "./settings";
 import { frameOf, type Tree } from "./tree";
 
 const WIDEST = 560;
@@ -75,7 +75,7 @@ export class Tooltip {
 
   private weightRow(heading: string, weight: number): Element {
     const share = formatShare(weight, this.tree.total[0]);
-    return row(heading, formatQuantity(weight, this.settings.unit), share);
+    return row(heading, formatWeight(weight, this.settings), share);
   }
 }
 

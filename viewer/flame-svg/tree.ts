@@ -18,6 +18,8 @@ export interface Tree {
   frame: Float64Array;
   self: Float64Array;
   count: Float64Array;
+  // In a chart, the parent's own weight since the previous sibling ended.
+  lead: Float64Array;
   total: Float64Array;
   parent: Uint32Array;
   depth: Uint32Array;
@@ -96,8 +98,8 @@ export async function readTree(base64: string): Promise<Tree> {
   const reader = new Reader(await inflate(base64));
   const frames = readFrames(reader);
   const size = reader.number();
-  const [rises, frame, self, count] = Array.from({ length: 4 }, () => reader.column(size));
-  return { frames, size, frame, self, count, ...link(rises, self) };
+  const [rises, frame, self, count, lead] = Array.from({ length: 5 }, () => reader.column(size));
+  return { frames, size, frame, self, count, lead, ...link(rises, self) };
 }
 
 export function frameOf(tree: Tree, node: number): Frame {

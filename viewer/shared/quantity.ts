@@ -4,7 +4,7 @@ const SIZES = { step: 1024, names: ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB
 const DURATIONS = { step: 1000, names: ["ns", "us", "ms", "s"] };
 
 export function formatCount(count: number): string {
-  return count.toLocaleString("en-US");
+  return count.toLocaleString("en-US", { maximumFractionDigits: 9 });
 }
 
 export function counted(count: number, one: string, many = `${one}s`): string {
