@@ -1,123 +1,138 @@
 #include "base/output_file.h"
 #include "cli/commands.h"
-#include "cli/reading.h"
-#include "render/caption.h"
+#include "cli/flame_picture.h"
+#include "query/call_tree.h"
 #include "render/folded.h"
-#include "render/svg.h"
 
-enum {
-    SUBJECT_WIDTH = 70,
-    MOST_NOTES = 8,
+enum flame_format {
+    FORMAT_BY_NAME,
+    FORMAT_SVG,
+    FORMAT_FOLDED,
 };
 
 struct flame_options {
     struct reading reading;
-    const char *output, *title;
-    uint64_t width;
+    struct flame_picture picture;
+    const char *output;
+    enum flame_format format;
 };
 
-static bool has_extension(const char *path, const char *extension) {
-    const char *last = strrchr(path, '.');
-    return last && strcasecmp(last, extension) == 0;
-}
+// What is written.
+struct flame {
+    struct call_tree tree;
+    struct caveats caveats;
+    char *total;
+};
 
-static const char *option_output(const char *text, void *value) {
-    *(const char **)value = text;
-    bool is_known =
-        !strcmp(text, "-") || has_extension(text, ".svg") || has_extension(text, ".folded");
-    return is_known ? NULL : "a name that ends in .svg or .folded, or -";
-}
-
-static const char *option_width(const char *text, void *value) {
-    const uint64_t *width = value;
-    bool fits =
-        !option_count(text, value) && *width >= SVG_MINIMUM_WIDTH && *width <= SVG_MAXIMUM_WIDTH;
-    return fits ? NULL : "a number from 600 to 16000";
+static const char *option_format(const char *text, void *value) {
+    bool is_svg = strcmp(text, "svg") == 0;
+    *(enum flame_format *)value = is_svg ? FORMAT_SVG : FORMAT_FOLDED;
+    return is_svg || strcmp(text, "folded") == 0 ? NULL : "svg or folded";
 }
 
 static const struct command_option options[] = {
     {"output", 'o', "OUT", "OUT.svg (default flame.svg), OUT.folded, or - for folded stacks",
-     option_output, offsetof(struct flame_options, output)},
-    {"title", 0, "TEXT", "the picture's title", option_text, offsetof(struct flame_options, title)},
-    {"width", 0, "PIXELS", "the picture's width (default 1200)", option_width,
-     offsetof(struct flame_options, width)},
+     option_text, offsetof(struct flame_options, output)},
+    {"format", 0, "FORMAT", "svg or folded, whatever the name; without -o, on standard output",
+     option_format, offsetof(struct flame_options, format)},
+    {"flamechart", 0, NULL, "keep the order of time or of the file, and merge only neighbours",
+     option_flag, offsetof(struct reading, query.shape.chart)},
     READING_SALVAGE_OPTION,
     {0},
 };
 
-static bool draw(FILE *stream, const struct flame_options *flame, const struct profile *profile,
-                 const struct call_tree *tree, const struct caveats *caveats, struct error *error) {
-    const struct query *query = &flame->reading.query;
-    char *kind = caption_title(&flame->reading.selection, query);
-    char *subject = caption_subject(profile->trace, &query->filter, SUBJECT_WIDTH);
-    char *total = caption_total(profile, query), *filter = caption_filter(&query->filter);
-    char *title = allocate_format("%s: %s", kind, subject);
-    char *subtitle = allocate_format("%s%s%s", total, *filter ? " · " : "", filter);
-    size_t notes = caveats->lines.texts.count;
-    bool drawn =
-        svg_write(stream, tree,
-                  &(struct svg_options){.title = flame->title ? flame->title : title,
-                                        .subtitle = subtitle,
-                                        .notes = caveats->lines.texts.items,
-                                        .note_count = notes < MOST_NOTES ? notes : MOST_NOTES,
-                                        .width = (unsigned)flame->width,
-                                        .top_down = query->shape.reverse},
-                  error);
-    free(kind);
-    free(subject);
-    free(total);
-    free(filter);
-    free(title);
-    free(subtitle);
-    return drawn;
+static enum flame_format format_by_name(const char *path) {
+    const char *extension = strrchr(path, '.');
+    if (extension && strcasecmp(extension, ".svg") == 0)
+        return FORMAT_SVG;
+    bool is_folded = !strcmp(path, "-") || (extension && strcasecmp(extension, ".folded") == 0);
+    return is_folded ? FORMAT_FOLDED : FORMAT_BY_NAME;
 }
 
-static bool write_file(const struct flame_options *flame, const struct profile *profile,
-                       const struct call_tree *tree, const struct caveats *caveats,
+// As in `wick flame in.folded > out.svg`. A pipe or a log says nothing of what is wanted.
+static bool is_redirected_to_svg(void) {
+    char *path = realpath("/proc/self/fd/1", NULL);
+    bool is_svg = path && format_by_name(path) == FORMAT_SVG;
+    free(path);
+    return is_svg;
+}
+
+// Fails if nothing tells the format.
+static bool choose_output(struct flame_options *chosen) {
+    if (!chosen->output && !chosen->format && is_redirected_to_svg())
+        chosen->format = FORMAT_SVG;
+    if (!chosen->output)
+        chosen->output = chosen->format ? "-" : "flame.svg";
+    if (!chosen->format)
+        chosen->format = format_by_name(chosen->output);
+    return chosen->format;
+}
+
+static bool write_stream(FILE *stream, const struct flame_options *chosen,
+                         const struct flame *flame, struct error *error) {
+    if (chosen->format == FORMAT_SVG)
+        return flame_picture_write(stream, &chosen->picture, &chosen->reading, &flame->tree,
+                                   flame->total, &flame->caveats, error);
+    folded_write(stream, &flame->tree);
+    return true;
+}
+
+static bool write_file(const struct flame_options *chosen, const struct flame *flame,
                        struct error *error) {
     struct output_file file;
-    if (!output_file_open(&file, flame->output, error))
+    if (!output_file_open(&file, chosen->output, error))
         return false;
-    if (has_extension(flame->output, ".folded")) {
-        folded_write(file.stream, tree);
-    } else if (!draw(file.stream, flame, profile, tree, caveats, error)) {
-        error_set(error, "cannot write %s: %m", flame->output);
-        output_file_discard(&file);
-        return false;
-    }
-    return output_file_keep(&file, error);
+    if (write_stream(file.stream, chosen, flame, error))
+        return output_file_keep(&file, error);
+    error_set(error, "cannot write %s: %m", chosen->output);
+    output_file_discard(&file);
+    return false;
+}
+
+static bool make_flame(struct flame *flame, const struct flame_options *chosen,
+                       struct error *error) {
+    const struct reading *reading = &chosen->reading;
+    struct profile profile;
+    bool made = reading_profile(reading, &profile, &flame->caveats, error) &&
+                call_tree_make(&flame->tree, &profile, &reading->query.shape, error);
+    if (made)
+        flame->total = flame_picture_total(&chosen->picture, &profile, &reading->query);
+    profile_clear(&profile);
+    return made;
 }
 
 static bool show(struct reading *reading, struct error *error) {
-    const struct flame_options *flame = (const struct flame_options *)reading;
-    bool is_file = strcmp(flame->output, "-") != 0;
-    struct profile profile;
-    struct caveats caveats;
-    struct call_tree tree = {0};
-    bool shown = reading_profile(reading, &profile, &caveats, error) &&
-                 call_tree_make(&tree, &profile, &reading->query.shape, error) &&
-                 (!is_file || write_file(flame, &profile, &tree, &caveats, error));
-    if (shown && !is_file)
-        folded_write(stdout, &tree);
+    const struct flame_options *chosen = (const struct flame_options *)reading;
+    bool is_file = strcmp(chosen->output, "-") != 0;
+    struct flame flame = {0};
+    bool shown = make_flame(&flame, chosen, error) &&
+                 (is_file ? write_file(chosen, &flame, error)
+                          : write_stream(stdout, chosen, &flame, error));
     if (shown)
-        reading_say(&caveats);
-    if (shown && is_file) {
-        char *total = caption_total(&profile, &reading->query);
-        command_say("wrote %s (%s)", flame->output, total);
-        free(total);
-    }
-    call_tree_clear(&tree);
-    caveats_clear(&caveats);
-    profile_clear(&profile);
+        reading_say(&flame.caveats);
+    if (shown && is_file)
+        command_say("wrote %s (%s)", chosen->output, flame.total);
+    call_tree_clear(&flame.tree);
+    caveats_clear(&flame.caveats);
+    free(flame.total);
     return shown;
 }
 
+// Some options are wrong only together, whatever the recording is like.
+static const char *check(struct reading *reading) {
+    struct flame_options *chosen = (struct flame_options *)reading;
+    return choose_output(chosen)
+               ? NULL
+               : "--output needs a name that ends in .svg or .folded, or -; or add --format";
+}
+
 int flame_run(const struct command *command, int argc, char **argv) {
-    struct flame_options flame = {.output = "flame.svg"};
-    const struct option_group groups[] = {{"Options", options, &flame},
-                                          {"What to weigh", reading_kind_options, &flame},
-                                          {"Filters", reading_filter_options, &flame},
-                                          {"Shapes", reading_shape_options, &flame},
+    struct flame_options chosen = {.reading.check = check};
+    const struct option_group groups[] = {{"Options", options, &chosen},
+                                          {"The picture", flame_picture_options, &chosen.picture},
+                                          {"What to weigh", reading_kind_options, &chosen},
+                                          {"Filters", reading_filter_options, &chosen},
+                                          {"Shapes", reading_shape_options, &chosen},
                                           {0}};
-    return reading_run(command, groups, argc, argv, &flame.reading, show);
+    return reading_run(command, groups, argc, argv, &chosen.reading, show);
 }

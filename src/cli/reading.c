@@ -36,6 +36,9 @@ static int parse_and_run(const struct command *command, const struct option_grou
         reading->query.kind = KIND_OFF_CPU;
     if (reading->query.shape.wakers && strcmp(reading->query.kind, KIND_OFF_CPU) != 0)
         return command_misused(command, "only --of off-cpu has --wakers");
+    const char *misuse = reading->check ? reading->check(reading) : NULL;
+    if (misuse)
+        return command_misused(command, "%s", misuse);
 
     struct error error;
     struct trace *trace = trace_open(count ? operands[0] : DEFAULT_FILE, reading->salvage, &error);

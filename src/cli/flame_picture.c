@@ -1,0 +1,103 @@
+#include "cli/flame_picture.h"
+
+#include "render/caption.h"
+#include "render/svg_palette.h"
+
+#include <math.h>
+
+enum {
+    SUBJECT_WIDTH = 70,
+    MOST_NOTES = 8,
+};
+
+// Scripts pass on a title that may be empty.
+static const char *option_words(const char *text, void *value) {
+    *(const char **)value = *text ? text : NULL;
+    return NULL;
+}
+
+static const char *option_width(const char *text, void *value) {
+    uint64_t width;
+    if (option_count(text, &width) || width < SVG_MINIMUM_WIDTH || width > SVG_MAXIMUM_WIDTH)
+        return "a number from 300 to 16000";
+    *(unsigned *)value = (unsigned)width;
+    return NULL;
+}
+
+static const char *option_narrowest(const char *text, void *value) {
+    char *end;
+    double number = strtod(text, &end);
+    bool is_percent = *end == '%';
+    *(struct svg_narrowest *)value = (struct svg_narrowest){true, is_percent, number};
+    bool fits = end != text && !end[is_percent] && isfinite(number) && number >= 0;
+    return fits ? NULL : "a number of pixels, or a share such as 0.5%";
+}
+
+static const char *option_palette(const char *text, void *value) {
+    const struct svg_palette *palette = svg_palette_find(text);
+    *(const struct svg_palette **)value = palette;
+    return palette ? NULL : SVG_PALETTE_NAMES;
+}
+
+#define AT(field) offsetof(struct flame_picture, field)
+
+const struct command_option flame_picture_options[] = {
+    {"title", 0, "TEXT", "the title", option_words, AT(svg.title)},
+    {"subtitle", 0, "TEXT", "a line under the title", option_words, AT(svg.subtitle)},
+    {"width", 0, "PIXELS", "the width (default 1200)", option_width, AT(svg.width)},
+    {"minwidth", 0, "WIDTH", "draw no frame narrower than this, in pixels or % (default 1)",
+     option_narrowest, AT(svg.narrowest)},
+    {"countname", 0, "TEXT", "what the weights count, such as bytes or ms", option_words,
+     AT(svg.count_name)},
+    // getopt takes --color as short for it.
+    {"colors", 0, "PALETTE", "hot, mem, io, java, js, perl, wakeup, chain, or a colour's name",
+     option_palette, AT(svg.palette)},
+    {"hash", 0, NULL, "changes nothing: a name always has the same colour", option_flag, AT(hash)},
+    {"inverted", 0, NULL, "the root at the top, as icicles", option_flag, AT(svg.top_down)},
+    {0},
+};
+
+char *flame_picture_total(const struct flame_picture *picture, const struct profile *profile,
+                          const struct query *query) {
+    if (!picture->svg.count_name || !quantity_is_count(profile->unit))
+        return caption_total(profile, query);
+    return allocate_format("%s %s", quantity_format(profile->total, profile->unit).text,
+                           picture->svg.count_name);
+}
+
+static char *default_title(const struct reading *reading) {
+    const struct query *query = &reading->query;
+    char *kind = caption_title(&reading->selection, query);
+    char *subject = caption_subject(reading->selection.trace, &query->filter, SUBJECT_WIDTH);
+    char *title = allocate_format("%s: %s", kind, subject);
+    free(kind);
+    free(subject);
+    return title;
+}
+
+static char *totals_line(const struct query *query, const char *total) {
+    char *filter = caption_filter(&query->filter);
+    char *line = allocate_format("%s%s%s%s", total, *filter ? " · " : "", filter,
+                                 query->shape.chart ? " · in order, from left to right" : "");
+    free(filter);
+    return line;
+}
+
+bool flame_picture_write(FILE *stream, const struct flame_picture *picture,
+                         const struct reading *reading, const struct call_tree *tree,
+                         const char *total, const struct caveats *caveats, struct error *error) {
+    struct svg_options options = picture->svg;
+    char *title = default_title(reading), *totals = totals_line(&reading->query, total);
+    size_t notes = caveats->lines.texts.count;
+    if (!options.title)
+        options.title = title;
+    *(options.subtitle ? &options.totals : &options.subtitle) = totals;
+    options.notes = caveats->lines.texts.items;
+    options.note_count = notes < MOST_NOTES ? notes : MOST_NOTES;
+    // Another tool's file is drawn as flamegraph.pl would, which turns it over only on request.
+    options.top_down |= reading->query.shape.reverse && !trace_is_imported(reading->selection.trace);
+    bool drawn = svg_write(stream, tree, &options, error);
+    free(title);
+    free(totals);
+    return drawn;
+}
