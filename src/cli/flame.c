@@ -105,9 +105,9 @@ static bool show(struct reading *reading, struct error *error) {
     const struct flame_options *chosen = (const struct flame_options *)reading;
     bool is_file = strcmp(chosen->output, "-") != 0;
     struct flame flame = {0};
-    bool shown = make_flame(&flame, chosen, error) &&
-                 (is_file ? write_file(chosen, &flame, error)
-                          : write_stream(stdout, chosen, &flame, error));
+    bool shown =
+        make_flame(&flame, chosen, error) &&
+        (is_file ? write_file(chosen, &flame, error) : write_stream(stdout, chosen, &flame, error));
     if (shown)
         reading_say(&flame.caveats);
     if (shown && is_file)

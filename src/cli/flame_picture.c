@@ -95,7 +95,8 @@ bool flame_picture_write(FILE *stream, const struct flame_picture *picture,
     options.notes = caveats->lines.texts.items;
     options.note_count = notes < MOST_NOTES ? notes : MOST_NOTES;
     // Another tool's file is drawn as flamegraph.pl would, which turns it over only on request.
-    options.top_down |= reading->query.shape.reverse && !trace_is_imported(reading->selection.trace);
+    options.top_down |=
+        reading->query.shape.reverse && !trace_is_imported(reading->selection.trace);
     bool drawn = svg_write(stream, tree, &options, error);
     free(title);
     free(totals);

@@ -11,7 +11,8 @@ struct reading {
     bool salvage, json;
     bool takes_function; // as its last operand
     const char *function;
-    // Settles a command's own options before the file is opened, and returns what is wrong with them, or NULL.
+    // Settles a command's own options before the file is opened, and returns what is wrong with
+    // them, or NULL.
     const char *(*check)(struct reading *reading);
     struct optional_number limit;
     struct source_map source_map;

@@ -220,7 +220,8 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
     bool made = shape->chart || !shape->reverse || reverse(&builder.draft, error);
     map_clear(&builder.draft.children);
     if (shape->chart)
-        made = chart_finish(&builder.draft, &builder.names, leaves.items, profile, shape->reverse, tree, error);
+        made = chart_finish(&builder.draft, &builder.names, leaves.items, profile, shape->reverse,
+                            tree, error);
     else if (made)
         draft_tree_finish(&builder.draft, &builder.names, tree);
     draft_tree_clear(&builder.draft);

@@ -48,10 +48,11 @@ struct call_tree {
     const char *counted;     // what `count` counts: "samples", "blocks" or "events"
     // NULL but in a chart. By node: its parent's own weight since the previous sibling ended.
     uint64_t *leads;
-    struct arena text;       // holds the names
+    struct arena text; // holds the names
 };
 
-// The profile's trace must outlive the tree. Fails only if a reversed tree or a chart would be too large.
+// The profile's trace must outlive the tree. Fails only if a reversed tree or a chart would be too
+// large.
 bool call_tree_make(struct call_tree *tree, const struct profile *profile,
                     const struct tree_shape *shape, struct error *error);
 

@@ -96,7 +96,8 @@ static int compare_siblings(const void *left_number, const void *right_number, v
     return by_name ? by_name : (int)left->type - (int)right->type;
 }
 
-struct call_node draft_tree_describe(const struct draft_tree *draft, const struct draft_node *node, const char *name) {
+struct call_node draft_tree_describe(const struct draft_tree *draft, const struct draft_node *node,
+                                     const char *name) {
     const struct trace *trace = draft->trace;
     const struct trace_frame *frame = &trace->frames.items[node->frame];
     uint32_t module = trace->locations.items[frame->location].module;

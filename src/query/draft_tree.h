@@ -30,7 +30,8 @@ uint32_t draft_tree_child(struct draft_tree *draft, struct draft_node like);
 void draft_tree_weigh(struct draft_tree *draft, uint32_t node, uint64_t value, uint64_t count);
 
 // The node as a finished tree has it, but for its place and its weights.
-struct call_node draft_tree_describe(const struct draft_tree *draft, const struct draft_node *node, const char *name);
+struct call_node draft_tree_describe(const struct draft_tree *draft, const struct draft_node *node,
+                                     const char *name);
 
 // Sorts and sums the nodes into `tree`, which takes over the texts of `names`.
 void draft_tree_finish(const struct draft_tree *draft, struct interner *names,

@@ -65,7 +65,8 @@ static int compare_steps(const void *left_step, const void *right_step) {
 static bool weigh(struct profile *profile, const struct selection *selection,
                   const struct query *query, struct error *error) {
     if (profile->is_memory && profile->keeps_order)
-        return error_set(error, "the kind %s has no flame chart; wick view shows memory over time", profile->kind);
+        return error_set(error, "the kind %s has no flame chart; wick view shows memory over time",
+                         profile->kind);
     if (profile->is_memory)
         return weigh_memory(profile, selection, query, error);
     if (strcmp(profile->kind, KIND_WALL) == 0)
@@ -100,7 +101,8 @@ bool profile_make(struct profile *profile, const struct selection *selection,
     if (profile->weighs_count)
         profile->unit = QUANTITY_COUNT;
     if (profile->steps.count)
-        qsort(profile->steps.items, profile->steps.count, sizeof *profile->steps.items, compare_steps);
+        qsort(profile->steps.items, profile->steps.count, sizeof *profile->steps.items,
+              compare_steps);
     map_clear(&profile->places);
     map_clear(&profile->labels);
     map_clear(&profile->wakers);

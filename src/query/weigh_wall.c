@@ -99,7 +99,8 @@ bool weigh_wall(struct profile *profile, const struct selection *selection,
     if (!profile->has_scope_frames)
         return error_set(error, "the kind wall has stacks of scopes only; --of cpu has code");
     struct selection wider = with_nested(selection);
-    bool weighed = (profile->keeps_order ? weigh_wall_steps : weigh_sums)(profile, selection, &wider, error);
+    bool weighed =
+        (profile->keeps_order ? weigh_wall_steps : weigh_sums)(profile, selection, &wider, error);
     free(wider.contexts);
     return weighed;
 }

@@ -20,10 +20,11 @@ static void collect(const struct trace_event *span, void *state) {
     const struct selection *selection = sweep->selection;
     bool starts_inside = span->time >= selection->from;
     uint64_t start = starts_inside ? span->time : selection->from;
-    ARRAY_PUSH(sweep->pieces,
-               {start, start + events_prorate(selection, span, span->duration),
-                selection->trace->contexts.items[span->context].thread, span->context,
-                starts_inside && context_is_scope(selection->trace, span->context) ? span->count : 0});
+    ARRAY_PUSH(
+        sweep->pieces,
+        {start, start + events_prorate(selection, span, span->duration),
+         selection->trace->contexts.items[span->context].thread, span->context,
+         starts_inside && context_is_scope(selection->trace, span->context) ? span->count : 0});
 }
 
 // By thread, and each before those that it encloses.

@@ -3,31 +3,61 @@
 #include "base/bytes.h"
 #include "base/text.h"
 
-#include <inttypes.h>
+// A frame of the stack at hand.
+struct level {
+    size_t length;      // of the path up to it
+    uint64_t unwritten; // of its own weight
+};
 
-static void append_name(byte_array *path, const char *name) {
-    char *printable = text_printable(name);
+struct folder {
+    FILE *stream;
+    const struct call_tree *tree;
+    byte_array path;
+    struct level *levels; // by depth
+};
+
+static void enter(struct folder *folder, const struct call_node *node) {
+    folder->path.count = folder->levels[node->depth - 1].length;
+    if (node->depth > 1)
+        bytes_append(&folder->path, ";", 1);
+    char *printable = text_printable(node->name);
     for (char *next = printable; (next = strchr(next, ';'));)
         *next = ':';
-    bytes_append(path, printable, strlen(printable));
+    bytes_append(&folder->path, printable, strlen(printable));
     free(printable);
+    folder->levels[node->depth] = (struct level){folder->path.count, node->self};
+}
+
+static void write_line(struct folder *folder, uint32_t depth, uint64_t weight) {
+    if (!depth || !weight)
+        return;
+    fwrite(folder->path.items, 1, folder->levels[depth].length, folder->stream);
+    fprintf(folder->stream, " %s\n", quantity_format_plain(weight, folder->tree->unit).text);
+    folder->levels[depth].unwritten -= weight;
+}
+
+// Ends the frames from `deepest` up to `depth`.
+static void leave(struct folder *folder, uint32_t deepest, uint32_t depth) {
+    for (; deepest >= depth; deepest--)
+        write_line(folder, deepest, folder->levels[deepest].unwritten);
 }
 
 void folded_write(FILE *stream, const struct call_tree *tree) {
-    byte_array path = {0};
-    size_t *length_at_depth = allocate_zeroed(tree->depth + 1, sizeof *length_at_depth);
+    struct folder folder = {stream, tree,
+                            .levels = allocate_zeroed(tree->depth + 1, sizeof *folder.levels)};
     for (uint32_t number = 1; number < tree->node_count; number++) {
         const struct call_node *node = &tree->nodes[number];
-        path.count = length_at_depth[node->depth - 1];
-        if (node->depth > 1)
-            bytes_append(&path, ";", 1);
-        append_name(&path, node->name);
-        length_at_depth[node->depth] = path.count;
-        if (node->self) {
-            fwrite(path.items, 1, path.count, stream);
-            fprintf(stream, " %" PRIu64 "\n", node->self);
+        // In a chart, a frame's own weight comes before, between and after its callees.
+        if (tree->leads) {
+            leave(&folder, node[-1].depth, node->depth);
+            write_line(&folder, node->depth - 1, tree->leads[number]);
         }
+        enter(&folder, node);
+        if (!tree->leads)
+            write_line(&folder, node->depth, node->self);
     }
-    free(length_at_depth);
-    free(path.items);
+    if (tree->leads)
+        leave(&folder, tree->nodes[tree->node_count - 1].depth, 1);
+    free(folder.levels);
+    free(folder.path.items);
 }

@@ -26,8 +26,8 @@ struct svg_narrowest {
 // Zeroed options are valid.
 struct svg_options {
     const char *title, *subtitle;
-    const char *totals;       // a line under the subtitle
-    const char *count_name;   // follows each weight that is a plain number
+    const char *totals;     // a line under the subtitle
+    const char *count_name; // follows each weight that is a plain number
     const struct svg_palette *palette;
     struct svg_narrowest narrowest;
     const char *const *notes; // lines about what the data lacks

@@ -118,7 +118,8 @@ static double write_groups(FILE *file, const struct svg_page *page) {
     double x = SVG_MARGIN;
     for (unsigned group = 0; group < SVG_MOST_GROUPS; group++)
         if (is_present[group] && svg_group_name(palette, group))
-            x = write_legend_entry(file, x, svg_group_colour(palette, group, NULL, tree->unit).text, svg_group_name(palette, group));
+            x = write_legend_entry(file, x, svg_group_colour(palette, group, NULL, tree->unit).text,
+                                   svg_group_name(palette, group));
     return x;
 }
 

@@ -22,7 +22,8 @@ struct svg_page {
     double narrowest; // the width below which frames are drawn as runs
 };
 
-static inline struct svg_colour svg_frame_colour(const struct svg_page *page, const struct call_node *node) {
+static inline struct svg_colour svg_frame_colour(const struct svg_page *page,
+                                                 const struct call_node *node) {
     const struct svg_palette *palette = page->options->palette;
     return svg_group_colour(palette, svg_group_of(palette, node), node->name, page->tree->unit);
 }

@@ -8,8 +8,9 @@
 #include "query/call_tree.h"
 
 #define SVG_RUN_FILL "#e9ebee" // of frames that are too narrow to draw one by one
-#define SVG_PALETTE_NAMES \
-    "hot, mem, io, wakeup, chain, java, js, perl, red, green, blue, aqua, yellow, purple or orange"
+#define SVG_PALETTE_NAMES                                                                     \
+    "hot, mem, io, wakeup, chain, java, js, perl, red, green, blue, aqua, yellow, purple or " \
+    "orange"
 
 enum {
     SVG_MOST_GROUPS = NODE_TYPE_COUNT
