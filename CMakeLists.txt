@@ -27,10 +27,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 include_directories(src include)
 
 foreach(layer base wire unwind trace symbols relocate record query formats render serve cli agent)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(packaging)
 
 if(WICK_TESTS)
   enable_testing()

@@ -12,7 +12,7 @@ PYTEST = $(PYTHON) -m pytest tests/system --numprocesses $(JOBS) --dist loadfile
 SANITIZED_FLAGS = -DWICK_TESTS=ON -DWICK_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 NODE_MODULES = viewer/node_modules/.package-lock.json
 
-.PHONY: all demo test test-sanitized lint format bench install clean
+.PHONY: all demo test test-sanitized test-installed lint format bench install deb clean
 
 all:
 	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX=$(PREFIX) $(CMAKE_FLAGS) --log-level=WARNING || \
@@ -40,6 +40,11 @@ test-sanitized:
 	ctest --test-dir $(BUILD)-sanitized --output-on-failure --parallel $(JOBS)
 	WICK_BUILD=$(BUILD)-sanitized $(PYTEST) --sanitized
 
+# From a clone of the last commit, by CMake and as a package. It needs root.
+test-installed:
+	@scripts/setup build package test
+	tests/installed/run
+
 # The build stays as it is configured here, so that `make test` can use it.
 lint:
 	@scripts/setup build test node lint
@@ -49,7 +54,7 @@ lint:
 	npm --prefix viewer run lint
 	$(PYTHON) -m flake8 bench tests examples
 	$(PYTHON) -m mypy --strict bench
-	shellcheck scripts/* .ci/run
+	shellcheck scripts/* .ci/run packaging/wick.bash tests/installed/run tests/installed/main-job
 
 format:
 	clang-format -i $(C_FILES)
@@ -61,6 +66,11 @@ bench:
 
 install: all
 	cmake --install $(BUILD)
+
+deb:
+	@scripts/setup build package
+	@$(MAKE) all PREFIX=/usr
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-sanitized

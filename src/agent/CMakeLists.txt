@@ -18,5 +18,3 @@ target_link_options(wick-agent PRIVATE -Wl,-z,initfirst,-z,now,-z,nodelete,-z,de
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(wick-agent PRIVATE ${ZYDIS_LIBRARY})
 install(TARGETS wick-agent LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/wick)
-
-install(FILES ${PROJECT_SOURCE_DIR}/include/wick.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

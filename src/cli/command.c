@@ -1,7 +1,10 @@
 #include "cli/command.h"
 
+#include "base/suggest.h"
 #include "base/text.h"
+#include "cli/usage.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -51,27 +54,6 @@ int command_misused(const struct command *command, const char *format, ...) {
     return EXIT_USAGE;
 }
 
-static void print_option(const struct command_option *option) {
-    int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-    width += printf("--%s", option->name);
-    if (option->argument)
-        width += printf(" %s", option->argument);
-    if (width + 2 > COMMAND_HELP_COLUMN) {
-        putchar('\n');
-        width = 0;
-    }
-    printf("%*s%s\n", COMMAND_HELP_COLUMN - width, "", option->help);
-}
-
-static void print_help(const struct command *command, const struct option_group *groups) {
-    printf("Usage: wick %s %s\n\n%s.\n", command->name, command->usage, command->summary);
-    for (; groups->title; groups++) {
-        printf("\n%s:\n", groups->title);
-        for (const struct command_option *option = groups->options; option->name; option++)
-            print_option(option);
-    }
-}
-
 static void index_option(struct option_index *index, const struct command_option *option,
                          void *values) {
     ARRAY_PUSH(index->names, {option->name, option->argument ? required_argument : no_argument,
@@ -104,6 +86,51 @@ static const struct bound_option *find_option(const struct option_index *index, 
     return NULL;
 }
 
+// A parser lists its choices in its complaint, among words that it refuses.
+void option_visit_choices(const struct command_option *option, void *value,
+                          void (*visit)(const char *word, void *state), void *state) {
+    const char *expected = option->parse("no-such-choice", value);
+    char *words = allocate_copy(expected ? expected : ""), *rest = words;
+    for (char *word; (word = strsep(&rest, " ,;"));)
+        if (islower((unsigned char)*word) && !strchr(word, ':') && !option->parse(word, value))
+            visit(word, state);
+    free(words);
+}
+
+static void offer_choice(const char *word, void *near) {
+    suggest_offer(near, word);
+}
+
+static int refuse_value(const struct command *command, const struct bound_option *row,
+                        const char *text, const char *expected) {
+    // Of a list, the first item that is wrong.
+    char *items = allocate_copy(text), *rest = items;
+    struct suggestions near = {0};
+    do
+        near.wanted = strsep(&rest, ",");
+    while (rest && !row->option->parse(near.wanted, row->value));
+    option_visit_choices(row->option, row->value, offer_choice, &near);
+    int status = command_misused(command, "--%s needs %s, not '%s'%s", row->option->name, expected,
+                                 text, suggest_finish(&near).text);
+    free(items);
+    return status;
+}
+
+static int refuse_option(const struct command *command, const struct option_index *index,
+                         const char *word) {
+    char *typed = allocate_format("%.*s", (int)strcspn(word, "="), word);
+    struct suggestions near = {.wanted = typed};
+    ARRAY_EACH (row, index->rows) {
+        char *name = allocate_format("--%s", row->option->name);
+        suggest_offer(&near, name);
+        free(name);
+    }
+    int status = command_misused(command, "unknown or ambiguous option %s%s", typed,
+                                 suggest_finish(&near).text);
+    free(typed);
+    return status;
+}
+
 // `code` is what getopt_long returned, and `word` the argument that it read last.
 static int apply_option(const struct command *command, const struct option_index *index, int code,
                         const char *word) {
@@ -111,16 +138,14 @@ static int apply_option(const struct command *command, const struct option_index
     if (!row && optopt)
         return command_misused(command, "unknown option -%c", optopt);
     if (!row)
-        return command_misused(command, "unknown or ambiguous option %s", word);
+        return refuse_option(command, index, word);
     const struct command_option *option = row->option;
     if (code == ':')
         return command_misused(command, "--%s needs a value: %s", option->name, option->argument);
     if (code == '?')
         return command_misused(command, "--%s takes no value", option->name);
     const char *expected = option->parse(optarg, row->value);
-    if (expected)
-        return command_misused(command, "--%s needs %s, not '%s'", option->name, expected, optarg);
-    return EXIT_SUCCESS;
+    return expected ? refuse_value(command, row, optarg, expected) : EXIT_SUCCESS;
 }
 
 char **command_parse(const struct command *command, const struct option_group *groups, int argc,
@@ -131,8 +156,10 @@ char **command_parse(const struct command *command, const struct option_group *g
     int code;
     do {
         code = getopt_long(argc, argv, index.letters.items, index.names.items, NULL);
-        if (code == HELP_CODE)
-            print_help(command, groups);
+        if (code == HELP_CODE && command->inspect)
+            command->inspect(command, groups, command->inspection);
+        else if (code == HELP_CODE)
+            usage_print_command(command, groups);
         else if (code != -1)
             *status = apply_option(command, &index, code, argv[optind - 1]);
     } while (code != -1 && code != HELP_CODE && *status == EXIT_SUCCESS);
@@ -140,4 +167,11 @@ char **command_parse(const struct command *command, const struct option_group *g
     free(index.names.items);
     free(index.letters.items);
     return code == -1 ? argv + optind : NULL;
+}
+
+void command_inspect(const struct command *command, command_inspector *inspect, void *state) {
+    struct command inspected = *command;
+    inspected.inspect = inspect;
+    inspected.inspection = state;
+    inspected.run(&inspected, 2, (char *[]){"", "--help", NULL});
 }

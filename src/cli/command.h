@@ -1,7 +1,7 @@
-// What all commands share: the table of commands, option parsing, --help and exit codes.
+// What all commands share: option parsing, --help and exit codes.
 //
-// A command is one file with a `run` function and a row in main.c. Its options are static tables
-// whose rows say where in a struct each value goes, so several commands can share a table.
+// A command is one file with a `run` function and a row in commands.c. Its options are static
+// tables whose rows say where in a struct each value goes, so several commands can share a table.
 #pragma once
 
 #include "base/array.h"
@@ -11,7 +11,19 @@
 
 enum {
     EXIT_USAGE = 2,
-    COMMAND_HELP_COLUMN = 26, // where the help of each option starts
+};
+
+#define COMMAND_DEFAULT_FILE "profile.wick"
+
+struct command;
+struct option_group;
+
+typedef void command_inspector(const struct command *command, const struct option_group *groups,
+                               void *state);
+
+struct command_example {
+    const char *arguments; // what follows the command's name
+    const char *purpose;   // NULL ends a list
 };
 
 struct command {
@@ -20,6 +32,11 @@ struct command {
     const char *summary; // one line, without a full stop
     int (*run)(const struct command *command, int argc, char **argv); // argv[0] is the name
     bool takes_program; // the first operand ends the options: the rest is a command line
+    const struct command_example *examples;
+
+    // Set by command_inspect.
+    command_inspector *inspect;
+    void *inspection;
 };
 
 // Stores an option's value. Returns NULL, or else what was expected, such as "a duration".
@@ -37,10 +54,15 @@ struct command_option {
     const char *name;     // without dashes; NULL ends a table
     char letter;          // of the short form, or 0
     const char *argument; // its name in --help, or NULL if there is none
-    const char *help;
+    const char *help;     // a line, and perhaps one more for each choice
     option_parser *parse;
     size_t offset; // of the value in the group's `values`
 };
+
+// Calls `visit` with each word that the option takes, if it takes only certain ones. `value` is
+// where the option's value goes, and is spoilt.
+void option_visit_choices(const struct command_option *option, void *value,
+                          void (*visit)(const char *word, void *state), void *state);
 
 struct option_group {
     const char *title; // in --help; NULL ends a list of groups
@@ -52,6 +74,9 @@ struct option_group {
 // after --help or wrong usage, returns NULL and sets `status` to the exit status.
 char **command_parse(const struct command *command, const struct option_group *groups, int argc,
                      char **argv, int *status);
+
+// Shows `inspect` the command's options, which only its `run` knows, and runs nothing else.
+void command_inspect(const struct command *command, command_inspector *inspect, void *state);
 
 // Each prints a message on standard error, and returns the exit status that goes with it.
 __attribute__((format(printf, 2, 3))) int command_misused(const struct command *command,

@@ -1,7 +1,15 @@
-// The `run` functions of the commands, each in the file of its name.
+// The table of commands, and their `run` functions, each in the file of its name.
 #pragma once
 
 #include "cli/command.h"
+
+extern const struct command commands[]; // ends in a row without a name
+
+// NULL if there is none.
+const struct command *commands_find(const char *name);
+
+// Runs the command that argv[0] names. Returns the exit status.
+int commands_run(int argc, char **argv);
 
 int record_command_run(const struct command *command, int argc, char **argv);
 int report_run(const struct command *command, int argc, char **argv);
@@ -15,3 +23,4 @@ int export_run(const struct command *command, int argc, char **argv);
 int probes_run(const struct command *command, int argc, char **argv);
 int info_run(const struct command *command, int argc, char **argv);
 int doctor_run(const struct command *command, int argc, char **argv);
+int help_run(const struct command *command, int argc, char **argv);

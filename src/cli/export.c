@@ -51,8 +51,7 @@ static const char *option_format(const char *text, void *value) {
 static char *describe_formats(void) {
     char *help = allocate_copy("one of:");
     for (size_t row = 0; row < COUNT_OF(formats); row++) {
-        char *longer = allocate_format("%s\n%*s%-12s%s", help, COMMAND_HELP_COLUMN, "",
-                                       formats[row].name, formats[row].help);
+        char *longer = allocate_format("%s\n%s: %s", help, formats[row].name, formats[row].help);
         free(help);
         help = longer;
     }

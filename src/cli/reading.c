@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define DEFAULT_FILE "profile.wick"
-
 enum {
     TERMINAL_ROWS = 30,
     MOST_CAVEATS = 8,
@@ -41,7 +39,8 @@ static int parse_and_run(const struct command *command, const struct option_grou
         return command_misused(command, "%s", misuse);
 
     struct error error;
-    struct trace *trace = trace_open(count ? operands[0] : DEFAULT_FILE, reading->salvage, &error);
+    struct trace *trace =
+        trace_open(count ? operands[0] : COMMAND_DEFAULT_FILE, reading->salvage, &error);
     bool succeeded = trace && selection_make(&reading->selection, trace, filter, &error) &&
                      view(reading, &error);
     selection_clear(&reading->selection);

@@ -241,7 +241,7 @@ static int run(const struct command *command, struct record_arguments *arguments
 
 int record_command_run(const struct command *command, int argc, char **argv) {
     struct record_arguments arguments = {
-        .options = {.output = "profile.wick", .frequency = DEFAULT_FREQUENCY, .say = say}};
+        .options = {.output = COMMAND_DEFAULT_FILE, .frequency = DEFAULT_FREQUENCY, .say = say}};
     const struct option_group groups[] = {{"Options", options, &arguments}, {0}};
     int status;
     arguments.options.command = command_parse(command, groups, argc, argv, &status);

@@ -1,6 +1,7 @@
 #include "query/kinds.h"
 
 #include "base/name_list.h"
+#include "base/suggest.h"
 #include "base/text.h"
 
 static const char *const memory_kinds[] = {KIND_ALLOC, KIND_PEAK, KIND_LIVE};
@@ -164,6 +165,10 @@ static void list_kind(const char *kind, void *list) {
     name_list_add(list, "%s", kind);
 }
 
+static void offer_kind(const char *kind, void *near) {
+    suggest_offer(near, kind);
+}
+
 // What the recorder had to say about a source, or "".
 static const char *note_on(const struct trace *trace, const char *source) {
     for (size_t row = 1; row < trace->gaps.count; row++) {
@@ -190,6 +195,8 @@ bool kind_check(const struct trace *trace, const char *kind, struct error *error
     if (!is_weighable(trace, trace_find_kind(trace, kind)))
         return error_set(error, "the kind '%s' has no stacks to weigh; the kinds that do are: %s",
                          kind, known.text);
-    return error_set(error, "%s has no kind '%s'; its kinds are: %s", trace->name, kind,
-                     known.text);
+    struct suggestions near = {.wanted = kind};
+    kinds_visit(trace, offer_kind, &near);
+    return error_set(error, "%s has no kind '%s'; its kinds are: %s%s", trace->name, kind,
+                     known.text, suggest_finish(&near).text);
 }

@@ -9,13 +9,6 @@
 #include <unistd.h>
 #include <yajl/yajl_tree.h>
 
-static const struct command commands[] = {
-    {"report", "", "", report_run, false},     {"flame", "", "", flame_run, false},
-    {"top", "", "", top_run, false},           {"units", "", "", units_run, false},
-    {"info", "", "", info_run, false},         {"hist", "", "", hist_run, false},
-    {"annotate", "", "", annotate_run, false},
-};
-
 struct redirection {
     int descriptor, saved;
 };
@@ -48,9 +41,6 @@ struct outcome run_on(byte_array recording, const char *line) {
         char *word = strsep(&rest, " ");
         argv[argc] = strcmp(word, "FILE") == 0 ? "/proc/self/fd/0" : word;
     }
-    const struct command *command = commands;
-    while (strcmp(command->name, copy) != 0)
-        command++;
 
     fflush(NULL);
     struct redirection input = redirect(STDIN_FILENO, recording);
@@ -60,7 +50,7 @@ struct outcome run_on(byte_array recording, const char *line) {
     char *messages;
     size_t length;
     stderr = open_memstream(&messages, &length);
-    struct outcome outcome = {.status = command->run(command, argc, argv)};
+    struct outcome outcome = {.status = commands_run(argc, argv)};
     fflush(stdout);
     fclose(stderr);
     stderr = real_stderr;
