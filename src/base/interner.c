@@ -3,13 +3,20 @@
 #include <xxhash.h>
 
 uint32_t interner_add(struct interner *interner, const char *text) {
-    size_t length = strlen(text);
+    return interner_add_bytes(interner, text, strlen(text));
+}
+
+static bool is_same(const char *known, const char *text, size_t length) {
+    return strncmp(known, text, length) == 0 && strlen(known) <= length;
+}
+
+uint32_t interner_add_bytes(struct interner *interner, const char *text, size_t length) {
     if (!length)
         return 0;
     // Texts whose hashes collide take the following keys.
     uint64_t key = XXH3_64bits(text, length);
     for (uint32_t known; (known = (uint32_t)map_get(&interner->by_hash, key)); key++)
-        if (strcmp(interner_text(interner, known), text) == 0)
+        if (is_same(interner_text(interner, known), text, length))
             return known;
     ARRAY_PUSH(interner->texts, arena_copy(&interner->arena, text, length));
     map_put(&interner->by_hash, key, interner->texts.count);

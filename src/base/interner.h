@@ -13,6 +13,7 @@ struct interner {
 };
 
 uint32_t interner_add(struct interner *interner, const char *text);
+uint32_t interner_add_bytes(struct interner *interner, const char *text, size_t length);
 void interner_clear(struct interner *interner);
 
 // The text stays valid until the interner is cleared.

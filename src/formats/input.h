@@ -32,8 +32,8 @@ struct input;
 struct input *input_open(int descriptor, const char *name);
 void input_close(struct input *input);
 
-// The first INPUT_HEAD_SIZE bytes, or all if there are fewer, with a NUL after them. It consumes
-// nothing, and is valid until the first read.
+// At least the first INPUT_HEAD_SIZE bytes, or all if there are fewer, with a NUL after them. It
+// consumes nothing, and is valid until the first read.
 struct slice input_head(struct input *input);
 
 // The next line, blank or not, with a NUL in place of its LF or CRLF. False at the end. It is valid
@@ -50,5 +50,14 @@ bool input_chunk(struct input *input, struct slice *chunk);
 // bytes.
 bool input_rest(struct input *input, size_t most, struct slice *rest, struct error *error);
 
+// Ends the stream with a failure.
+__attribute__((format(printf, 2, 3))) void input_stop(struct input *input, const char *format, ...);
+
 // Fails if a read has.
 bool input_check(const struct input *input, struct error *error);
+
+// Whether the failure is in the content, so that what came before it is sound.
+bool input_is_damaged(const struct input *input);
+
+// Whether the stream is the file's own bytes.
+bool input_is_verbatim(const struct input *input);

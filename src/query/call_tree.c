@@ -164,7 +164,8 @@ static uint32_t add_waker(struct tree_builder *builder, uint32_t node,
 static uint32_t add_entry(struct tree_builder *builder, const struct profile_entry *entry) {
     const struct trace *trace = builder->trace;
     trace_string program = trace->processes.items[context_process(trace, entry->context)].name;
-    uint32_t node = add_stack(builder, add_text(builder, 0, program, NODE_PROCESS), entry->stack);
+    uint32_t root = trace_is_imported(trace) ? 0 : add_text(builder, 0, program, NODE_PROCESS);
+    uint32_t node = add_stack(builder, root, entry->stack);
     if (entry->label)
         node = add_text(builder, node, entry->label, NODE_LABEL);
     if (builder->has_wakers && (entry->waker || entry->detail))

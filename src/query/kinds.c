@@ -55,6 +55,24 @@ static struct known_kind look_up(const char *kind) {
     return (struct known_kind){.kind = kind, .counted = counted};
 }
 
+bool kind_is_reserved(const char *kind, enum quantity_unit unit) {
+    if (strcmp(kind, KIND_CPU) == 0)
+        return unit != QUANTITY_NANOSECONDS;
+    return look_up(kind).source || strcmp(kind, KIND_COUNTER) == 0 ||
+           strcmp(kind, KIND_RESIDENT) == 0;
+}
+
+const char *kind_resolve(const struct trace *trace, const char *kind) {
+    if (!trace_is_imported(trace))
+        return kind;
+    if (!kind)
+        return trace_text(trace, trace->kinds.items[trace->import.default_kind].name);
+    char *prefixed = allocate_format(KIND_IMPORTED_PREFIX "%s", kind);
+    uint32_t row = trace_find_kind(trace, kind) ? 0 : trace_find_kind(trace, prefixed);
+    free(prefixed);
+    return row ? trace_text(trace, trace->kinds.items[row].name) : kind;
+}
+
 bool kind_is_io(const char *kind) {
     return strcmp(kind, KIND_DISK) == 0 || strcmp(kind, KIND_NET) == 0 ||
            strcmp(kind, KIND_OTHER_IO) == 0;
@@ -101,7 +119,7 @@ enum quantity_unit kind_unit(const struct trace *trace, const char *kind) {
     const char *name = trace_text(trace, trace->kinds.items[row].unit);
     if (strcmp(name, quantity_unit_name(QUANTITY_NANOSECONDS)) == 0)
         return QUANTITY_NANOSECONDS;
-    return strcmp(name, quantity_unit_name(QUANTITY_BYTES)) == 0 ? QUANTITY_BYTES : QUANTITY_COUNT;
+    return strcmp(name, quantity_unit_name(QUANTITY_BYTES)) == 0 ? QUANTITY_BYTES : quantity_count_unit(trace->kinds.items[row].decimals);
 }
 
 const char *kind_source(const char *kind) {
@@ -139,7 +157,7 @@ bool kind_is_recorded(const struct trace *trace, const char *kind) {
     uint32_t row = trace_find_kind(trace, kind);
     if (!row)
         return source_was_on && look_up(kind).source;
-    return is_weighable(trace, row) && (source_was_on || has_events(trace, row));
+    return is_weighable(trace, row) && (source_was_on || trace_is_imported(trace) || has_events(trace, row));
 }
 
 void kinds_visit(const struct trace *trace, void (*visit)(const char *kind, void *state),
@@ -186,7 +204,7 @@ bool kind_check(const struct trace *trace, const char *kind, struct error *error
     kinds_visit(trace, list_kind, &list);
     struct name_list_text known = name_list_finish(&list);
     const char *source = look_up(kind).source;
-    if (source && !has_source(trace, source)) {
+    if (source && !has_source(trace, source) && !trace_is_imported(trace)) {
         const char *note = note_on(trace, source);
         return error_set(error, "%s was recorded without the source %s%s%s%s; its kinds are: %s",
                          trace->name, source, *note ? " (" : "", note, *note ? ")" : "",

@@ -7,6 +7,13 @@
 // Whether it is alloc, peak or live, which are made from memory changes and not from events.
 bool kind_is_memory(const char *kind);
 
+// Whether queries give the name a meaning that another tool's samples in this unit do not have.
+bool kind_is_reserved(const char *kind, enum quantity_unit unit);
+
+// The name under which the trace has what was asked for. NULL asks for an imported file's own kind,
+// and stays NULL for a recording.
+const char *kind_resolve(const struct trace *trace, const char *kind);
+
 bool kind_is_io(const char *kind);
 bool kind_is_probe(const char *kind);
 

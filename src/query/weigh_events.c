@@ -63,7 +63,7 @@ bool weigh_events(struct profile *profile, const struct selection *selection,
     const struct trace *trace = selection->trace;
     const char *kind = profile->kind;
     struct event_weighing weighing = {.profile = profile, .selection = selection};
-    profile->counted = kind_counts(kind);
+    profile->counted = trace_is_imported(trace) ? "samples" : kind_counts(kind);
     if (!events_choose_field(trace, kind, query->weight, &weighing.field, &profile->unit, error))
         return false;
     profile->has_latencies = kind_has_latencies(trace, kind);

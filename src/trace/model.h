@@ -40,6 +40,7 @@ enum trace_shape {
 struct trace_kind {
     trace_string name, unit; // the unit of weights: "nanoseconds", "bytes" or "count"
     uint32_t shape;
+    uint32_t decimals; // of an imported count's weights; never in a file
 };
 
 #define KIND_CPU "cpu"
@@ -54,6 +55,7 @@ struct trace_kind {
 #define KIND_CROSS_CALLS "cross-calls"
 #define KIND_EVENT_PREFIX "event:" // of the source "events"
 #define KIND_PROBE_PREFIX "probe:" // of the source "probes"
+#define KIND_IMPORTED_PREFIX "imported:" // of another tool's kind, if its name is one of these
 #define KIND_GC "gc"
 #define KIND_SAFEPOINT "safepoint"
 #define KIND_DISPATCH "dispatch"

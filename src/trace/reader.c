@@ -1,5 +1,6 @@
 #include "trace/reader.h"
 
+#include "trace/assembly.h"
 #include "trace/columns.h"
 #include "trace/tables.h"
 
@@ -29,32 +30,14 @@ bool trace_block_payload(const struct trace *trace, const struct trace_block *bl
     return size == header->size || trace_block_malformed(trace, block, error);
 }
 
-// A pipe cannot be mapped, so its content moves to a file in memory. It stops at a foreign start,
-// which spares an endless stream from being read to its end.
-static int copy_to_memory(int stream) {
-    int copy = memfd_create("recording", MFD_CLOEXEC);
-    char buffer[1 << 16];
-    for (bool first = true; copy >= 0; first = false) {
-        ssize_t size = read(stream, buffer, sizeof buffer);
-        if (size < 0 || write(copy, buffer, (size_t)size) != size) {
-            close(copy);
-            return -1;
-        }
-        if (size == 0 || (first && buffer[0] != FORMAT_MAGIC[0]))
-            break;
-    }
-    return copy;
+bool trace_is_recording(const void *start, size_t size) {
+    size_t compared = size < strlen(FORMAT_MAGIC) ? size : strlen(FORMAT_MAGIC);
+    return size && memcmp(start, FORMAT_MAGIC, compared) == 0;
 }
 
-static bool map_file(struct trace *trace, const char *path, struct error *error) {
-    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+static bool map_file(struct trace *trace, int descriptor, struct error *error) {
     struct stat status;
-    if (descriptor >= 0 && fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode)) {
-        int stream = descriptor;
-        descriptor = copy_to_memory(stream);
-        close(stream);
-    }
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    if (fstat(descriptor, &status) != 0)
         return error_set(error, "cannot read %s: %m", trace->name);
     void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (data != MAP_FAILED) {
@@ -65,14 +48,12 @@ static bool map_file(struct trace *trace, const char *path, struct error *error)
     } else {
         error_set(error, "cannot read %s: %m", trace->name);
     }
-    close(descriptor);
     return data != MAP_FAILED;
 }
 
 static bool read_header(struct trace *trace, struct error *error) {
     struct file_header header;
-    size_t compared = trace->size < sizeof header.magic ? trace->size : sizeof header.magic;
-    if (memcmp(trace->data, FORMAT_MAGIC, compared) != 0)
+    if (!trace_is_recording(trace->data, trace->size))
         return error_set(error, "%s is not a wick recording", trace->name);
     if (trace->size < sizeof header)
         return error_set(error, "%s is cut off inside its header and holds no data", trace->name);
@@ -157,10 +138,19 @@ static bool read_blocks(struct trace *trace, bool salvage, struct error *error) 
 }
 
 struct trace *trace_open(const char *path, bool salvage, struct error *error) {
-    struct trace *trace = allocate_zeroed(1, sizeof *trace);
-    trace->name = allocate_copy(strcmp(path, "-") == 0 ? "standard input" : path);
-    tables_create(trace);
-    if (!map_file(trace, path, error) || !read_header(trace, error) ||
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        error_set(error, "cannot read %s: %m", path);
+        return NULL;
+    }
+    struct trace *trace = trace_open_descriptor(descriptor, path, salvage, error);
+    close(descriptor);
+    return trace;
+}
+
+struct trace *trace_open_descriptor(int descriptor, const char *name, bool salvage, struct error *error) {
+    struct trace *trace = trace_create(name);
+    if (!map_file(trace, descriptor, error) || !read_header(trace, error) ||
         !read_blocks(trace, salvage, error)) {
         trace_close(trace);
         return NULL;
@@ -169,18 +159,28 @@ struct trace *trace_open(const char *path, bool salvage, struct error *error) {
     return trace;
 }
 
-void trace_close(struct trace *trace) {
-    if (!trace)
-        return;
+static void release(struct trace *trace) {
     struct trace_attachment *attachment = trace->attachment;
     if (attachment)
         attachment->release(attachment);
+    ARRAY_EACH (events, trace->event_arrays)
+        free(*events);
+    free(trace->event_arrays.items);
+    free(trace->blocks.items);
+    free(trace->name);
+}
+
+void trace_close(struct trace *trace) {
+    if (!trace)
+        return;
+    if (trace->import.base)
+        release(trace->import.base);
+    free(trace->import.base);
+    release(trace);
     if (trace->data)
         munmap((void *)trace->data, trace->size);
     tables_destroy(trace);
-    free(trace->blocks.items);
     free(trace->damage);
-    free(trace->name);
     free(trace);
 }
 

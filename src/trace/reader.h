@@ -11,6 +11,7 @@
 struct trace_block {
     struct block_header header;
     size_t offset; // of the header
+    const struct trace_event *events; // in place of a payload, where there is no file
 };
 
 // The frames of one location, outermost first. There is at least one.
@@ -27,7 +28,8 @@ struct trace_attachment {
 struct trace_import {
     const char *format, *description; // "folded" and "folded stacks"
     uint32_t default_kind;
-    bool has_times; // else the times of events, if they are kept apart, are only their order
+    bool has_times; // else events are at time zero, in the file's order
+    uint64_t unreadable_lines;
     // The profile to compare with, if the file holds two. It shares this trace's tables, and is
     // closed with it.
     struct trace *base;
@@ -64,13 +66,18 @@ struct trace {
 
     struct trace_import import;
 
+    ARRAY(struct trace_event *) event_arrays; // what blocks without a file point into
     struct arena text;
     struct trace_attachment *_Atomic attachment;
 };
 
-// Opens a file, or standard input for "-". A file that was cut off opens, and is not `complete`.
+// By the first bytes of a file, however few.
+bool trace_is_recording(const void *start, size_t size);
+
+// Opens a regular file. A file that was cut off opens, and is not `complete`.
 // A damaged one is an error, unless `salvage` asks for what lies before the damage.
 struct trace *trace_open(const char *path, bool salvage, struct error *error);
+struct trace *trace_open_descriptor(int descriptor, const char *name, bool salvage, struct error *error);
 void trace_close(struct trace *trace);
 
 // Takes ownership. A trace has one attachment, so a second is released at once.
@@ -82,6 +89,10 @@ static inline const char *trace_text(const struct trace *trace, trace_string str
 
 static inline bool trace_is_imported(const struct trace *trace) {
     return trace->import.format;
+}
+
+static inline bool trace_has_times(const struct trace *trace) {
+    return !trace_is_imported(trace) || trace->import.has_times;
 }
 
 // NULL if the recording does not have it.

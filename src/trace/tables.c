@@ -54,6 +54,9 @@ void tables_destroy(struct trace *trace) {
 void *trace_block_rows(const struct trace *trace, const struct trace_block *block,
                        struct error *error) {
     const struct block_header *header = &block->header;
+    if (block->events)
+        return memcpy(allocate_resized(NULL, header->rows, sizeof *block->events), block->events,
+                      header->rows * sizeof *block->events);
     byte_array payload = {0};
     void *rows = NULL;
     if (trace_block_payload(trace, block, &payload, error)) {
