@@ -1,5 +1,6 @@
 #include "base/interner.h"
 
+#include <stdbool.h>
 #include <xxhash.h>
 
 uint32_t interner_add(struct interner *interner, const char *text) {

@@ -127,7 +127,7 @@ static const char *check(struct reading *reading) {
 }
 
 int flame_run(const struct command *command, int argc, char **argv) {
-    struct flame_options chosen = {.reading.check = check};
+    struct flame_options chosen = {.reading = {.check = check, .needs_only_sums = true}};
     const struct option_group groups[] = {{"Options", options, &chosen},
                                           {"The picture", flame_picture_options, &chosen.picture},
                                           {"What to weigh", reading_kind_options, &chosen},

@@ -20,7 +20,7 @@ static bool show(struct reading *reading, struct error *error) {
 }
 
 int info_run(const struct command *command, int argc, char **argv) {
-    struct reading reading = {0};
+    struct reading reading = {.needs_only_sums = true};
     const struct option_group groups[] = {{"Options", options, &reading}, {0}};
     return reading_run(command, groups, argc, argv, &reading, show);
 }

@@ -11,6 +11,16 @@ enum {
     MOST_CAVEATS = 8,
 };
 
+static struct trace *open_file(const struct reading *reading, const char *path,
+                               struct error *error) {
+    const struct query *query = &reading->query;
+    struct import_options options = reading->import;
+    options.salvage = reading->salvage;
+    options.keeps_order = !reading->needs_only_sums || query->shape.chart || query->filter.from ||
+                          query->filter.to.given;
+    return import_open(path, &options, error);
+}
+
 static int parse_and_run(const struct command *command, const struct option_group *groups, int argc,
                          char **argv, struct reading *reading, reading_view *view) {
     int status;
@@ -39,8 +49,9 @@ static int parse_and_run(const struct command *command, const struct option_grou
         return command_misused(command, "%s", misuse);
 
     struct error error;
-    struct trace *trace =
-        trace_open(count ? operands[0] : COMMAND_DEFAULT_FILE, reading->salvage, &error);
+    struct trace *trace = open_file(reading, count ? operands[0] : COMMAND_DEFAULT_FILE, &error);
+    if (trace)
+        reading->query.kind = kind_resolve(trace, reading->query.kind);
     bool succeeded = trace && selection_make(&reading->selection, trace, filter, &error) &&
                      view(reading, &error);
     selection_clear(&reading->selection);

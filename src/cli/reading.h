@@ -3,13 +3,16 @@
 #pragma once
 
 #include "cli/command.h"
+#include "formats/import.h"
 #include "query/comparison.h"
 #include "query/source_map.h"
 
 struct reading {
     struct query query;
     bool salvage, json;
-    bool takes_function; // as its last operand
+    struct import_options import;
+    bool needs_only_sums; // of an imported file's samples, and never one by one
+    bool takes_function;  // as its last operand
     const char *function;
     // Settles a command's own options before the file is opened, and returns what is wrong with
     // them, or NULL.

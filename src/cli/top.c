@@ -46,7 +46,7 @@ static bool show(struct reading *reading, struct error *error) {
 }
 
 int top_run(const struct command *command, int argc, char **argv) {
-    struct reading reading = {0};
+    struct reading reading = {.needs_only_sums = true};
     const struct option_group groups[] = {{"Options", options, &reading},
                                           {"What to weigh", reading_kind_options, &reading},
                                           {"Filters", reading_filter_options, &reading},

@@ -71,7 +71,7 @@ static bool show(struct reading *reading, struct error *error) {
 }
 
 int units_run(const struct command *command, int argc, char **argv) {
-    struct units_options chosen = {0};
+    struct units_options chosen = {.reading.needs_only_sums = true};
     const struct option_group groups[] = {
         {"Options", options, &chosen}, {"Filters", reading_filter_options, &chosen}, {0}};
     return reading_run(command, groups, argc, argv, &chosen.reading, show);

@@ -1,1 +1,3 @@
-wick_layer(formats wick_query)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
+
+wick_layer(formats wick_query PkgConfig::ZLIB)

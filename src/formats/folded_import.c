@@ -1,6 +1,6 @@
 // Folded stacks: "outer;inner WEIGHT" on each line, or "outer;inner BASE WEIGHT" to compare two
-// profiles. A name may hold spaces and end in a number, so a file has two columns only if every line
-// at its start has.
+// profiles. A name may hold spaces and end in a number, so a file has two columns only if every
+// line at its start has.
 #include "formats/importer.h"
 
 struct folded_line {

@@ -52,7 +52,8 @@ static void note_unreadable_lines(struct import *import) {
         next += snprintf(next, sizeof(struct quantity_text), "%sline %" PRIu64, index ? ", " : "",
                          import->unreadable_lines[index]);
     if (count)
-        import_note(import, "%s line%s of %s could not be read, and %s left out: %s%s (expected %s)",
+        import_note(import,
+                    "%s line%s of %s could not be read, and %s left out: %s%s (expected %s)",
                     quantity_format(count, QUANTITY_COUNT).text, count == 1 ? "" : "s",
                     import->trace->name, count == 1 ? "is" : "are", numbers,
                     count > IMPORT_NAMED_LINES ? ", ..." : "", import->expected);
@@ -130,7 +131,8 @@ static struct trace *open_recording(int descriptor, struct input *input, const c
 }
 
 static void refuse(struct slice head, const char *name, struct error *error) {
-    if (head.length >= strlen("PERFILE2") && memcmp(head.text, "PERFILE2", strlen("PERFILE2")) == 0) {
+    if (head.length >= strlen("PERFILE2") &&
+        memcmp(head.text, "PERFILE2", strlen("PERFILE2")) == 0) {
         error_set(error, "%s is perf's own binary file; pipe 'perf script' to wick, with - as FILE",
                   name);
         return;

@@ -57,7 +57,8 @@ static void rescale(struct import_events *events, unsigned from, unsigned to) {
 
 static bool would_fit(const struct import_kind *kind, struct import_weight weight,
                       unsigned decimals) {
-    uint64_t total = kind->current.total > kind->base.total ? kind->current.total : kind->base.total;
+    uint64_t total =
+        kind->current.total > kind->base.total ? kind->current.total : kind->base.total;
     struct import_weight known = {total, quantity_decimals(kind->unit)};
     return scale(known, decimals) + scale(weight, decimals) <= LARGEST_TOTAL;
 }

@@ -70,8 +70,7 @@ static uint32_t add_stack(struct import *import, uint32_t parent, uint32_t locat
     struct import_node *caller = &import->nodes.items[parent];
     if (caller->depth == IMPORT_DEEPEST_STACK) {
         input_stop(import->input, "%s has a stack of more than %s frames, which is the limit",
-                   import->trace->name,
-                   quantity_format(IMPORT_DEEPEST_STACK, QUANTITY_COUNT).text);
+                   import->trace->name, quantity_format(IMPORT_DEEPEST_STACK, QUANTITY_COUNT).text);
         return parent;
     }
     uint32_t stack = (uint32_t)import->nodes.count;
@@ -164,7 +163,8 @@ uint32_t import_scope_context(struct import *import, uint32_t context, uint32_t 
     struct trace *trace = import->trace;
     uint32_t root = or_any_thread(import, context);
     ARRAY(uint32_t) pending = {0}; // stacks without a context yet, innermost first
-    while (stack && !(context = (uint32_t)map_get(&import->scope_contexts, map_pair(root, stack)))) {
+    while (stack &&
+           !(context = (uint32_t)map_get(&import->scope_contexts, map_pair(root, stack)))) {
         ARRAY_PUSH(pending, stack);
         stack = trace->stacks.items[stack].parent;
     }
@@ -201,8 +201,8 @@ void import_tables_finish(struct import *import) {
     interner_clear(&import->strings);
     free(import->named_locations.items);
     free(import->nodes.items);
-    struct map *maps[] = {&import->locations, &import->modules,       &import->stacks,
-                          &import->processes, &import->threads,       &import->units,
+    struct map *maps[] = {&import->locations,     &import->modules,       &import->stacks,
+                          &import->processes,     &import->threads,       &import->units,
                           &import->unit_contexts, &import->scope_contexts};
     for (size_t index = 0; index < COUNT_OF(maps); index++)
         map_clear(maps[index]);

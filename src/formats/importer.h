@@ -33,8 +33,9 @@ void import_set_format(struct import *import, const char *name, const char *desc
 // The command line or title of what was profiled, if the file says.
 void import_set_command(struct import *import, struct slice command);
 
-// Finds or adds a kind, for --of. The first with a sample is the default, and a view of it names the
-// others. Any name will do: one that means more in a recording, such as "alloc", gets a prefix that
+// Finds or adds a kind, for --of. The first with a sample is the default, and a view of it names
+// the others. Any name will do: one that means more in a recording, such as "alloc", gets a prefix
+// that
 // --of does not need. `unit` is count, bytes or nanoseconds.
 uint32_t import_kind(struct import *import, struct slice name, enum quantity_unit unit);
 void import_set_default_kind(struct import *import, uint32_t kind);

@@ -1,7 +1,9 @@
 #include "query/caveats.h"
 
+#include "base/name_list.h"
 #include "base/quantity.h"
 #include "query/frame_roles.h"
+#include "query/kinds.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -50,7 +52,7 @@ static void add_file_state(struct caveats *caveats, const struct selection *sele
     if (trace->damage)
         caveats_add(caveats, "%s; what lies before it was salvaged, up to %s", trace->damage,
                     end.text);
-    else if (!trace->complete)
+    else if (!trace->complete && !trace_is_imported(trace))
         caveats_add(caveats, "%s is cut off at %s: its recorder was stopped, or is still running",
                     trace->name, end.text);
     const struct trace_property *delay = trace_find_property(trace, PROPERTY_DELAY);
@@ -130,6 +132,27 @@ uint64_t caveats_unsampled_cpu_time(const struct selection *selection, uint64_t 
                                                                                         : 0;
 }
 
+// What an imported file calls its kinds cannot be guessed.
+static void add_other_kinds(struct caveats *caveats, const struct profile *profile) {
+    const struct trace *trace = profile->trace;
+    if (!trace_is_imported(trace) ||
+        trace_find_kind(trace, profile->kind) != trace->import.default_kind)
+        return;
+    struct name_list list = {0};
+    bool has_others = false;
+    for (uint32_t row = 1; row < trace->kinds.count; row++) {
+        const char *kind = trace_text(trace, trace->kinds.items[row].name);
+        if (row != trace->import.default_kind && kind_is_recorded(trace, kind)) {
+            name_list_add(&list, "%s", kind);
+            has_others = true;
+        }
+    }
+    struct name_list_text others = name_list_finish(&list);
+    if (has_others)
+        caveats_add(caveats, "this shows %s; --of shows the file's other kinds: %s", profile->kind,
+                    others.text);
+}
+
 static void add_unsampled(struct caveats *caveats, const struct selection *selection,
                           const struct profile *profile) {
     bool is_cpu_time = strcmp(profile->kind, KIND_CPU) == 0 && !profile->weighs_count;
@@ -169,6 +192,7 @@ struct caveats caveats_of_profile(const struct selection *selection,
         caveats_add(&caveats, "the selection has no %s of the kind %s", profile->counted,
                     profile->kind);
     caveats_add_idle(&caveats, profile->idle);
+    add_other_kinds(&caveats, profile);
     add_unsampled(&caveats, selection, profile);
     if (lacks_code(selection, profile))
         caveats_add(&caveats,

@@ -119,7 +119,9 @@ enum quantity_unit kind_unit(const struct trace *trace, const char *kind) {
     const char *name = trace_text(trace, trace->kinds.items[row].unit);
     if (strcmp(name, quantity_unit_name(QUANTITY_NANOSECONDS)) == 0)
         return QUANTITY_NANOSECONDS;
-    return strcmp(name, quantity_unit_name(QUANTITY_BYTES)) == 0 ? QUANTITY_BYTES : quantity_count_unit(trace->kinds.items[row].decimals);
+    return strcmp(name, quantity_unit_name(QUANTITY_BYTES)) == 0
+               ? QUANTITY_BYTES
+               : quantity_count_unit(trace->kinds.items[row].decimals);
 }
 
 const char *kind_source(const char *kind) {
@@ -157,7 +159,8 @@ bool kind_is_recorded(const struct trace *trace, const char *kind) {
     uint32_t row = trace_find_kind(trace, kind);
     if (!row)
         return source_was_on && look_up(kind).source;
-    return is_weighable(trace, row) && (source_was_on || trace_is_imported(trace) || has_events(trace, row));
+    return is_weighable(trace, row) &&
+           (source_was_on || trace_is_imported(trace) || has_events(trace, row));
 }
 
 void kinds_visit(const struct trace *trace, void (*visit)(const char *kind, void *state),

@@ -80,7 +80,8 @@ static bool has_script_calls(const struct trace *trace) {
 
 bool profile_make(struct profile *profile, const struct selection *selection,
                   const struct query *query, struct error *error) {
-    const char *kind = query_kind(query);
+    const char *kind = kind_resolve(selection->trace, query->kind);
+    kind = kind ? kind : KIND_CPU;
     bool is_memory = kind_is_memory(kind);
     bool is_of_scopes =
         is_memory ? selection->account == ACCOUNT_REGIONS : !strcmp(kind_source(kind), "scopes");

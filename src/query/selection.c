@@ -158,6 +158,9 @@ static uint64_t end_of_units(const struct selection *selection) {
 static bool select_range(struct selection *selection, const struct filter *filter,
                          struct error *error) {
     const struct trace *trace = selection->trace;
+    if (!trace_has_times(trace) && (filter->from || filter->to.given))
+        return error_set(error, "%s has no times, so --from and --to cannot select a part of it",
+                         trace->name);
     if (filter->from > trace->end_time)
         return error_set(error, "the range starts at %s, but %s ends at %s",
                          quantity_format_moment(filter->from).text, trace->name,

@@ -109,7 +109,8 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         [QUANTITY_COUNT] = "count", [QUANTITY_BYTES] = "size", [QUANTITY_NANOSECONDS] = "time"};
     const struct table_column columns[] = {
         {"share", true, STYLE_STRONG, NULL},
-        {value_titles[sites->unit], true, STYLE_PLAIN, NULL},
+        {value_titles[quantity_is_count(sites->unit) ? QUANTITY_COUNT : sites->unit], true,
+         STYLE_PLAIN, NULL},
         {sites->counted, true, STYLE_PLAIN, NULL},
         {"bytes", true, STYLE_PLAIN, NULL},
         {"time", true, STYLE_PLAIN, NULL},

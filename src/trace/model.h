@@ -53,8 +53,8 @@ struct trace_kind {
 #define KIND_OTHER_IO "other-io" // pipes, terminals and devices
 #define KIND_FAULTS "faults"
 #define KIND_CROSS_CALLS "cross-calls"
-#define KIND_EVENT_PREFIX "event:" // of the source "events"
-#define KIND_PROBE_PREFIX "probe:" // of the source "probes"
+#define KIND_EVENT_PREFIX "event:"       // of the source "events"
+#define KIND_PROBE_PREFIX "probe:"       // of the source "probes"
 #define KIND_IMPORTED_PREFIX "imported:" // of another tool's kind, if its name is one of these
 #define KIND_GC "gc"
 #define KIND_SAFEPOINT "safepoint"

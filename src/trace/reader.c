@@ -148,7 +148,8 @@ struct trace *trace_open(const char *path, bool salvage, struct error *error) {
     return trace;
 }
 
-struct trace *trace_open_descriptor(int descriptor, const char *name, bool salvage, struct error *error) {
+struct trace *trace_open_descriptor(int descriptor, const char *name, bool salvage,
+                                    struct error *error) {
     struct trace *trace = trace_create(name);
     if (!map_file(trace, descriptor, error) || !read_header(trace, error) ||
         !read_blocks(trace, salvage, error)) {

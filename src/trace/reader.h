@@ -10,7 +10,7 @@
 
 struct trace_block {
     struct block_header header;
-    size_t offset; // of the header
+    size_t offset;                    // of the header
     const struct trace_event *events; // in place of a payload, where there is no file
 };
 
@@ -77,7 +77,8 @@ bool trace_is_recording(const void *start, size_t size);
 // Opens a regular file. A file that was cut off opens, and is not `complete`.
 // A damaged one is an error, unless `salvage` asks for what lies before the damage.
 struct trace *trace_open(const char *path, bool salvage, struct error *error);
-struct trace *trace_open_descriptor(int descriptor, const char *name, bool salvage, struct error *error);
+struct trace *trace_open_descriptor(int descriptor, const char *name, bool salvage,
+                                    struct error *error);
 void trace_close(struct trace *trace);
 
 // Takes ownership. A trace has one attachment, so a second is released at once.
