@@ -15,7 +15,7 @@ static uint32_t find_kind(struct import *import, const char *name, enum quantity
         return kind;
     kind = (uint32_t)trace->kinds.count;
     ARRAY_PUSH(trace->kinds,
-               {text, import_string(import, slice_of(quantity_unit_name(unit))), shape});
+               {text, import_string(import, slice_of(quantity_unit_name(unit))), .shape = shape});
     ARRAY_EXTEND(import->kinds, kind + 1);
     import->kinds.items[kind].unit = unit;
     map_put(&import->kind_numbers, text, kind);
