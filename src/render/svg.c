@@ -62,9 +62,11 @@ static bool write_content(FILE *file, const struct svg_page *page, struct error 
     return true;
 }
 
-bool svg_write(FILE *file, const struct call_tree *tree, const struct svg_options *options,
-               struct error *error) {
+static bool write_page(FILE *file, const struct call_tree *tree,
+                       const struct compared_tree *compared, const struct svg_options *options,
+                       struct error *error) {
     struct svg_page page = lay_out(tree, options);
+    page.compared = compared;
     write_opening(file, &page);
     svg_heading_write(file, &page);
     bool is_whole = write_content(file, &page, error);
@@ -73,4 +75,17 @@ bool svg_write(FILE *file, const struct call_tree *tree, const struct svg_option
     if (fflush(file) != 0 || ferror(file))
         return error_set(error, "cannot write the flame graph: %m");
     return is_whole;
+}
+
+bool svg_write(FILE *file, const struct call_tree *tree, const struct svg_options *options,
+               struct error *error) {
+    return write_page(file, tree, NULL, options, error);
+}
+
+bool svg_write_compared(FILE *file, const struct compared_tree *compared,
+                        const struct svg_options *options, struct error *error) {
+    struct call_tree outline = change_outline(compared);
+    bool is_written = write_page(file, &outline, compared, options, error);
+    call_tree_clear(&outline);
+    return is_written;
 }

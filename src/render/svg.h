@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 struct call_tree;
+struct compared_tree;
 struct svg_palette;
 
 enum {
@@ -33,9 +34,14 @@ struct svg_options {
     const char *const *notes; // lines about what the data lacks
     size_t note_count;
     unsigned width; // in pixels, kept within the limits above; zero for the default
+    bool negates;   // blue for what grew, and red for what shrank
     bool top_down;  // the root at the top
 };
 
 // Flushes the file and leaves it open. Fails only if it cannot be written.
 bool svg_write(FILE *file, const struct call_tree *tree, const struct svg_options *options,
                struct error *error);
+
+// The same for a differential graph, which has colours of its own.
+bool svg_write_compared(FILE *file, const struct compared_tree *compared,
+                        const struct svg_options *options, struct error *error);

@@ -6,7 +6,8 @@
 
 enum {
     SVG_NARROWEST_FRAME = 1, // in pixels, by default
-    SVG_WIDEST_RUN = 24,     // so that zooming into a run always magnifies it
+    SVG_NARROWEST_DASHED = 4,
+    SVG_WIDEST_RUN = 24, // so that zooming into a run always magnifies it
 };
 
 // One frame, or a run of siblings that are each too narrow to draw.

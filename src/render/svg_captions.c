@@ -95,11 +95,16 @@ void svg_hint_write(FILE *file, const struct svg_page *page) {
     fputs("Open in a browser to zoom and search.</text>\n", file);
 }
 
-// Returns where the next entry goes.
-static double write_legend_entry(FILE *file, double x, const char *fill, const char *name) {
-    fprintf(file, "<rect x=\"%.0f\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"2\" fill=\"%s\"/>", x,
-            FOOTER_BASELINE - SWATCH_SIZE + 1, SWATCH_SIZE, SWATCH_SIZE, fill);
-    x += SWATCH_SIZE + 5;
+// Each part of the legend returns where the next goes.
+
+static double write_swatch(FILE *file, double x, const char *fill, const char *attributes) {
+    fprintf(file, "<rect x=\"%.0f\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"2\" fill=\"%s\"%s/>",
+            x, FOOTER_BASELINE - SWATCH_SIZE + 1, SWATCH_SIZE, SWATCH_SIZE, fill, attributes);
+    return x + SWATCH_SIZE + 1;
+}
+
+static double write_meaning(FILE *file, double x, const char *name) {
+    x += 4;
     fprintf(file, "<text class=\"legend\" x=\"%.0f\" y=\"%d\">%s</text>\n", x, FOOTER_BASELINE,
             name);
     // An average width is too rough for single words, and would space them unevenly.
@@ -108,7 +113,23 @@ static double write_legend_entry(FILE *file, double x, const char *fill, const c
     return x + LEGEND_GAP;
 }
 
-// Returns where the next entry goes.
+static double write_legend_entry(FILE *file, double x, const char *fill, const char *name) {
+    return write_meaning(file, write_swatch(file, x, fill, ""), name);
+}
+
+// `direction` is 1 or -1.
+static double write_levels(FILE *file, const struct svg_page *page, double x, int direction) {
+    for (int level = 2; level <= CHANGE_LEVELS; level += 3)
+        x = write_swatch(file, x, svg_level_colour(page, direction * level).text, "");
+    return write_meaning(file, x, direction > 0 ? "grew" : "shrank");
+}
+
+static double write_changes(FILE *file, const struct svg_page *page) {
+    double x = write_levels(file, page, write_levels(file, page, SVG_MARGIN, 1), -1);
+    x = write_meaning(file, write_swatch(file, x, "#fff", " class=\"gone\""), "gone");
+    return write_legend_entry(file, x, svg_level_colour(page, 0).text, "no change, or noise");
+}
+
 static double write_groups(FILE *file, const struct svg_page *page) {
     const struct call_tree *tree = page->tree;
     const struct svg_palette *palette = page->options->palette;
@@ -124,12 +145,14 @@ static double write_groups(FILE *file, const struct svg_page *page) {
 }
 
 static void write_legend(FILE *file, const struct svg_page *page) {
-    double x = write_groups(file, page);
+    double x = page->compared ? write_changes(file, page) : write_groups(file, page);
     bool has_runs = false;
     for (size_t index = 0; index < page->boxes.placed.count; index++)
         has_runs |= page->boxes.placed.items[index].is_run;
     if (has_runs)
-        write_legend_entry(file, x, SVG_RUN_FILL, "too narrow");
+        x = write_legend_entry(file, x, SVG_RUN_FILL, "too narrow");
+    if (page->compared)
+        write_meaning(file, x, "Width: both profiles together");
 }
 
 void svg_footer_write(FILE *file, const struct svg_page *page) {

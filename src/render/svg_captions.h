@@ -9,7 +9,7 @@ unsigned svg_heading_write(FILE *file, const struct svg_page *page);
 // The line that the script replaces with its toolbar.
 void svg_hint_write(FILE *file, const struct svg_page *page);
 
-// The legend of the frame types in the tree.
+// The legend of the colours in the graph.
 void svg_footer_write(FILE *file, const struct svg_page *page);
 
 // What stands in place of the graph when the tree is empty.

@@ -9,7 +9,8 @@
 
 enum {
     // libxml2, which librsvg uses, refuses a text node of ten million bytes.
-    BYTES_PER_ELEMENT = 3 << 18
+    BYTES_PER_ELEMENT = 3 << 18,
+    CHANGE_COLUMNS = 7,
 };
 
 enum column {
@@ -68,6 +69,25 @@ static void append_and_free(byte_array *packed, byte_array *part) {
     free(part->items);
 }
 
+static void append_changes(byte_array *packed, const struct compared_tree *compared) {
+    byte_array columns[CHANGE_COLUMNS] = {0};
+    for (uint32_t number = 0; number < compared->tree.node_count; number++) {
+        const struct call_node *node = &compared->tree.nodes[number];
+        const struct node_change *change = &compared->changes[number];
+        const uint64_t values[CHANGE_COLUMNS] = {node->self,
+                                                 node->total,
+                                                 change->base_self,
+                                                 change->base_total,
+                                                 change->of_self,
+                                                 change->of_total,
+                                                 CHANGE_LEVELS + change_level(compared, number)};
+        for (size_t column = 0; column < CHANGE_COLUMNS; column++)
+            bytes_append_varint(&columns[column], values[column]);
+    }
+    for (size_t column = 0; column < CHANGE_COLUMNS; column++)
+        append_and_free(packed, &columns[column]);
+}
+
 static byte_array pack(const struct svg_page *page) {
     const struct call_tree *tree = page->tree;
     struct packer packer = {.page = page};
@@ -87,6 +107,8 @@ static byte_array pack(const struct svg_page *page) {
     bytes_append_varint(&packed, tree->node_count);
     for (size_t column = 0; column < COLUMN_LIMIT; column++)
         append_and_free(&packed, &packer.columns[column]);
+    if (page->compared)
+        append_changes(&packed, page->compared);
     interner_clear(&packer.texts);
     interner_clear(&packer.frame_keys);
     return packed;

@@ -7,6 +7,8 @@
 //   frames   how many; each as the texts name, short name, file, module, type, colour; then line
 //   nodes    how many; then five columns in preorder: how far the depth is below the previous
 //            node's plus one; the frame; the self weight; the count; a chart's lead
+//   changes  only in a differential graph, whose nodes are its outline's; seven more columns: the
+//            current self and total, those of the base, the verdicts of both, and the level from 0
 #pragma once
 
 #include "base/error.h"

@@ -31,6 +31,7 @@ static void write_settings(FILE *file, const struct svg_page *page) {
         {"label-padding", LABEL_PADDING},
         {"narrowest", page->narrowest},
         {"widest-run", SVG_WIDEST_RUN},
+        {"narrowest-dashed", SVG_NARROWEST_DASHED},
         {"decimals", quantity_decimals(page->tree->unit)},
     };
     for (size_t index = 0; index < COUNT_OF(numbers); index++)
@@ -41,6 +42,9 @@ static void write_settings(FILE *file, const struct svg_page *page) {
     svg_xml_write(file, page->tree->counted);
     fputs("\" data-weight-name=\"", file);
     svg_xml_write(file, page->options->count_name ? page->options->count_name : "");
+    fputs("\" data-level-fills=\"", file);
+    for (int level = -CHANGE_LEVELS; page->compared && level <= CHANGE_LEVELS; level++)
+        fprintf(file, "%s ", svg_level_colour(page, level).text);
     fputc('"', file);
 }
 
@@ -76,13 +80,27 @@ static void write_cut(FILE *file, const struct svg_page *page, const struct svg_
     fputs("/></g>", file);
 }
 
+static void write_paint(FILE *file, const struct svg_page *page, const struct svg_box *box) {
+    uint32_t number = (uint32_t)(box->node - page->tree->nodes);
+    if (box->is_run) {
+        fputs(" fill=\"" SVG_RUN_FILL "\"", file);
+    } else if (page->compared) {
+        fprintf(file, " fill=\"%s\"",
+                svg_level_colour(page, change_level(page->compared, number)).text);
+        if (!page->compared->tree.nodes[number].total && box->width >= SVG_NARROWEST_DASHED)
+            fputs(" class=\"gone\"", file);
+    } else {
+        fprintf(file, " fill=\"%s\"", svg_frame_colour(page, box->node).text);
+    }
+}
+
 static void write_box(FILE *file, const struct svg_page *page, const struct svg_box *box) {
     const struct call_node *node = box->node;
     unsigned top = row_top(page, node->depth);
-    struct svg_colour colour = svg_frame_colour(page, node);
     fputs("<rect", file);
     write_geometry(file, box, top, SVG_ROW_HEIGHT - 1);
-    fprintf(file, " fill=\"%s\"/>", box->is_run ? SVG_RUN_FILL : colour.text);
+    write_paint(file, page, box);
+    fputs("/>", file);
     if (!box->is_run) {
         write_label(file, box, top);
         if (node->depth == page->boxes.row_limit - 1 && node->total > node->self)

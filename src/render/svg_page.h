@@ -2,6 +2,7 @@
 // a footer.
 #pragma once
 
+#include "query/change_outline.h"
 #include "render/svg.h"
 #include "render/svg_boxes.h"
 #include "render/svg_palette.h"
@@ -17,10 +18,15 @@ struct svg_page {
     const struct call_tree *tree;
     const struct svg_options *options;
     struct svg_boxes boxes;
-    unsigned inner_width; // between the margins
+    const struct compared_tree *compared; // or NULL; `tree` is then its outline
+    unsigned inner_width;                 // between the margins
     unsigned graph_top, graph_bottom;
     double narrowest; // the width below which frames are drawn as runs
 };
+
+static inline struct svg_colour svg_level_colour(const struct svg_page *page, int level) {
+    return svg_change_colour(page->options->negates ? -level : level);
+}
 
 static inline struct svg_colour svg_frame_colour(const struct svg_page *page,
                                                  const struct call_node *node) {

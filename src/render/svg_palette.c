@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "query/change_outline.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -145,10 +146,10 @@ const char *svg_group_name(const struct svg_palette *palette, unsigned group) {
     return group == NODE_ROOT || group == NODE_PROCESS ? NULL : types[group].name;
 }
 
-struct svg_colour svg_blend(uint32_t first, uint32_t last, unsigned step, unsigned steps) {
+static struct svg_colour blend(struct shades shades, unsigned step, unsigned steps) {
     uint32_t blended = 0;
     for (unsigned shift = 0; shift < 24; shift += 8) {
-        unsigned from = first >> shift & 0xff, to = last >> shift & 0xff;
+        unsigned from = shades.first >> shift & 0xff, to = shades.last >> shift & 0xff;
         blended |= (from * (steps - step) + to * step) / steps << shift;
     }
     struct svg_colour colour;
@@ -162,7 +163,15 @@ struct svg_colour svg_group_colour(const struct svg_palette *palette, unsigned g
     if (palette)
         shades = hues[group];
     unsigned shade = name ? XXH3_64bits(name, strlen(name)) % SHADE_COUNT : SHADE_COUNT / 2;
-    return svg_blend(shades.first, shades.last, shade, SHADE_COUNT);
+    return blend(shades, shade, SHADE_COUNT);
+}
+
+struct svg_colour svg_change_colour(int level) {
+    static const struct shades grew = {0xfde2de, 0xf0594e}, shrank = {0xdcebfc, 0x5496ea},
+                               same = {0xd9d9d7, 0xd9d9d7};
+    if (!level)
+        return blend(same, 0, 1);
+    return blend(level > 0 ? grew : shrank, (unsigned)abs(level) - 1, CHANGE_LEVELS - 1);
 }
 
 const char *svg_type_name(enum call_node_type type) {

@@ -37,7 +37,7 @@ const char *svg_group_name(const struct svg_palette *palette, unsigned group);
 struct svg_colour svg_group_colour(const struct svg_palette *palette, unsigned group,
                                    const char *name, enum quantity_unit unit);
 
-// The colour `step` of `steps` along the way between two that are written 0xrrggbb.
-struct svg_colour svg_blend(uint32_t first, uint32_t last, unsigned step, unsigned steps);
+// Red, grey or blue, for a level of change_outline.h.
+struct svg_colour svg_change_colour(int level);
 
 const char *svg_type_name(enum call_node_type type);

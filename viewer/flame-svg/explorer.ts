@@ -1,12 +1,13 @@
 // What is being looked at (the zoom, the search, how many rows) and the actions that change it.
+import { formatSides } from "../shared/change";
 import { visibleArea } from "./dom";
 import type { Graph } from "./graph";
 import { type Box, layOut, type Range, rangeOf } from "./layout";
 import { formatCount, formatShare } from "../shared/quantity";
-import { matchedWeight, type Matches, search } from "./search";
+import { type Matches, search } from "./search";
 import { formatWeight, type Settings } from "./settings";
 import type { Toolbar } from "./toolbar";
-import type { Tree } from "./tree";
+import { sumOf, type Tree } from "./tree";
 
 export class Explorer {
   private view: Range;
@@ -56,7 +57,13 @@ export class Explorer {
   private summarise(matches: Matches): string {
     const manner = matches.literal ? " (as plain text)" : "";
     if (!matches.outermost.length) return `No match${manner}`;
-    const weight = matchedWeight(this.tree, matches);
+    const { changes } = this.tree;
+    if (changes) {
+      const base = sumOf(changes.baseTotal, matches.outermost);
+      const format = (weight: number) => formatWeight(weight, this.settings);
+      return formatSides(base, sumOf(changes.total, matches.outermost), format) + manner;
+    }
+    const weight = sumOf(this.tree.total, matches.outermost);
     const share = formatShare(weight, this.tree.total[0]);
     return `${share} of the total · ${formatWeight(weight, this.settings)}${manner}`;
   }

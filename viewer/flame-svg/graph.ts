@@ -6,7 +6,7 @@ import type { Box, Layout } from "./layout";
 import { formatCount } from "../shared/quantity";
 import { containsMatch, type Matches } from "./search";
 import type { Settings } from "./settings";
-import { frameOf, type Tree } from "./tree";
+import { fillOf, frameOf, type Tree } from "./tree";
 
 const CUT_HEIGHT = 3;
 const LABEL_BASELINE = 12;
@@ -74,11 +74,13 @@ export class Graph {
   }
 
   private drawBox(box: Box): SVGElement {
-    const { left, rowHeight, labelPadding, runFill } = this.settings;
+    const { left, rowHeight, labelPadding, runFill, levelFills, narrowestDashed } = this.settings;
     const y = this.rowTop(box.row);
     const rectangle = this.rectangle(box, y, rowHeight - 1);
     const isFrame = box.kind === "frame" || box.kind === "ancestor";
-    rectangle.setAttribute("fill", isFrame ? frameOf(this.tree, box.first).fill : runFill);
+    rectangle.setAttribute("fill", isFrame ? fillOf(this.tree, box.first, levelFills) : runFill);
+    if (isFrame && this.tree.changes?.total[box.first] === 0 && box.width >= narrowestDashed)
+      rectangle.classList.add("gone");
     const group = svg("g", { class: box.kind }, rectangle);
     const label = this.label(box);
     const x = left + box.x + labelPadding;

@@ -57,7 +57,7 @@ function listenToKeys(explorer: Explorer, { search }: Toolbar, tooltip: Tooltip)
 
 async function start(): Promise<void> {
   const settings = readSettings(byId("graph"));
-  const tree = await readTree(byId("tree").textContent ?? "");
+  const tree = await readTree(byId("tree").textContent ?? "", settings.levelFills.length > 0);
   const graph = new Graph(tree, settings);
   const toolbar = new Toolbar(settings);
   const tooltip = new Tooltip(tree, settings);

@@ -35,10 +35,6 @@ export function search(tree: Tree, query: string): Matches {
   return { literal, frames, outermost };
 }
 
-export function matchedWeight(tree: Tree, matches: Matches): number {
-  return matches.outermost.reduce((sum, node) => sum + tree.total[node], 0);
-}
-
 export function containsMatch(tree: Tree, matches: Matches, range: Range): boolean {
   return tree.frame.subarray(range.first, range.end).some((frame) => matches.frames[frame]);
 }

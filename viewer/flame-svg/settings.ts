@@ -25,6 +25,9 @@ export function readSettings(graph: Element) {
     labelPadding: number("label-padding"),
     narrowest: number("narrowest"),
     widestRun: number("widest-run"),
+    narrowestDashed: number("narrowest-dashed"),
+    // Only a differential graph has them.
+    levelFills: text("level-fills").split(" ").filter(Boolean),
     topDown: text("direction") === "top-down",
     runFill: text("run-fill"),
     unit: text("unit"),

@@ -1,10 +1,11 @@
 // The card that describes the box under the pointer.
+import { formatChange, formatSides, VERDICTS } from "../shared/change";
 import { html, setAttributes, svg } from "../shared/elements";
 import { byId, visibleArea } from "./dom";
 import type { Box } from "./layout";
 import { formatCount, formatShare } from "../shared/quantity";
 import { formatWeight, type Settings } from "./settings";
-import { frameOf, type Tree } from "./tree";
+import { type Changes, fillOf, frameOf, sumOf, type Tree } from "./tree";
 
 const WIDEST = 560;
 const POINTER_DISTANCE = 14;
@@ -48,15 +49,50 @@ export class Tooltip {
       return [html("div", {}, `${frames} left out. Click to show all rows.`)];
     return [
       html("div", {}, `${frames} too narrow to draw. Click to zoom in.`),
-      html("table", {}, this.weightRow("Total", box.total)),
+      this.runFigures(box),
     ];
   }
 
+  private runFigures({ first, end, total }: Box): Element {
+    const { changes } = this.tree;
+    if (!changes) return html("table", {}, this.weightRow("Total", total));
+    const members = [];
+    for (let node = first; node < end; node = this.tree.end[node]) members.push(node);
+    const base = sumOf(changes.baseTotal, members);
+    const sides = formatSides(base, sumOf(changes.total, members), this.format);
+    return html("table", {}, row("Total", sides, ""));
+  }
+
   private describeFrame(node: number): Element[] {
-    const { name, file, line, module, type, fill } = frameOf(this.tree, node);
+    const { name, file, line, module, type } = frameOf(this.tree, node);
     const swatch = html("span", { class: "swatch" });
-    swatch.style.background = fill;
+    swatch.style.background = fillOf(this.tree, node, this.settings.levelFills);
     const place = file && line ? `${file}:${line}` : file;
+    const { changes } = this.tree;
+    return [
+      html("div", { class: name.length > LONG_NAME ? "name long" : "name" }, name),
+      html("div", { class: "place" }, place),
+      html("div", { class: "origin" }, swatch, [type, module].filter(Boolean).join(" · ")),
+      changes ? this.changedFigures(changes, node) : this.figures(node),
+    ];
+  }
+
+  private changedFigures(changes: Changes, node: number): Element {
+    const changeRow = (heading: string, base: number, current: number, verdict: number) =>
+      row(
+        heading,
+        formatSides(base, current, this.format),
+        formatChange(base, current, this.format, VERDICTS[verdict]),
+      );
+    return html(
+      "table",
+      { class: "changes" },
+      changeRow("Total", changes.baseTotal[node], changes.total[node], changes.ofTotal[node]),
+      changeRow("Self", changes.baseSelf[node], changes.self[node], changes.ofSelf[node]),
+    );
+  }
+
+  private figures(node: number): Element {
     const figures = [
       this.weightRow("Total", this.tree.total[node]),
       this.weightRow("Self", this.tree.self[node]),
@@ -65,17 +101,14 @@ export class Tooltip {
     const { countName } = this.settings;
     const counted = count === 1 ? countName.replace(/s$/, "") : countName;
     if (count) figures.push(row("Count", formatCount(count), counted));
-    return [
-      html("div", { class: name.length > LONG_NAME ? "name long" : "name" }, name),
-      html("div", { class: "place" }, place),
-      html("div", { class: "origin" }, swatch, [type, module].filter(Boolean).join(" · ")),
-      html("table", {}, ...figures),
-    ];
+    return html("table", {}, ...figures);
   }
+
+  private readonly format = (weight: number) => formatWeight(weight, this.settings);
 
   private weightRow(heading: string, weight: number): Element {
     const share = formatShare(weight, this.tree.total[0]);
-    return row(heading, formatWeight(weight, this.settings), share);
+    return row(heading, this.format(weight), share);
   }
 }
 

@@ -10,6 +10,17 @@ export interface Frame {
   line: number;
 }
 
+// The figures of a differential graph, whose tree only gives the widths.
+export interface Changes {
+  self: Float64Array;
+  total: Float64Array;
+  baseSelf: Float64Array;
+  baseTotal: Float64Array;
+  ofSelf: Float64Array; // in VERDICTS, like the next
+  ofTotal: Float64Array;
+  level: Float64Array; // in the settings' `levelFills`
+}
+
 // Nodes are numbered in preorder from the root, 0. So the descendants of a node are the numbers
 // after it and below its `end`, and no walk needs recursion.
 export interface Tree {
@@ -24,6 +35,7 @@ export interface Tree {
   parent: Uint32Array;
   depth: Uint32Array;
   end: Uint32Array;
+  changes: Changes | undefined;
 }
 
 class Reader {
@@ -94,14 +106,29 @@ function link(rises: Float64Array, self: Float64Array) {
   return { parent, depth, total, end };
 }
 
-export async function readTree(base64: string): Promise<Tree> {
+function readChanges(reader: Reader, size: number): Changes {
+  const columns = Array.from({ length: 7 }, () => reader.column(size));
+  const [self, total, baseSelf, baseTotal, ofSelf, ofTotal, level] = columns;
+  return { self, total, baseSelf, baseTotal, ofSelf, ofTotal, level };
+}
+
+export async function readTree(base64: string, isCompared: boolean): Promise<Tree> {
   const reader = new Reader(await inflate(base64));
   const frames = readFrames(reader);
   const size = reader.number();
   const [rises, frame, self, count, lead] = Array.from({ length: 5 }, () => reader.column(size));
-  return { frames, size, frame, self, count, lead, ...link(rises, self) };
+  const changes = isCompared ? readChanges(reader, size) : undefined;
+  return { frames, size, frame, self, count, lead, changes, ...link(rises, self) };
 }
 
 export function frameOf(tree: Tree, node: number): Frame {
   return tree.frames[tree.frame[node]];
+}
+
+export function fillOf(tree: Tree, node: number, levelFills: string[]): string {
+  return tree.changes ? levelFills[tree.changes.level[node]] : frameOf(tree, node).fill;
+}
+
+export function sumOf(column: Float64Array, nodes: number[]): number {
+  return nodes.reduce((sum, node) => sum + column[node], 0);
 }
