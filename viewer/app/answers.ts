@@ -2,9 +2,11 @@
 //
 // Every endpoint is GET api/NAME. Those that take "a filter" take the command line's: from, to,
 // pid, thread, unit, category, measure and the switch idle. "A query" adds of, weight and frames.
+// Where the recording has a base, tree and sites also take the switches diff and normalize.
 // A switch is 1 or absent. A failure has a status of 400 or more, and the body
 // {"error": "a sentence"}.
 
+import type { Verdict } from "../shared/change";
 import type { Annotation, Functions } from "./code-answer";
 import type { Report } from "./report-answer";
 
@@ -23,7 +25,9 @@ export interface Kind {
 export interface Recording {
   file: string;
   command: string;
-  end: number;
+  imported: string | null; // the format of another tool's file, in words
+  base: { file: string; normalizes: boolean } | null; // what it is compared with
+  end: number; // zero if it has no times
   complete: boolean;
   lost_events: number;
   caveats: string[];
@@ -53,6 +57,8 @@ export interface Site {
   mean_ns?: number;
   longest_ns?: number;
   waker?: { thread: string; function: string; file: string; line: number; value: number } | null;
+  base_value?: number; // with diff, like the next
+  verdict?: Verdict;
 }
 
 // What all answers to a query have.
@@ -65,6 +71,7 @@ export interface Weighed {
   has_scope_frames: boolean;
   sampled: boolean;
   caveats: string[];
+  base?: { total: number; verdict: Verdict; normalized: boolean }; // with diff
 }
 
 // A query and limit.
@@ -105,7 +112,20 @@ export interface Tree extends Weighed {
   counts: number[];
   matched: number[]; // the part of its value whose stacks have a match at it or below
   zoom: number; // the node that fills the width
+  matched_current?: number; // with diff, the current side's part of the next
   matched_total: number; // over the whole tree, frames that were left out included
+  changes?: Changes; // with diff; the weights above are then those of both sides together
+}
+
+// More columns of a tree's nodes.
+export interface Changes {
+  value: number[];
+  self: number[];
+  base_value: number[];
+  base_self: number[];
+  verdict: Verdict[];
+  self_verdict: Verdict[];
+  level: number[]; // from -1 to 1: which way it went, and how far
 }
 
 export interface Neighbour {
@@ -171,6 +191,12 @@ export interface UnitRow {
 export interface Units {
   row_count: number; // that match
   rows: UnitRow[];
+}
+
+// The whole of both recordings. sort, limit and match are as above.
+export interface UnitChanges {
+  row_count: number;
+  rows: { base: UnitRow | null; current: UnitRow | null }[]; // the largest changes first
 }
 
 // A filter whose from and to are the visible range, and columns. Column n starts at start + n * step.
@@ -247,6 +273,7 @@ export interface Answers {
   recording: Recording;
   report: Report; // a filter
   units: Units;
+  unit_changes: UnitChanges;
   tree: Tree;
   sites: Sites;
   neighbours: Neighbours;

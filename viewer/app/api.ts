@@ -5,10 +5,11 @@ export type Parameters = Record<string, string | number | boolean | undefined>;
 
 // An exported page has them as JSON in this element, under "recording", "report", "functions",
 // "annotation ID", "memory MEASURE", "peak MEASURE", "tree KIND" and "sites KIND", each for the
-// whole of what was exported.
+// whole of what was exported. A comparison adds "unit_changes SORT", and the last two with " diff"
+// or " normalize" at the end.
 const stored = document.getElementById("answers")?.textContent;
 const storedAnswers = stored ? (JSON.parse(stored) as Record<string, unknown>) : undefined;
-const VARIANTS: Record<string, string | undefined> = { tree: "of", sites: "of", annotation: "id" };
+const VARIANTS: Record<string, string | undefined> = { tree: "of", sites: "of", annotation: "id", unit_changes: "sort" };
 
 export const isExported = storedAnswers !== undefined;
 
@@ -36,7 +37,9 @@ export async function ask<Name extends keyof Answers>(
 ): Promise<Answers[Name]> {
   if (!storedAnswers) return (await request(name, parameters, "GET")) as Answers[Name];
   const variant = parameters[VARIANTS[name] ?? "measure"];
-  const answer = storedAnswers[`${name} ${String(variant)}`] ?? storedAnswers[name];
+  const manner = ["normalize", "diff"].find((parameter) => parameters[parameter]);
+  const key = [name, variant, manner].filter((part) => part !== undefined).join(" ");
+  const answer = storedAnswers[key] ?? storedAnswers[name];
   if (!answer) throw new Error("this is not in the exported page; wick view has it");
   return answer as Answers[Name];
 }

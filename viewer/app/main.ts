@@ -3,13 +3,15 @@ import { ask, isExported } from "./api";
 import type { Context } from "./context";
 import { makeFunctions } from "./function/functions";
 import { makeOverview } from "./pages/overview";
+import { makeUnitChanges } from "./pages/unit-changes";
 import { makeUnits } from "./pages/units";
 import { makeProfile } from "./profile/profile";
 import { makeHeader } from "./shell/header";
+import { pagesOf } from "./shell/pages";
 import { Shortcuts } from "./shell/shortcuts";
 import { makeSplit } from "./shell/split";
 import { followSystemTheme } from "./shell/theme";
-import { Store } from "./state";
+import { offerPages, Store } from "./state";
 import { makeTimeline } from "./timeline/timeline";
 
 // Parts ask for data only while their page is shown.
@@ -25,14 +27,18 @@ function addPages(context: Context): void {
   });
   document.body.append(html("main", {}, ...Object.values(pages)));
   pages.overview.append(makeOverview(context));
-  pages.timeline.append(makeSplit(makeTimeline(context), makeProfile(context)));
-  if (!isExported) pages.units.append(makeUnits(context));
+  const timeline = makeTimeline(context);
+  const profile = makeProfile(context);
+  pages.timeline.append(timeline ? makeSplit(timeline, profile) : profile);
+  if (context.recording.base) pages.units.append(makeUnitChanges(context));
+  else if (!isExported) pages.units.append(makeUnits(context));
   pages.functions.append(makeFunctions(context));
 }
 
 async function start(): Promise<void> {
   followSystemTheme();
   const recording = await ask("recording");
+  offerPages(pagesOf(recording).map(([page]) => page));
   const context = { recording, store: new Store(), shortcuts: new Shortcuts() };
   document.title = `${recording.file} · wick`;
   document.body.append(makeHeader(context));

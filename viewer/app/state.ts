@@ -23,6 +23,8 @@ export interface State {
   collapse?: boolean;
   internals?: boolean;
   wakers?: boolean;
+  alone?: boolean; // the base is left out
+  scale?: string; // "shares" or "amounts" are compared; as the command line said, if absent
   zoom?: string; // names of frames, one to a line
   search?: string;
   panel: "sites" | "histogram" | "neighbours" | "source";
@@ -47,8 +49,13 @@ const CHOICES = {
   sort: ["memory", "time"],
 };
 const NUMBERS = ["start", "end", "from", "to", "pid", "unit", "line", "code", "at"];
-const SWITCHES = "lines reverse collapse internals wakers idle ran samples intel".split(" ");
-const TEXTS = "thread category of weight frames zoom search function file match name".split(" ");
+const SWITCHES = "lines reverse collapse internals wakers idle ran samples intel alone".split(" ");
+const TEXTS = "thread category of weight frames zoom search function file match name scale".split(" ");
+
+// Chooses the page of an empty fragment, and those that there are. Call it before making a store.
+export function offerPages(pages: State["page"][]): void {
+  CHOICES.page = pages;
+}
 
 function parse(fragment: string): State {
   const given = new URLSearchParams(fragment.slice(1));

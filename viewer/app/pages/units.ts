@@ -2,6 +2,7 @@
 import { html } from "../../shared/elements";
 import { counted, formatQuantity } from "../../shared/quantity";
 import type { UnitRow, Units } from "../answers";
+import { isExported } from "../api";
 import type { Context } from "../context";
 import { Loader } from "../loader";
 import { placeText, rankedMeasure, unitState } from "../places";
@@ -96,9 +97,7 @@ class UnitList {
   }
 }
 
-export function makeUnits(context: Context): HTMLElement {
-  const { store, shortcuts } = context;
-  const list = new UnitList(context);
+export function unitsToolbar({ store, shortcuts }: Context, count: HTMLElement): HTMLElement {
   const search = searchField(store, "match", "Filter by name, or by tag as key=value");
   const order = (sort: State["sort"], label: string) => ({
     label,
@@ -106,17 +105,25 @@ export function makeUnits(context: Context): HTMLElement {
     isOn: (state: State) => state.sort === sort,
   });
   const sorting = [order("memory", "By peak memory"), order("time", "By time")];
-  const headings = HEADINGS.map((text, index) =>
-    html("span", { class: index > 1 ? "number" : "" }, text),
-  );
   const focus = () => {
     search.focus();
   };
-  shortcuts.add({ group: "Units", keys: ["/"], text: "Filter", run: focus, part: search });
+  search.hidden = isExported;
+  if (!isExported)
+    shortcuts.add({ group: "Units", keys: ["/"], text: "Filter", run: focus, part: search });
+  const orders = choices(store, "Order", "segments", sorting);
+  return html("div", { class: "toolbar" }, orders, search, count);
+}
+
+export function makeUnits(context: Context): HTMLElement {
+  const list = new UnitList(context);
+  const headings = HEADINGS.map((text, index) =>
+    html("span", { class: index > 1 ? "number" : "" }, text),
+  );
   return html(
     "div",
     { class: "units" },
-    html("div", { class: "toolbar" }, choices(store, "Order", "segments", sorting), search, list.count),
+    unitsToolbar(context, list.count),
     html("div", { class: "unit headings muted" }, ...headings),
     list.element,
   );

@@ -1,5 +1,7 @@
 // What the pointer and the keys do in the flame graph.
+import { formatChange, formatSides, type Verdict } from "../../shared/change";
 import { formatQuantity, formatShare } from "../../shared/quantity";
+import type { Changes, Tree, Unit } from "../answers";
 import { isExported } from "../api";
 import type { Context } from "../context";
 import { baseName, placeText } from "../places";
@@ -21,15 +23,34 @@ function placeOf(frames: Frames, node: number): Place {
   return frames.frame(type === "label" && !file ? frames.parent[node] : node);
 }
 
-function describe(frames: Frames, node: number): [string, string][] {
-  const { value, self, counts, total, unit, counted } = frames.tree;
-  const frame = frames.frame(node);
+function changeRows(changes: Changes, unit: Unit, node: number): [string, string][] {
+  const format = (value: number) => formatQuantity(value, unit);
+  const text = (base: number, current: number, verdict: Verdict) =>
+    base || current
+      ? `${formatSides(base, current, format)} · ${formatChange(base, current, format, verdict)}`
+      : "";
+  return [
+    ["Total", text(changes.base_value[node], changes.value[node], changes.verdict[node])],
+    ["Self", text(changes.base_self[node], changes.self[node], changes.self_verdict[node])],
+  ];
+}
+
+function weightRows(tree: Tree, node: number): [string, string][] {
+  const { value, self, counts, total, unit, counted, changes } = tree;
+  if (changes) return changeRows(changes, unit, node);
   const weigh = (part: number) => `${formatQuantity(part, unit)} · ${formatShare(part, total)}`;
   const hasCount = counts[node] && unit !== "count";
-  const rows: [string, string][] = [
+  return [
     ["Total", weigh(value[node])],
     ["Self", self[node] ? weigh(self[node]) : ""],
     ["Count", hasCount ? countText(counts[node], counted) : ""],
+  ];
+}
+
+function describe(frames: Frames, node: number): [string, string][] {
+  const frame = frames.frame(node);
+  const rows: [string, string][] = [
+    ...weightRows(frames.tree, node),
     ["Source", placeText(frame)],
     ["Frame", [TYPE_NAMES[frame.type], baseName(frame.module)].filter(Boolean).join(" · ")],
   ];

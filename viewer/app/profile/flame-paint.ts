@@ -2,10 +2,11 @@
 import { fitLabel } from "../../shared/label";
 import { colour } from "../shell/theme";
 import type { Frames, Matches } from "./frames";
-import { frameColour } from "./palette";
+import { changeColour, frameColour } from "./palette";
 
 export const ROW_HEIGHT = 18;
 const PADDING = 4;
+const NARROWEST_DASHED = 4;
 
 export interface Scene {
   frames: Frames;
@@ -41,11 +42,13 @@ export function frameAt(scene: Scene, x: number, y: number, width: number): numb
 }
 
 function lookOf({ frames, zoom, matches }: Scene, node: number) {
-  const { depth, name, type } = frames.tree;
+  const { depth, name, type, changes } = frames.tree;
   if (node && matches?.texts[name[node]])
     return { fill: colour("frame-match"), ink: colour("frame-match-text"), isFaint: false };
   const isFaint = depth[node] < depth[zoom] || matches?.weights[node] === 0;
-  const fill = frameColour(type[node], frames.name(node));
+  const fill = changes
+    ? changeColour(changes.level[node])
+    : frameColour(type[node], frames.name(node));
   return { fill, ink: colour(isFaint ? "muted" : "frame-text"), isFaint };
 }
 
@@ -73,12 +76,22 @@ class Painter {
     pen.fillRect(left, y, drawn, ROW_HEIGHT - 1);
     pen.globalAlpha = 1;
     this.markHiddenMatches(node, left, y, drawn);
+    this.markGone(node, left, y, drawn);
     pen.fillStyle = ink;
     this.write(node, left, y, drawn);
     const isChosen = node > 0 && scene.frames.name(node) === scene.chosenName;
     if (!isChosen && node !== scene.hovered) return;
     pen.strokeStyle = colour("text");
     pen.strokeRect(left + 0.5, y + 0.5, drawn - 1, ROW_HEIGHT - 2);
+  }
+
+  private markGone(node: number, x: number, y: number, width: number): void {
+    if (this.scene.frames.tree.changes?.value[node] !== 0 || width < NARROWEST_DASHED) return;
+    const { pen } = this;
+    pen.strokeStyle = colour("frame-text");
+    pen.setLineDash([3, 2]);
+    pen.strokeRect(x + 0.5, y + 0.5, width - 1, ROW_HEIGHT - 2);
+    pen.setLineDash([]);
   }
 
   // A match may be far below, or too narrow to draw, so its callers are underlined by its share.

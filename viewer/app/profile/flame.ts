@@ -1,4 +1,5 @@
 // The flame graph with what stands around it: the total, caveats, zoom and the key of colours.
+import { formatSides } from "../../shared/change";
 import { html } from "../../shared/elements";
 import { formatQuantity, formatShare } from "../../shared/quantity";
 import type { Site, Tree } from "../answers";
@@ -30,6 +31,13 @@ function sentZoom(zoom: string): string {
   let length = 0;
   const fits = (name: string) => (length += queryString({ name }).length) < LONGEST_SENT_ZOOM;
   return zoom.split("\n").filter(fits).join("\n");
+}
+
+// In a comparison, `part` is of both sides together.
+function weigh({ total, unit }: Tree, part: number, current: number | undefined): string {
+  const format = (value: number) => formatQuantity(value, unit);
+  if (current !== undefined) return formatSides(part - current, current, format);
+  return `${formatShare(part, total)} · ${format(part)}`;
 }
 
 export class Flame {
@@ -66,11 +74,11 @@ export class Flame {
     );
     this.loader = new Loader("tree", this.element, (tree, asked) => this.accept(tree, asked));
     onThemeChange(() => {
-      this.key.replaceChildren(...colourKey(this.shown?.frames.tree.type ?? []));
+      if (this.shown) this.key.replaceChildren(...colourKey(this.shown.frames.tree));
     });
   }
 
-  load({ query, replacesBacking }: Question): void {
+  load({ query, comparing, replacesBacking }: Question): void {
     if (!this.graph.width) return;
     const { state } = this.context.store;
     const { lines, reverse, collapse, internals, wakers, search, zoom = "" } = state;
@@ -78,7 +86,8 @@ export class Flame {
     const columns = Math.min(MOST_COLUMNS, steps * COLUMN_STEP);
     const shape = { lines, reverse, collapse, internals, wakers, search, columns };
     this.replacesBacking = replacesBacking;
-    this.loader.load(isExported ? query : { ...query, ...shape, zoom: sentZoom(zoom) });
+    const view = isExported ? {} : { ...shape, zoom: sentZoom(zoom) };
+    this.loader.load({ ...query, ...comparing, ...view });
     this.draw();
   }
 
@@ -100,12 +109,12 @@ export class Flame {
     this.onAnswer(tree);
     this.matched.textContent = "";
     if (parameters.of !== this.shown?.parameters.of) this.graph.element.scrollTop = 0;
-    this.shown = tree.total ? { frames: new Frames(tree), parameters } : undefined;
+    this.shown = tree.value[0] ? { frames: new Frames(tree), parameters } : undefined;
     if (!this.shown) return emptiness(tree);
     const title = html("strong", {}, `${kindTitle(String(parameters.of), tree.sampled)}: `);
     this.total.replaceChildren(title, totalText(tree, parameters));
     this.total.title = this.total.textContent ?? "";
-    this.key.replaceChildren(...colourKey(tree.type));
+    this.key.replaceChildren(...colourKey(tree));
     this.draw();
     return undefined;
   }
@@ -114,18 +123,19 @@ export class Flame {
     if (!this.shown) return;
     const { state } = this.context.store;
     const { frames, parameters } = this.shown;
-    const { total, unit, value, caveats } = frames.tree;
-    const weigh = (part: number) => `${formatShare(part, total)} · ${formatQuantity(part, unit)}`;
+    const { value, changes, caveats } = frames.tree;
     const search = isExported ? state.search : parameters.search;
     const matches = search ? frames.search(String(search), !isExported) : undefined;
     const bound = isExported ? "at least " : "";
-    this.matched.textContent = matches ? `Matched ${bound}${weigh(matches.total)}` : "";
+    this.matched.textContent = matches ? `Matched ${bound}${weigh(frames.tree, matches.total, matches.current)}` : "";
     const notes = this.replacesBacking ? [BACKING_NOTE] : [];
     this.caveats.replaceChildren(...caveatList([...notes, ...caveats]));
     this.graph.show(frames, matches, state);
     this.codeLink.show(frames);
     const zoom = this.graph.scene?.zoom ?? 0;
     this.reset.hidden = !state.zoom;
-    this.zoomed.textContent = zoom ? `Zoomed to ${weigh(value[zoom])}: ${frames.label(zoom)}` : "";
+    const both = changes ? changes.base_value[zoom] + changes.value[zoom] : value[zoom];
+    const weight = weigh(frames.tree, both, changes?.value[zoom]);
+    this.zoomed.textContent = zoom ? `Zoomed to ${weight}: ${frames.label(zoom)}` : "";
   }
 }

@@ -14,6 +14,7 @@ export interface Matches {
   texts: boolean[]; // whether each of the tree's texts has the search in it
   weights: number[]; // as the tree's `matched`
   total: number;
+  current: number | undefined; // in a comparison, that side's part of the total
 }
 
 export class Frames {
@@ -89,12 +90,21 @@ export class Frames {
     const { tree } = this;
     const wanted = text.toLowerCase();
     const texts = tree.texts.map((name) => name.toLowerCase().includes(wanted));
-    if (wasSearched) return { texts, weights: tree.matched, total: tree.matched_total };
-    const weights = tree.value.map(() => 0);
+    if (wasSearched) {
+      const { matched, matched_total, matched_current } = tree;
+      return { texts, weights: matched, total: matched_total, current: matched_current };
+    }
+    const weights = this.sumMatches(texts, tree.value);
+    const current = tree.changes && this.sumMatches(texts, tree.changes.value)[0];
+    return { texts, weights, total: weights[0], current };
+  }
+
+  private sumMatches(texts: boolean[], values: number[]): number[] {
+    const weights = values.map(() => 0);
     for (let node = weights.length - 1; node > 0; node--) {
-      if (texts[tree.name[node]]) weights[node] = tree.value[node];
+      if (texts[this.tree.name[node]]) weights[node] = values[node];
       weights[this.parent[node]] += weights[node];
     }
-    return { texts, weights, total: weights[0] };
+    return weights;
   }
 }

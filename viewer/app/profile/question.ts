@@ -4,11 +4,13 @@ import type { Kind, Measure } from "../answers";
 import { ask, isExported, queryString, type Parameters } from "../api";
 import type { Context } from "../context";
 import { filterOf, type State } from "../state";
+import { comparingOf } from "./comparing";
 import { kindOf } from "./kinds";
 
 export interface Question {
   kind: Kind;
   query: Parameters;
+  comparing: Parameters; // what the tree and the sites add to it
   replacesBacking: boolean; // with allocated bytes
 }
 
@@ -27,7 +29,8 @@ export class Questioner {
     const { recording, store } = this.context;
     const { state } = store;
     const kind = kindOf(recording, state);
-    if (isExported) return { kind, query: { of: kind.name }, replacesBacking: false };
+    const comparing = comparingOf(recording, state);
+    if (isExported) return { kind, query: { of: kind.name }, comparing, replacesBacking: false };
     const category = kind.is_memory || kind.name === "regions" ? state.category : undefined;
     const measure = kind.is_memory ? this.measureWithStacks(state) : state.measure;
     if (!measure) return undefined;
@@ -39,7 +42,7 @@ export class Questioner {
       weight: kind.weights.find((weight) => weight === state.weight),
       frames: recording.has_scopes ? state.frames : undefined,
     };
-    return { kind, query, replacesBacking: measure !== state.measure };
+    return { kind, query, comparing, replacesBacking: measure !== state.measure };
   }
 
   // The backing of regions has stacks and that of a process has none. Which of the two a selection

@@ -7,6 +7,7 @@ import type { Context } from "../context";
 import { Loader } from "../loader";
 import { placeText, wakerText } from "../places";
 import { button } from "../shell/controls";
+import { changeCells } from "./comparing";
 import { editOnRightClick } from "./editor";
 import { clipped, figure, headings, shareCells, type Panel } from "./panel";
 import type { Question } from "./question";
@@ -48,6 +49,16 @@ function details(site: Site, unit: Unit): HTMLElement[] {
   return lines.map((cells) => html("span", { class: "detail muted" }, ...cells));
 }
 
+function figures({ value, count, base_value, verdict }: Site, { total, unit }: Sites) {
+  const format = (weight: number) => formatQuantity(weight, unit);
+  if (base_value !== undefined) {
+    const sides = [figure(format(base_value), "muted"), figure(format(value))];
+    return [...changeCells(base_value, value, format, verdict), ...sides];
+  }
+  const counted = figure(formatCount(count), "count muted");
+  return [...shareCells(value, total), figure(format(value), "value"), counted];
+}
+
 export class SitesPanel implements Panel {
   private readonly rows = html("div", { class: "entries" });
   readonly element = html("div", { class: "panel sites" }, this.rows);
@@ -66,33 +77,35 @@ export class SitesPanel implements Panel {
       this.rows.scrollTop = 0;
     }
     this.question = question;
-    this.loader.load({ ...question.query, limit: this.limit });
+    this.loader.load({ ...question.query, ...question.comparing, limit: this.limit });
   }
 
   private show(sites: Sites): string | undefined {
     const hasCounts = sites.unit !== "count";
     this.rows.classList.toggle("has-counts", hasCounts);
+    this.rows.classList.toggle("has-changes", sites.base !== undefined);
+    const titles: [string, string][] = sites.base
+      ? ["change", "", "base", "now"].map((title) => [title, "number"])
+      : [
+          ["share", "over-share"],
+          [hasCounts ? VALUE_TITLES[sites.unit] : sites.counted, "number"],
+          [sites.counted, "number count"],
+        ];
     this.rows.replaceChildren(
-      headings(
-        ["share", "over-share"],
-        [hasCounts ? VALUE_TITLES[sites.unit] : sites.counted, "number"],
-        [sites.counted, "number count"],
-        [sites.has_scope_frames ? "scope" : "function", ""],
-      ),
+      headings(...titles, [sites.has_scope_frames ? "scope" : "function", ""]),
       ...sites.rows.map((site) => this.row(site, sites)),
       ...this.footer(sites),
     );
     return sites.rows.length ? undefined : emptiness(sites);
   }
 
-  private row(site: Site, { total, unit, has_scope_frames }: Sites): HTMLElement {
+  private row(site: Site, sites: Sites): HTMLElement {
+    const { unit, has_scope_frames } = sites;
     const name = has_scope_frames ? site.function : shortName(site.function);
     const row = html(
       isExported ? "div" : "button",
       { class: "entry site" },
-      ...shareCells(site.value, total),
-      figure(formatQuantity(site.value, unit), "value"),
-      figure(formatCount(site.count), "count muted"),
+      ...figures(site, sites),
       html(
         "span",
         { class: "named" },

@@ -1,4 +1,5 @@
 // Says in words what an answer adds up to, and what it lacks.
+import { formatChange, formatSides } from "../../shared/change";
 import { html } from "../../shared/elements";
 import { counted, formatQuantity } from "../../shared/quantity";
 import type { Weighed } from "../answers";
@@ -8,8 +9,17 @@ export function countText(count: number, plural: string): string {
   return counted(count, plural.replace(/s$/, ""), plural);
 }
 
+function changeText({ total, unit }: Weighed, base: NonNullable<Weighed["base"]>): string {
+  const format = (value: number) => formatQuantity(value, unit);
+  if (base.normalized) return `${format(total)}, with the base scaled to the same total`;
+  const change = formatChange(base.total, total, format, base.verdict);
+  return `${formatSides(base.total, total, format)} (${change})`;
+}
+
 export function totalText(answer: Weighed, { measure }: Parameters): string {
   const { total, unit, count, peak_time } = answer;
+  if (answer.base) return changeText(answer, answer.base);
+  if (!count) return formatQuantity(total, unit);
   const things = countText(count, answer.counted);
   const isCount = unit === "count" && total === count;
   const parts = [isCount ? things : `${formatQuantity(total, unit)} in ${things}`];

@@ -4,6 +4,7 @@ import { isExported } from "../api";
 import type { Context } from "../context";
 import { button, searchField } from "../shell/controls";
 import type { State } from "../state";
+import { comparingControls } from "./comparing";
 import { GROUP } from "./flame-input";
 import { kindOf, kindTitle, ownWeight } from "./kinds";
 
@@ -16,6 +17,7 @@ const SWITCHES = [
   ["idle", "Idle", "Include the time that idle workers wait for work"],
 ] as const;
 const OF_WAITS: string[] = ["wakers", "idle"];
+const OF_RECORDINGS = ["internals", ...OF_WAITS];
 
 // A zoom is a path in one tree, and means nothing in another.
 function reshape({ store }: Context, change: Partial<State>): void {
@@ -64,7 +66,9 @@ function weightMenu(context: Context): HTMLElement {
 }
 
 function switches(context: Context): HTMLElement[] {
-  return SWITCHES.map(([field, label, title]) => {
+  const { imported } = context.recording;
+  const offered = SWITCHES.filter(([field]) => !imported || !OF_RECORDINGS.includes(field));
+  return offered.map(([field, label, title]) => {
     const element = button(label, title, () => {
       // Frames have other names when they are lines.
       const forgotten = field === "lines" ? { function: undefined } : {};
@@ -94,7 +98,7 @@ export class Toolbar {
     const shapes = isExported ? [] : [weightMenu(context), ...frames, ...switches(context)];
     const search = searchField(context.store, "search", "Search frames");
     const spacer = html("span", { class: "spacer" });
-    this.element.append(kindMenu(context), ...shapes, spacer, matched, search);
+    this.element.append(kindMenu(context), ...comparingControls(context), ...shapes, spacer, matched, search);
     const run = () => {
       search.focus();
       search.select();

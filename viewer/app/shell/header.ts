@@ -1,20 +1,15 @@
 // The top of the page: what was recorded, the pages, the filters that are on, and what is missing.
 import { html, svg } from "../../shared/elements";
 import { formatCount, formatQuantity } from "../../shared/quantity";
-import { ask, isExported } from "../api";
+import type { Recording } from "../answers";
+import { ask } from "../api";
 import type { Context } from "../context";
-import type { State, Store } from "../state";
+import { fragmentOf, type State, type Store } from "../state";
 import { button, choices } from "./controls";
+import { pagesOf } from "./pages";
 import { toggleTheme } from "./theme";
 
 const FLAME = "M8 0C9 4 14 6 14 11.5a6 6 0 0 1-12 0C2 9 3.5 7.5 4.5 6.5 5 8 5.5 8.5 6 9 5.5 5 6.5 2 8 0Z";
-
-const PAGES: [State["page"], string][] = [
-  ["overview", "Overview"],
-  ["timeline", "Timeline"],
-  ["units", "Units"],
-  ["functions", "Functions"],
-];
 
 function chip(store: Store, text: string, removal: Partial<State>): HTMLElement {
   const element = button("", `${text}: click to remove this filter`, () => {
@@ -62,13 +57,17 @@ function makeLossBadge({ recording }: Context): HTMLElement[] {
   const lost = recording.lost_events ? `${formatCount(recording.lost_events)} events lost` : "";
   const text = [recording.complete ? "" : "recording cut off", lost].filter(Boolean).join(", ");
   const title = recording.caveats.join("\n");
-  return text ? [html("a", { class: "warning badge", href: "#", title }, `⚠ ${text}`)] : [];
+  return text ? [html("a", { class: "warning badge", href: fragmentOf({ page: "overview" }), title }, `⚠ ${text}`)] : [];
+}
+
+function subjectOf({ file, command, imported, base }: Recording): string {
+  const files = base && base.file !== file ? `${base.file} → ${file}` : imported && file;
+  return [files, imported, command].filter(Boolean).join(" · ");
 }
 
 export function makeHeader(context: Context): HTMLElement {
   const { recording, store, shortcuts } = context;
-  const absent = [isExported && "units", !recording.functions.length && "functions"];
-  const pages = PAGES.filter(([page]) => !absent.includes(page));
+  const pages = pagesOf(recording);
   const showKey = () => {
     shortcuts.showKey();
   };
@@ -89,6 +88,7 @@ export function makeHeader(context: Context): HTMLElement {
     change: { page },
     isOn: (state: State) => state.page === page,
   }));
+  const subject = subjectOf(recording);
   const flame = svg("svg", { viewBox: "0 0 16 18" }, svg("path", { d: FLAME }));
   return html(
     "header",
@@ -96,7 +96,7 @@ export function makeHeader(context: Context): HTMLElement {
     html("a", { class: "logo", href: "#" }, flame, "wick"),
     choices(store, "Page", "tabs", tabs),
     makeChips(context),
-    html("code", { class: "command clipped muted", title: recording.command }, recording.command),
+    html("code", { class: "command clipped muted", title: subject }, subject),
     ...makeLossBadge(context),
     button("◐", "Light or dark (T)", toggleTheme),
     button("?", "Shortcuts", showKey),

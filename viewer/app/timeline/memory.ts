@@ -112,5 +112,6 @@ class MemoryTrack {
 
 export function makeMemory(stage: Stage): HTMLElement[] {
   if (stage.recording.kinds.some((kind) => kind.is_memory)) return new MemoryTrack(stage).rows;
+  if (stage.recording.imported) return [];
   return [headingRow("Memory", html("span", { class: "muted" }, "This recording has no memory."))];
 }

@@ -2,6 +2,7 @@
 import { html } from "../../shared/elements";
 import { isExported } from "../api";
 import type { Context } from "../context";
+import { hasTimeline } from "../shell/pages";
 import { makeActivity } from "./activity";
 import { Axis } from "./axis";
 import { Marks } from "./marks";
@@ -11,10 +12,9 @@ import { Pointer } from "./pointer";
 import { makeRuler } from "./ruler";
 import { trackRow } from "./track";
 
-export function makeTimeline(context: Context): HTMLElement {
+export function makeTimeline(context: Context): HTMLElement | undefined {
   const { recording, store, shortcuts } = context;
-  if (!recording.end)
-    return html("p", { class: "timeless muted" }, "This recording has no times, so no timeline.");
+  if (!hasTimeline(recording)) return undefined;
   const scale = html("div", { class: "plot" });
   const axis = new Axis(store, recording.end, scale);
   const marks = new Marks(axis);
