@@ -15,6 +15,12 @@ struct sample_counter {
     struct thread_tally *tallies; // by thread
 };
 
+// Another tool's file may have samples of another kind.
+static uint32_t sample_kind(const struct trace *trace) {
+    uint32_t cpu = trace_find_kind(trace, KIND_CPU), own = trace->import.default_kind;
+    return !cpu && own && trace->kinds.items[own].shape == SHAPE_EVENT ? own : cpu;
+}
+
 static void count_sample(const struct trace_event *sample, void *state) {
     const struct sample_counter *counter = state;
     counter->tallies[counter->trace->contexts.items[sample->context].thread].samples++;
@@ -28,7 +34,7 @@ static bool tally_threads(struct thread_tally *tallies, const struct selection *
     for (size_t row = 1; row < trace->contexts.count; row++)
         if (selection->contexts[row] && trace->contexts.items[row].parent)
             tallies[trace->contexts.items[row].thread].places++;
-    return events_visit_always(selection, trace_find_kind(trace, KIND_CPU), count_sample,
+    return events_visit_always(selection, sample_kind(trace), count_sample,
                                &(struct sample_counter){trace, tallies}, error);
 }
 
@@ -77,6 +83,7 @@ struct sample_painter {
     const struct trace *trace;
     const struct columns *columns;
     uint64_t **cpu; // by thread
+    bool counts_samples;
 };
 
 static void paint_sample(const struct trace_event *sample, void *state) {
@@ -84,18 +91,19 @@ static void paint_sample(const struct trace_event *sample, void *state) {
     uint64_t *cpu = painter->cpu[painter->trace->contexts.items[sample->context].thread];
     size_t column = columns_find(painter->columns, sample->time);
     if (cpu)
-        cpu[column] = quantity_add(cpu[column], sample->weight);
+        cpu[column] = quantity_add(cpu[column], painter->counts_samples ? 1 : sample->weight);
 }
 
 static bool add_samples(struct tracks *tracks, const struct selection *selection,
                         struct error *error) {
     const struct trace *trace = selection->trace;
+    tracks->counts_samples = sample_kind(trace) != trace_find_kind(trace, KIND_CPU);
     struct sample_painter painter = {trace, &tracks->columns,
-                                     allocate_zeroed(trace->threads.count, sizeof *painter.cpu)};
+                                     allocate_zeroed(trace->threads.count, sizeof *painter.cpu),
+                                     tracks->counts_samples};
     ARRAY_EACH (track, tracks->threads)
         painter.cpu[track->thread->id] = track->cpu;
-    bool added =
-        events_visit(selection, trace_find_kind(trace, KIND_CPU), paint_sample, &painter, error);
+    bool added = events_visit(selection, sample_kind(trace), paint_sample, &painter, error);
     free(painter.cpu);
     return added;
 }

@@ -29,6 +29,7 @@ struct thread_track {
 struct tracks {
     struct columns columns;
     ARRAY(struct thread_track) threads; // in the recording's order, but idle workers last
+    bool counts_samples;                // they are not of CPU time, so `cpu` has their number
     size_t thread_count;                // before the limit
     struct event_lanes lanes;           // of all threads; only those of `threads` have spans
     struct levels counters;

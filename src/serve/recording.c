@@ -82,6 +82,19 @@ static bool has_scopes(const struct trace *trace) {
     return false;
 }
 
+static void origin_json(struct json *json, const struct session *session) {
+    json_text(json, "imported", session->trace->import.description);
+    json_text(json, "default_kind", kind_resolve(session->trace, NULL));
+    if (!session->base) {
+        json_text(json, "base", NULL);
+        return;
+    }
+    json_open_object(json, "base");
+    json_text(json, "file", basename(session->base->name));
+    json_flag(json, "normalizes", session->normalizes);
+    json_close_object(json);
+}
+
 bool recording_answer(struct session *session, UNUSED const struct request *request,
                       const struct selection *selection, struct json *json,
                       UNUSED struct error *error) {
@@ -93,7 +106,9 @@ bool recording_answer(struct session *session, UNUSED const struct request *requ
     json_open_object(json, NULL);
     json_text(json, "file", basename(trace->name));
     json_text(json, "command", command ? trace_text(trace, command->text) : "");
-    json_number(json, "end", trace->end_time);
+    origin_json(json, session);
+    json_number(json, "end",
+                !trace_is_imported(trace) || trace->import.has_times ? trace->end_time : 0);
     json_flag(json, "complete", trace->complete);
     json_number(json, "lost_events", caveats_count(selection, NULL, GAP_LOST));
     caveats_json(json, &caveats);

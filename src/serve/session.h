@@ -22,6 +22,8 @@ struct shaped_tree {
 // The caller sets the first group of fields and keeps what they point to. The rest starts zeroed.
 struct session {
     const struct trace *trace;
+    const struct trace *base; // to compare with, or NULL
+    bool normalizes;          // what a page starts with
     struct source_map source_map;
     const struct editor *editor; // or NULL
     // Sentences for the caveats of the recording and of each query, and for those of memory alone.

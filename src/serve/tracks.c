@@ -89,6 +89,7 @@ static void write_threads(struct json *json, const struct trace *trace,
         json_close_object(json);
     }
     json_close_array(json);
+    json_flag(json, "counts_samples", tracks->counts_samples);
     json_number(json, "thread_count", tracks->thread_count);
     json_open_array(json, "texts");
     ARRAY_EACH (name, names.strings)

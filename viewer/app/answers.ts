@@ -32,6 +32,7 @@ export interface Recording {
   lost_events: number;
   caveats: string[];
   kinds: Kind[];
+  default_kind: string | null; // of another tool's file
   categories: { name: string; is_regions: boolean }[];
   processes: number;
   compilations: number;
@@ -246,6 +247,7 @@ export interface ThreadTrack {
 export interface Tracks extends Columns {
   texts: string[];
   threads: ThreadTrack[];
+  counts_samples: boolean; // they are not of CPU time, so `cpu` has their number
   thread_count: number; // before the limit
   counters: { name: string; low: (number | null)[]; high: (number | null)[] }[];
 }

@@ -39,8 +39,8 @@ export function kindHeading(name: string): string {
 }
 
 // A kind that the recording lacks is still asked for, since the server can say why it is missing.
-export function kindOf({ kinds }: Recording, state: State): Kind {
-  const name = state.of ?? kinds.at(0)?.name ?? "cpu";
+export function kindOf({ kinds, default_kind }: Recording, state: State): Kind {
+  const name = state.of ?? default_kind ?? kinds.at(0)?.name ?? "cpu";
   const plain = { is_memory: false, weights: [], sampled: false, has_histogram: true };
   const unknown: Kind = { name, unit: "count", ...plain };
   return kinds.find((kind) => kind.name === name) ?? unknown;

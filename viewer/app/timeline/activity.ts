@@ -42,6 +42,7 @@ function rowList<Item>(
 function makeKey() {
   const entries = {
     cpu: keyEntry("cpu", "CPU"),
+    samples: keyEntry("cpu", "samples"),
     wait: keyEntry("wait", "waiting"),
     preempted: keyEntry("preempted", "preempted"),
     idle: keyEntry("idle", "idle"),
@@ -53,9 +54,9 @@ function makeKey() {
     merged: keyEntry("merged", "merged"),
   };
   for (const entry of Object.values(entries)) entry.hidden = true;
-  const show = ({ threads, texts }: Tracks) => {
+  const show = ({ threads, texts, counts_samples }: Tracks) => {
     for (const { cpu, spans, lanes } of threads) {
-      if (cpu.length) entries.cpu.hidden = false;
+      if (cpu.length) entries[counts_samples ? "samples" : "cpu"].hidden = false;
       for (const { kind, label, idle } of lanes)
         label.forEach((text, row) => (entries[lookOf(kind, texts[text], idle[row])].hidden = false));
       for (const type of new Set(spans.type)) entries[type].hidden = false;

@@ -30,6 +30,12 @@ function loadsOf(cpu: number[], step: number): number[] {
   return loads;
 }
 
+// Samples of anything else are drawn against the fullest column of any thread.
+function densitiesOf(counts: number[], { threads }: Tracks): number[] {
+  const most = Math.max(1, ...threads.map(({ cpu }) => Math.max(0, ...cpu)));
+  return counts.map((count) => count / most);
+}
+
 export class ThreadRow {
   readonly element: HTMLElement;
   private loads: number[] = [];
@@ -64,7 +70,8 @@ export class ThreadRow {
     const levels = Math.min(thread.depth_count, this.isUnfolded ? MOST_LEVELS : FOLDED_LEVELS);
     this.tracks = tracks;
     this.thread = thread;
-    this.loads = loadsOf(thread.cpu, tracks.step);
+    const { cpu } = thread;
+    this.loads = tracks.counts_samples ? densitiesOf(cpu, tracks) : loadsOf(cpu, tracks.step);
     this.spans = spans.spansOf(thread, tracks.texts).filter(({ depth }) => depth < levels);
     this.lanes = thread.lanes.map((lane) => lanes.spansOf(lane, tracks.texts));
     const height = Math.max(CPU_HEIGHT + GAP, this.spansTop + levels * spans.LEVEL_HEIGHT);
@@ -141,11 +148,14 @@ export class ThreadRow {
     const laneSpan = this.laneSpanAt(x, y);
     if (laneSpan) return lanes.describeSpan(axis, laneSpan);
     const { name, tid, pid, process } = this.thread;
-    const load = this.loads[axis.column(this.tracks, x)] ?? 0;
+    const column = axis.column(this.tracks, x);
+    const load = this.loads[column] ?? 0;
     return {
       title: `${name} ${tid} at ${momentText(axis, axis.time(x))}`,
       rows: [
-        ["on a CPU", load ? `${formatShare(load, 1)}, by its samples` : "no sample here"],
+        this.tracks.counts_samples
+          ? ["samples here", formatCount(this.thread.cpu[column] ?? 0)]
+          : ["on a CPU", load ? `${formatShare(load, 1)}, by its samples` : "no sample here"],
         ["process", `${process} ${pid}`],
       ],
     };
