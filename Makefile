@@ -15,7 +15,7 @@ NODE_MODULES = viewer/node_modules/.package-lock.json
 .PHONY: all demo test test-sanitized test-installed lint format bench install deb clean
 
 all:
-	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX=$(PREFIX) $(CMAKE_FLAGS) --log-level=WARNING || \
+	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" $(CMAKE_FLAGS) --log-level=WARNING || \
 	    { echo "If a package is missing, scripts/setup installs it." >&2; exit 1; }
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
