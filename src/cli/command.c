@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/progress.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/usage.h"
@@ -33,7 +34,7 @@ void command_say(const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     char *printable = text_printable(message);
-    fprintf(stderr, "wick: %s\n", printable);
+    progress_say(printable);
     free(printable);
 }
 

@@ -1,5 +1,6 @@
 #include "base/name_list.h"
 #include "base/output_file.h"
+#include "base/progress.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "formats/exporter.h"
@@ -75,6 +76,8 @@ static bool show(struct reading *reading, struct error *error) {
     struct export_job job = {
         .selection = &reading->selection, .query = &reading->query, .stream = stdout};
     bool is_file = strcmp(chosen->output, "-") != 0;
+    if (!is_file)
+        progress_stop();
     bool shown = is_file ? write_file(chosen, &job, error) : chosen->format->write(&job, error);
     if (shown)
         reading_say(&job.caveats);

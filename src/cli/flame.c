@@ -1,4 +1,5 @@
 #include "base/output_file.h"
+#include "base/progress.h"
 #include "cli/commands.h"
 #include "cli/flame_picture.h"
 #include "query/call_tree.h"
@@ -105,9 +106,11 @@ static bool show(struct reading *reading, struct error *error) {
     const struct flame_options *chosen = (const struct flame_options *)reading;
     bool is_file = strcmp(chosen->output, "-") != 0;
     struct flame flame = {0};
-    bool shown =
-        make_flame(&flame, chosen, error) &&
-        (is_file ? write_file(chosen, &flame, error) : write_stream(stdout, chosen, &flame, error));
+    bool shown = make_flame(&flame, chosen, error);
+    if (!is_file)
+        progress_stop();
+    shown = shown && (is_file ? write_file(chosen, &flame, error)
+                              : write_stream(stdout, chosen, &flame, error));
     if (shown)
         reading_say(&flame.caveats);
     if (shown && is_file)

@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "query/kinds.h"
 
@@ -49,11 +50,13 @@ static int parse_and_run(const struct command *command, const struct option_grou
         return command_misused(command, "%s", misuse);
 
     struct error error;
+    progress_start("reading");
     struct trace *trace = open_file(reading, count ? operands[0] : COMMAND_DEFAULT_FILE, &error);
     if (trace)
         reading->query.kind = kind_resolve(trace, reading->query.kind);
     bool succeeded = trace && selection_make(&reading->selection, trace, filter, &error) &&
                      view(reading, &error);
+    progress_stop();
     selection_clear(&reading->selection);
     trace_close(trace);
     return succeeded ? EXIT_SUCCESS : command_failed(&error);

@@ -1,3 +1,4 @@
+#include "base/progress.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "serve/editor.h"
@@ -58,6 +59,7 @@ static bool serve(const struct view_options *view, struct session *session, stru
     struct server *server = server_start(session, (uint16_t)view->port, error);
     if (!server)
         return false;
+    progress_stop();
     puts(server_url(server));
     fflush(stdout);
     if (!view->stays_closed)

@@ -1,6 +1,7 @@
 #include "formats/input.h"
 
 #include "base/array.h"
+#include "base/progress.h"
 #include "base/quantity.h"
 
 #include <errno.h>
@@ -47,7 +48,9 @@ static void note_end(struct input *input) {
 static void read_into(struct input *input, char_array *bytes) {
     ARRAY_RESERVE(*bytes, bytes->count + READ_SIZE + 1);
     int size = gzread(input->file, bytes->items + bytes->count, READ_SIZE);
-    bytes->count += size > 0 ? (size_t)size : 0;
+    size_t added = size > 0 ? (size_t)size : 0;
+    bytes->count += added;
+    progress_add(added);
     if (size < READ_SIZE)
         note_end(input);
 }

@@ -1,6 +1,7 @@
 #include "record/record.h"
 
 #include "base/output_file.h"
+#include "base/progress.h"
 #include "base/quantity.h"
 #include "record/agent/script_records.h"
 #include "record/drain.h"
@@ -228,7 +229,11 @@ bool record_run(const struct record_options *options, struct record_result *resu
         // killed recorder leaves its own under the expected name.
         is_recorded = output_file_put_in_place(&session.output, error);
         enum drain_end end = drain_run(&session.recording, target, &session.agents, error);
+        // A program that runs on may be using the terminal.
+        if (end == DRAIN_PROGRAM_ENDED || !target.launch)
+            progress_start("naming the code");
         is_recorded = finish(&session, end, error) && is_recorded;
+        progress_stop();
         result->size = trace_writer_size(session.recording.writer);
         if (target.launch)
             launch_wait(&session.launch);

@@ -1,6 +1,7 @@
 #include "render/json.h"
 
 #include "base/allocate.h"
+#include "base/progress.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -23,6 +24,7 @@ struct json *json_begin_compact(FILE *stream) {
 }
 
 struct json *json_begin(FILE *stream) {
+    progress_stop();
     struct json *json = json_begin_compact(stream);
     yajl_gen_config(json->generator, yajl_gen_beautify, 1);
     yajl_gen_config(json->generator, yajl_gen_indent_string, "  ");

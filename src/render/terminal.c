@@ -1,6 +1,7 @@
 #include "render/terminal.h"
 
 #include "base/allocate.h"
+#include "base/progress.h"
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -24,6 +25,7 @@ static size_t width_of(int descriptor) {
 }
 
 struct terminal terminal_open(FILE *stream) {
+    progress_stop();
     const char *no_colour = getenv("NO_COLOR"), *type = getenv("TERM");
     size_t width = width_of(fileno(stream));
     return (struct terminal){.stream = stream,

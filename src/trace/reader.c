@@ -1,5 +1,6 @@
 #include "trace/reader.h"
 
+#include "base/progress.h"
 #include "trace/assembly.h"
 #include "trace/columns.h"
 #include "trace/tables.h"
@@ -24,6 +25,7 @@ bool trace_block_payload(const struct trace *trace, const struct trace_block *bl
     const struct block_header *header = &block->header;
     ARRAY_RESERVE(*payload, header->size);
     payload->count = header->size;
+    progress_add(header->stored_size);
     size_t size =
         ZSTD_decompress(payload->items, header->size, trace->data + block->offset + sizeof *header,
                         header->stored_size);

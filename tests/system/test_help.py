@@ -1,4 +1,4 @@
-"""--help, suggestions, the manual page, and completion in real shells."""
+"""wick on a terminal: --help, suggestions, the manual page, completion and progress."""
 import os
 import pty
 import re
@@ -59,6 +59,27 @@ def test_the_manual_page_has_every_option(wick):
             assert option in made.stdout
 
 
+def read_until(terminal, awaited):
+    seen = ""
+    while not (found := re.search(awaited, seen, re.DOTALL)):
+        assert select.select([terminal], [], [], 60)[0], seen
+        seen += os.read(terminal, 4096).decode()
+    return found
+
+
+def test_long_work_shows_a_line_that_is_gone_before_the_answer(own_wick):
+    terminal, other_end = pty.openpty()
+    own_wick.wrapper = ["sh", "-c", 'exec 3<&0 <&2; exec setsid --ctty sh -c \'exec "$@" <&3\' '
+                        'sh "$@"', "sh"]
+    with own_wick.start("flame", "-", "-o", "-", stdin=subprocess.PIPE, stdout=other_end,
+                        stderr=other_end) as process:
+        shown = read_until(terminal, r"wick: reading, \d+ s")[0]
+        process.communicate("main;work 3\n")
+        assert read_until(terminal, r"\r( +)\rmain;work 3\r\n")[1] == " " * len(shown)
+    os.close(terminal)
+    os.close(other_end)
+
+
 class Shell:
     """An interactive shell on a terminal, in which wick's completion is loaded."""
 
@@ -80,11 +101,7 @@ class Shell:
 
     def type(self, keys, awaited):
         os.write(self.terminal, keys.encode())
-        seen = ""
-        while not (found := re.search(awaited, seen, re.DOTALL)):
-            assert select.select([self.terminal], [], [], 60)[0], seen
-            seen += os.read(self.terminal, 4096).decode()
-        return found
+        return read_until(self.terminal, awaited)
 
     def complete(self, line):
         """Presses Tab, and then has the shell print the line instead of running it."""
