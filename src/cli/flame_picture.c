@@ -8,6 +8,7 @@
 enum {
     SUBJECT_WIDTH = 70,
     MOST_NOTES = 8,
+    IMPORTED_ROWS = 300,
 };
 
 // Scripts pass on a title that may be empty.
@@ -54,6 +55,8 @@ const struct command_option flame_picture_options[] = {
      option_palette, AT(svg.palette)},
     {"hash", 0, NULL, "changes nothing: a name always has the same colour", option_flag, AT(hash)},
     {"inverted", 0, NULL, "the root at the top, as icicles", option_flag, AT(svg.top_down)},
+    {"negate", 0, NULL, "with --diff, blue for what grew and red for what shrank", option_flag,
+     AT(svg.negates)},
     {0},
 };
 
@@ -69,7 +72,9 @@ static char *default_title(const struct reading *reading) {
     const struct query *query = &reading->query;
     char *kind = caption_title(&reading->selection, query);
     char *subject = caption_subject(reading->selection.trace, &query->filter, SUBJECT_WIDTH);
-    char *title = allocate_format("%s: %s", kind, subject);
+    // Folded stacks do not say what they weigh.
+    const char *plain = query->shape.chart ? "Flame chart" : "Flame graph";
+    char *title = allocate_format("%s: %s", strcasecmp(kind, "samples") ? kind : plain, subject);
     free(kind);
     free(subject);
     return title;
@@ -94,9 +99,11 @@ bool flame_picture_write(FILE *stream, const struct flame_picture *picture,
     *(options.subtitle ? &options.totals : &options.subtitle) = totals;
     options.notes = caveats->lines.texts.items;
     options.note_count = notes < MOST_NOTES ? notes : MOST_NOTES;
-    // Another tool's file is drawn as flamegraph.pl would, which turns it over only on request.
-    options.top_down |=
-        reading->query.shape.reverse && !trace_is_imported(reading->selection.trace);
+    // Another tool's file is drawn as flamegraph.pl would: tall, and turned over only on request.
+    if (trace_is_imported(reading->selection.trace))
+        options.most_rows = IMPORTED_ROWS;
+    else
+        options.top_down |= reading->query.shape.reverse;
     bool drawn = svg_write(stream, tree, &options, error);
     free(title);
     free(totals);

@@ -26,7 +26,7 @@ static double narrowest_width(struct svg_narrowest narrowest, double width) {
 static struct svg_page lay_out(const struct call_tree *tree, const struct svg_options *options) {
     struct svg_page page = {tree, options, .inner_width = picture_width(options) - 2 * SVG_MARGIN};
     page.narrowest = narrowest_width(options->narrowest, page.inner_width);
-    page.boxes = svg_boxes_place(tree, page.inner_width, page.narrowest);
+    page.boxes = svg_boxes_place(tree, page.inner_width, page.narrowest, options->most_rows);
     page.graph_top = svg_heading_write(NULL, &page) + SVG_TOOLBAR_HEIGHT;
     page.graph_bottom = page.graph_top + page.boxes.rows * SVG_ROW_HEIGHT;
     return page;

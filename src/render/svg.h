@@ -33,9 +33,10 @@ struct svg_options {
     struct svg_narrowest narrowest;
     const char *const *notes; // lines about what the data lacks
     size_t note_count;
-    unsigned width; // in pixels, kept within the limits above; zero for the default
-    bool negates;   // blue for what grew, and red for what shrank
-    bool top_down;  // the root at the top
+    unsigned width;     // in pixels, kept within the limits above; zero for the default
+    unsigned most_rows; // before the user asks for all; zero for about a window's height
+    bool negates;       // blue for what grew, and red for what shrank
+    bool top_down;      // the root at the top
 };
 
 // Flushes the file and leaves it open. Fails only if it cannot be written.

@@ -36,11 +36,12 @@ static void add_box(struct svg_boxes *boxes, struct svg_box box) {
     ARRAY_PUSH(boxes->placed, box);
 }
 
-struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width, double narrowest) {
+struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width, double narrowest,
+                                 uint32_t row_limit) {
     struct svg_boxes boxes = {0};
     if (!tree->node_count || !tree->nodes[0].total)
         return boxes;
-    boxes.row_limit = choose_row_limit(tree);
+    boxes.row_limit = row_limit ? row_limit : choose_row_limit(tree);
     double scale = width / (double)tree->nodes[0].total;
     // For each depth, the weight to the left of the next node there.
     uint64_t *offsets = allocate_zeroed((size_t)tree->depth + 2, sizeof *offsets);

@@ -23,5 +23,6 @@ struct svg_boxes {
     uint32_t rows_needed, row_limit;
 };
 
-// An empty tree has no boxes.
-struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width, double narrowest);
+// An empty tree has no boxes. A `row_limit` of zero is chosen to suit the tree.
+struct svg_boxes svg_boxes_place(const struct call_tree *tree, double width, double narrowest,
+                                 uint32_t row_limit);

@@ -31,14 +31,15 @@ struct packer {
 };
 
 static void add_frame(struct packer *packer, const struct call_node *node) {
-    char *short_name = svg_short_name(node);
+    char *name = svg_whole_name(node), *short_name = svg_short_name(node);
     struct svg_colour colour = svg_frame_colour(packer->page, node);
     const char *texts[] = {
-        node->name, short_name, node->file, node->module, svg_type_name(node->type), colour.text};
+        name, short_name, node->file, node->module, svg_type_name(node->type), colour.text};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         bytes_append_varint(&packer->frames, interner_add(&packer->texts, texts[index]));
     bytes_append_varint(&packer->frames, node->line);
     free(short_name);
+    free(name);
 }
 
 static uint32_t frame_number(struct packer *packer, const struct call_node *node) {

@@ -50,7 +50,7 @@ static char *cut_short_name(const char *rest, int columns) {
 char *svg_label(const struct call_node *node, int columns) {
     if (columns < FEWEST_COLUMNS)
         return allocate_copy("");
-    char *name = text_printable(node->name);
+    char *name = svg_whole_name(node);
     if (fits(name, columns))
         return name;
     char *short_name = svg_short_name(node);

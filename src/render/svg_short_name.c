@@ -128,8 +128,17 @@ static size_t place_offset(const char *name) {
     return digits && strcmp(colon + 1 + digits, ")") == 0 ? (size_t)(opening - 1 - name) : length;
 }
 
-char *svg_short_name(const struct call_node *node) {
+char *svg_whole_name(const struct call_node *node) {
     char *name = text_printable(node->name);
+    char *mark = strrchr(name, '_');
+    if (mark && mark != name && mark[1] == '[' &&
+        text_matches_any(mark, (const char *[]){"_\\[[kjiw]]", NULL}))
+        *mark = '\0';
+    return name;
+}
+
+char *svg_short_name(const struct call_node *node) {
+    char *name = svg_whole_name(node);
     bool is_code = node->type == NODE_NATIVE || node->type == NODE_INLINED;
     size_t place = place_offset(name);
     // Go writes methods as "package.(*Type).Method", which is short already.

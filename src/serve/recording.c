@@ -82,6 +82,13 @@ static bool has_scopes(const struct trace *trace) {
     return false;
 }
 
+static bool has_lines(const struct trace *trace) {
+    ARRAY_EACH (frame, trace->frames)
+        if (frame->line)
+            return true;
+    return false;
+}
+
 static void origin_json(struct json *json, const struct session *session) {
     json_text(json, "imported", session->trace->import.description);
     json_text(json, "default_kind", kind_resolve(session->trace, NULL));
@@ -119,6 +126,7 @@ bool recording_answer(struct session *session, UNUSED const struct request *requ
     json_number(json, "processes", count_units(trace, UNIT_PROCESS));
     json_number(json, "compilations", count_units(trace, UNIT_COMPILATION));
     json_flag(json, "has_scopes", has_scopes(trace));
+    json_flag(json, "has_lines", has_lines(trace));
     json_flag(json, "has_editor", session->editor);
     function_names_json(json, trace);
     json_close_object(json);

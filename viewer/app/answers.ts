@@ -37,6 +37,7 @@ export interface Recording {
   processes: number;
   compilations: number;
   has_scopes: boolean; // whether any were opened, so that frames=scopes means something
+  has_lines: boolean; // whether any frame has one
   has_editor: boolean;
   functions: string[]; // the names of those whose machine code is stored
 }

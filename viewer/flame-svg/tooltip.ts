@@ -100,7 +100,8 @@ export class Tooltip {
     const count = this.tree.count[node];
     const { countName } = this.settings;
     const counted = count === 1 ? countName.replace(/s$/, "") : countName;
-    if (count) figures.push(row("Count", formatCount(count), counted));
+    const isTheTotal = this.settings.unit === "count" && count === this.tree.total[node];
+    if (count && !isTheTotal) figures.push(row("Count", formatCount(count), counted));
     return html("table", {}, ...figures);
   }
 

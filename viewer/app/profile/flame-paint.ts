@@ -108,7 +108,7 @@ class Painter {
     const room = width - 2 * PADDING;
     if (room < 3 * this.characterWidth) return;
     const columns = Math.floor(room / this.characterWidth);
-    const text = fitLabel(frames.name(node), frames.label(node), columns);
+    const text = fitLabel(frames.wholeLabel(node), frames.label(node), columns);
     this.pen.font = frames.tree.type[node] === "inlined" ? `italic ${this.font}` : this.font;
     this.pen.fillText(text, x + PADDING, y + ROW_HEIGHT / 2, room);
   }

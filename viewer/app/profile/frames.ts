@@ -38,9 +38,14 @@ export class Frames {
     return this.tree.type[node] === "native" || this.tree.type[node] === "inlined";
   }
 
+  // Without a mark of folded stacks, which its colour tells.
+  wholeLabel(node: number): string {
+    return this.name(node).replace(/(.)_\[[kji]\]$/, "$1");
+  }
+
   label(node: number): string {
-    if (!this.isCompiled(node)) return this.name(node);
-    const label = this.labels.get(node) ?? shortName(this.name(node));
+    if (!this.isCompiled(node)) return this.wholeLabel(node);
+    const label = this.labels.get(node) ?? shortName(this.wholeLabel(node));
     this.labels.set(node, label);
     return label;
   }

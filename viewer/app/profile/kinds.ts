@@ -5,6 +5,7 @@ import type { State } from "../state";
 // A name, and a shorter one for the head of a narrow column.
 const NAMES = new Map([
   ["cpu", ["CPU time", "CPU"]],
+  ["samples", ["Samples", "Samples"]],
   ["off-cpu", ["Off-CPU time", "Off CPU"]],
   ["wall", ["Wall time in scopes", "Wall"]],
   ["alloc", ["Memory allocated", "Allocated"]],

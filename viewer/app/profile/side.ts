@@ -19,12 +19,16 @@ type FrameName = (site: Site) => string;
 function makeTabs(context: Context, frameName: FrameName): Tab[] {
   const sites: Tab = ["sites", "Sites", new SitesPanel(context, frameName)];
   if (isExported) return [sites];
-  return [
+  const tabs: Tab[] = [
     sites,
     ["histogram", "Histogram", new HistogramPanel()],
     ["neighbours", "Callers and callees", new NeighboursPanel(context)],
     ["source", "Source", new SourcePanel(context)],
   ];
+  const { imported, has_lines, kinds } = context.recording;
+  const hasHistogram = kinds.some(({ has_histogram }) => has_histogram);
+  const absent = imported ? [!has_lines && "source", !hasHistogram && "histogram"] : [];
+  return tabs.filter(([name]) => !absent.includes(name));
 }
 
 export class Side {
@@ -60,6 +64,9 @@ export class Side {
   }
 
   private get current(): Tab {
-    return this.tabs.find(([name]) => name === this.context.store.state.panel) ?? this.tabs[0];
+    const tab = (panel: string | false) => this.tabs.find(([name]) => name === panel);
+    const { panel } = this.context.store.state;
+    // Where there is no source, a click on a frame shows its callers.
+    return tab(panel) ?? tab(panel === "source" && "neighbours") ?? this.tabs[0];
   }
 }

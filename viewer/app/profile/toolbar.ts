@@ -66,8 +66,9 @@ function weightMenu(context: Context): HTMLElement {
 }
 
 function switches(context: Context): HTMLElement[] {
-  const { imported } = context.recording;
-  const offered = SWITCHES.filter(([field]) => !imported || !OF_RECORDINGS.includes(field));
+  const { imported, has_lines } = context.recording;
+  const absent = imported ? [...OF_RECORDINGS, !has_lines && "lines"] : [];
+  const offered = SWITCHES.filter(([field]) => !absent.includes(field));
   return offered.map(([field, label, title]) => {
     const element = button(label, title, () => {
       // Frames have other names when they are lines.
