@@ -21,6 +21,8 @@ static const struct export_format {
     exporter *write;
     unsigned traits;
 } formats[] = {
+    {"pprof", "one kind, for pprof, Pyroscope and Parca", "sample", pprof_export,
+     FORMAT_WEIGHS | FORMAT_BINARY},
     {"html", "the viewer in one file", "flame graph", page_export, 0},
 
     {"precompile", "Julia code that compiles what the run compiled", "statement", precompile_export,

@@ -15,4 +15,5 @@ struct export_job {
 
 typedef bool exporter(struct export_job *job, struct error *error);
 
+exporter pprof_export;
 exporter precompile_export;

@@ -14,6 +14,7 @@
 // The first that recognises a file reads it, so the formats with a sure sign come first. Nearly any
 // line that ends in a number is a folded stack.
 static const struct importer *const importers[] = {
+    &pprof_importer,
     &folded_importer,
 };
 

@@ -24,6 +24,7 @@ struct importer {
 };
 
 extern const struct importer folded_importer;
+extern const struct importer pprof_importer;
 
 const struct import_options *import_options(const struct import *import);
 

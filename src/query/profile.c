@@ -13,6 +13,12 @@ static uint32_t number_of(struct map *map, uint64_t key) {
     return (uint32_t)number;
 }
 
+static uint32_t owner_of(struct profile *profile, uint32_t context) {
+    const struct trace_context *row = &profile->trace->contexts.items[context];
+    return profile->keeps_workers ? number_of(&profile->workers, map_pair(row->thread, row->unit))
+                                  : context_process(profile->trace, context);
+}
+
 void profile_add_at(struct profile *profile, uint64_t time, struct profile_entry entry) {
     if (profile->weighs_count)
         entry.value = entry.count;
@@ -24,8 +30,8 @@ void profile_add_at(struct profile *profile, uint64_t time, struct profile_entry
     profile->count = quantity_add(profile->count, entry.count);
 
     // These numbers do not fit one key, so each pair is numbered first.
-    uint32_t process = context_process(profile->trace, entry.context);
-    uint32_t place = number_of(&profile->places, map_pair(process, entry.stack));
+    uint32_t place =
+        number_of(&profile->places, map_pair(owner_of(profile, entry.context), entry.stack));
     if (profile->keeps_scopes)
         place = number_of(&profile->places,
                           map_pair(~place, profile->trace->contexts.items[entry.context].scope));
@@ -94,6 +100,7 @@ bool profile_make(struct profile *profile, const struct selection *selection,
         .has_scope_frames =
             query->frames == FRAMES_OF_KIND ? is_of_scopes : query->frames == FRAMES_SCOPES,
         .weighs_count = query->weight == WEIGHT_COUNT,
+        .keeps_workers = query->keeps_workers,
         .keeps_order = query->shape.chart,
     };
     profile->keeps_scopes = !profile->has_scope_frames && has_script_calls(selection->trace);
@@ -104,6 +111,7 @@ bool profile_make(struct profile *profile, const struct selection *selection,
     if (profile->steps.count)
         qsort(profile->steps.items, profile->steps.count, sizeof *profile->steps.items,
               compare_steps);
+    map_clear(&profile->workers);
     map_clear(&profile->places);
     map_clear(&profile->labels);
     map_clear(&profile->wakers);

@@ -19,7 +19,7 @@ static inline void latency_add(struct latency *total, struct latency more) {
 }
 
 struct profile_entry {
-    uint32_t context; // the first that was seen of its process
+    uint32_t context; // the first that was seen of its process, or of its thread and unit
     uint32_t stack;   // of code or of scopes, as the query asked
     trace_string label;
     uint64_t value, count;
@@ -45,14 +45,15 @@ struct profile {
     const char *kind;
     const char *source; // the source that the data came from
     bool is_memory, has_scope_frames, has_latencies, is_sampled;
-    bool keeps_scopes; // they are a script's calls, so entries of different ones stay apart
-    bool keeps_order;  // for a chart
+    bool keeps_scopes;  // they are a script's calls, so entries of different ones stay apart
+    bool keeps_workers; // as in the query
+    bool keeps_order;   // for a chart
     ARRAY(struct profile_step) steps; // only then; by thread and time
     struct idle_time idle;
     bool weighs_count;  // each value is its count
     uint64_t peak_time; // for the kind `peak`
 
-    struct map places, labels, wakers, entry_numbers;
+    struct map workers, places, labels, wakers, entry_numbers;
 };
 
 // Uses the query's kind, measure, weight and frames; the selection stands for its filter. Fails,

@@ -55,6 +55,7 @@ struct query {
     enum query_weight weight;
     enum query_frames frames;
     struct tree_shape shape;
+    bool keeps_workers; // a profile's entries of different threads or units stay apart
 };
 
 #define KIND_ALLOC "alloc"
