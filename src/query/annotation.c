@@ -3,16 +3,22 @@
 
 #define NOT_BY_COMPILATION "instructions are counted by thread and process, not by compilation"
 
+static void read_notes(struct annotation_reading *reading) {
+    reading->has_notes = true;
+    reading->note_texts = caveats_make(reading->selection, kind_source(KIND_INSTRUCTIONS));
+    ARRAY_EACH (line, reading->note_texts.lines.texts)
+        ARRAY_PUSH(reading->notes, {annotation_note_subject(*line), *line});
+}
+
 // Of the notes on single functions only its own, where a refusal explains why it has only samples.
-static void add_notes(struct annotation *annotation, const struct selection *selection) {
-    struct caveats all = caveats_make(selection, kind_source(KIND_INSTRUCTIONS));
-    ARRAY_EACH (line, all.lines.texts) {
-        char *subject = annotation_note_subject(*line);
-        if (subject ? strcmp(subject, annotation->function) == 0 : annotation->is_counted)
-            caveats_add(&annotation->caveats, "%s", *line);
-        free(subject);
-    }
-    caveats_clear(&all);
+static void add_notes(struct annotation *annotation, struct annotation_reading *reading) {
+    const struct selection *selection = reading->selection;
+    if (!reading->has_notes)
+        read_notes(reading);
+    ARRAY_EACH (note, reading->notes)
+        if (note->function ? strcmp(note->function, annotation->function) == 0
+                           : annotation->is_counted)
+            caveats_add(&annotation->caveats, "%s", note->text);
     if (annotation->is_counted && (selection->from || !selection->reaches_end))
         caveats_add(&annotation->caveats,
                     "counters are read about once a second, and a range has the readings made in "
@@ -35,15 +41,17 @@ bool annotation_asks_counts(const struct query *query) {
     return query->kind && strcmp(kind_source(query->kind), kind_source(KIND_INSTRUCTIONS)) == 0;
 }
 
-static bool add_figures(struct annotation *annotation, const struct selection *selection,
-                        const struct query *query, indirect_jumps *jumps, struct error *error) {
+static bool add_figures(struct annotation *annotation, struct annotation_reading *reading,
+                        indirect_jumps *jumps, struct error *error) {
+    const struct selection *selection = reading->selection;
+    const struct query *query = reading->query;
     if (annotation->code.is_counted && annotation_can_count(selection) &&
         (!query->kind || annotation_asks_counts(query)))
-        return annotation_add_counts(annotation, selection, jumps, error);
+        return annotation_add_counts(annotation, reading, jumps, error);
     if (annotation_asks_counts(query))
         return error_set(error, NOT_BY_COMPILATION);
     if (query->kind || kind_is_recorded(selection->trace, KIND_CPU))
-        return annotation_add_profile(annotation, selection, query, error);
+        return annotation_add_profile(annotation, reading, error);
     // The listing is of use even with no figures.
     annotation->kind = KIND_CPU;
     annotation->counted = kind_counts(KIND_CPU);
@@ -53,27 +61,46 @@ static bool add_figures(struct annotation *annotation, const struct selection *s
     return true;
 }
 
-bool annotation_make(struct annotation *annotation, const struct selection *selection,
-                     const struct query *query, uint32_t number, enum assembly_syntax syntax,
-                     struct error *error) {
-    const struct trace *trace = selection->trace;
+bool annotation_read(struct annotation *annotation, struct annotation_reading *reading,
+                     uint32_t number, struct error *error) {
+    const struct trace *trace = reading->selection->trace;
     *annotation = (struct annotation){.number = number};
     if (!annotation_read_code(trace, number, &annotation->code, error))
         return false;
     annotation->function = annotation->code.name;
     annotation->module = trace_text(trace, trace->modules.items[annotation->code.module].path);
     annotation->address = annotation->code.ranges.items[0].address;
-    if (annotation_asks_counts(query) && !annotation->code.is_counted)
+    if (annotation_asks_counts(reading->query) && !annotation->code.is_counted)
         return error_set(error, "%s was not counted; 'wick record --instructions FUNC' counts one",
                          annotation->function);
-    annotation_disassemble(annotation, syntax);
+    annotation_disassemble(annotation, reading->syntax);
     indirect_jumps jumps = {0};
-    bool is_made = add_figures(annotation, selection, query, &jumps, error);
+    bool is_made = add_figures(annotation, reading, &jumps, error);
     if (is_made) {
         annotation_connect(annotation, &jumps);
-        add_notes(annotation, selection);
+        add_notes(annotation, reading);
     }
     free(jumps.items);
+    return is_made;
+}
+
+void annotation_reading_clear(struct annotation_reading *reading) {
+    free(reading->sums.items);
+    if (reading->has_profile)
+        profile_clear(&reading->profile);
+    caveats_clear(&reading->profile_caveats);
+    caveats_clear(&reading->note_texts);
+    ARRAY_EACH (note, reading->notes)
+        free(note->function);
+    free(reading->notes.items);
+}
+
+bool annotation_make(struct annotation *annotation, const struct selection *selection,
+                     const struct query *query, uint32_t number, enum assembly_syntax syntax,
+                     struct error *error) {
+    struct annotation_reading reading = {.selection = selection, .query = query, .syntax = syntax};
+    bool is_made = annotation_read(annotation, &reading, number, error);
+    annotation_reading_clear(&reading);
     return is_made;
 }
 

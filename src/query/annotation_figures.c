@@ -1,14 +1,6 @@
 // What the recording holds for each instruction: counts, or a part of a profile.
 #include "query/annotation_steps.h"
-#include "query/events.h"
 #include "query/kinds.h"
-
-struct tally {
-    struct annotation *annotation;
-    const struct trace *trace;
-    indirect_jumps *jumps;
-    bool has_strays; // counts that fit no instruction as it is decoded here
-};
 
 static uint32_t index_of_location(const struct annotation *annotation, const struct trace *trace,
                                   uint32_t location) {
@@ -17,46 +9,26 @@ static uint32_t index_of_location(const struct annotation *annotation, const str
                : ANNOTATION_NONE;
 }
 
-static struct annotated_instruction *instruction_of(struct tally *tally,
-                                                    const struct trace_event *event) {
-    uint32_t location = tally->trace->stacks.items[event->stack].location;
-    uint32_t index = index_of_location(tally->annotation, tally->trace, location);
-    if (index == ANNOTATION_NONE)
-        return NULL;
-    struct annotated_instruction *row = &tally->annotation->instructions.items[index];
-    if (row->address == tally->trace->locations.items[location].address)
-        return row;
-    tally->has_strays = true;
-    return NULL;
-}
-
-static void add_executions(const struct trace_event *event, void *state) {
-    struct tally *tally = state;
-    struct annotated_instruction *row = instruction_of(tally, event);
-    if (!row)
-        return;
-    row->count = quantity_add(row->count, event->count);
-    if (row->flow == FLOW_JUMP)
-        row->taken = row->count;
-    tally->annotation->executed = quantity_add(tally->annotation->executed, event->count);
-}
-
-static void add_jumps(const struct trace_event *event, void *state) {
-    struct tally *tally = state;
-    struct annotation *annotation = tally->annotation;
-    struct annotated_instruction *row = instruction_of(tally, event);
-    if (!row)
-        return;
-    if (strcmp(trace_text(tally->trace, event->label), LABEL_ENTRY) == 0) {
-        if (row == annotation->instructions.items)
-            annotation->calls = quantity_add(annotation->calls, event->count);
-        return;
+static void add_sum(struct annotation *annotation, uint32_t index,
+                    const struct instruction_sum *sum, indirect_jumps *jumps) {
+    struct annotated_instruction *row = &annotation->instructions.items[index];
+    if (row->address != sum->address) {
+        caveats_add(&annotation->caveats,
+                    "%s has counts inside an instruction, which are not shown",
+                    annotation->function);
+    } else if (sum->type == SUM_OF_RUNS) {
+        row->count = quantity_add(row->count, sum->count);
+        if (row->flow == FLOW_JUMP)
+            row->taken = row->count;
+        annotation->executed = quantity_add(annotation->executed, sum->count);
+    } else if (sum->type == SUM_OF_ENTRIES) {
+        if (index == 0)
+            annotation->calls = quantity_add(annotation->calls, sum->count);
+    } else if (row->flow == FLOW_BRANCH || row->flow == FLOW_INDIRECT_JUMP) {
+        row->taken = quantity_add(row->taken, sum->count);
+        if (row->flow == FLOW_INDIRECT_JUMP)
+            ARRAY_PUSH(*jumps, {index, sum->target, sum->count});
     }
-    if (row->flow == FLOW_BRANCH || row->flow == FLOW_INDIRECT_JUMP)
-        row->taken = quantity_add(row->taken, event->count);
-    if (row->flow == FLOW_INDIRECT_JUMP)
-        ARRAY_PUSH(*tally->jumps,
-                   {(uint32_t)(row - annotation->instructions.items), event->amount, event->count});
 }
 
 static int compare_jumps(const void *left_jump, const void *right_jump) {
@@ -80,22 +52,25 @@ static void merge_jumps(indirect_jumps *jumps) {
     jumps->count = (size_t)(last + 1 - jumps->items);
 }
 
-bool annotation_add_counts(struct annotation *annotation, const struct selection *selection,
+bool annotation_add_counts(struct annotation *annotation, struct annotation_reading *reading,
                            indirect_jumps *jumps, struct error *error) {
-    const struct trace *trace = selection->trace;
-    struct tally tally = {annotation, trace, jumps, false};
+    const instruction_sums *sums = &reading->sums;
     annotation->is_counted = true;
     annotation->kind = KIND_INSTRUCTIONS;
     annotation->counted = kind_counts(KIND_INSTRUCTIONS);
-    if (!events_visit(selection, trace_find_kind(trace, KIND_INSTRUCTIONS), add_executions, &tally,
-                      error) ||
-        !events_visit(selection, trace_find_kind(trace, KIND_JUMPS), add_jumps, &tally, error))
+    if (!reading->has_sums && !instruction_sums_read(&reading->sums, reading->selection, error))
         return false;
+    reading->has_sums = true;
+    ARRAY_EACH (range, annotation->code.ranges)
+        for (size_t next = instruction_sums_find(sums, range->address);
+             next < sums->count && sums->items[next].address - range->address < range->size;
+             next++) {
+            uint32_t index = index_of_location(annotation, reading->selection->trace,
+                                               sums->items[next].location);
+            if (index != ANNOTATION_NONE)
+                add_sum(annotation, index, &sums->items[next], jumps);
+        }
     merge_jumps(jumps);
-    if (tally.has_strays)
-        caveats_add(&annotation->caveats,
-                    "%s has counts inside an instruction, which are not shown",
-                    annotation->function);
     return true;
 }
 
@@ -133,22 +108,22 @@ static void spread(struct annotation *annotation, const struct profile *profile)
     free(innermost);
 }
 
-bool annotation_add_profile(struct annotation *annotation, const struct selection *selection,
-                            const struct query *query, struct error *error) {
-    struct query of_code = *query;
-    of_code.frames = FRAMES_CODE;
-    struct profile profile;
-    bool is_made = profile_make(&profile, selection, &of_code, error);
-    if (is_made) {
-        annotation->kind = profile.kind;
-        annotation->counted = profile.counted;
-        annotation->unit = profile.unit;
-        annotation->profile_total = profile.total;
-        spread(annotation, &profile);
-        struct caveats caveats = caveats_of_profile(selection, &profile);
-        caveats_add_all(&annotation->caveats, &caveats);
-        caveats_clear(&caveats);
+bool annotation_add_profile(struct annotation *annotation, struct annotation_reading *reading,
+                            struct error *error) {
+    const struct profile *profile = &reading->profile;
+    if (!reading->has_profile) {
+        struct query of_code = *reading->query;
+        of_code.frames = FRAMES_CODE;
+        reading->has_profile = true;
+        if (!profile_make(&reading->profile, reading->selection, &of_code, error))
+            return false;
+        reading->profile_caveats = caveats_of_profile(reading->selection, profile);
     }
-    profile_clear(&profile);
-    return is_made;
+    annotation->kind = profile->kind;
+    annotation->counted = profile->counted;
+    annotation->unit = profile->unit;
+    annotation->profile_total = profile->total;
+    spread(annotation, profile);
+    caveats_add_all(&annotation->caveats, &reading->profile_caveats);
+    return true;
 }

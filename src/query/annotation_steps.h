@@ -2,6 +2,31 @@
 #pragma once
 
 #include "query/annotation.h"
+#include "query/instruction_sums.h"
+
+struct function_note {
+    char *function; // NULL if it is about all that were counted
+    const char *text;
+};
+
+// What the annotations of one query have in common. The first to need a part reads it, since a
+// glob can stand for thousands of functions.
+struct annotation_reading {
+    const struct selection *selection;
+    const struct query *query;
+    enum assembly_syntax syntax;
+
+    bool has_sums, has_profile, has_notes;
+    instruction_sums sums;
+    struct profile profile;
+    struct caveats profile_caveats, note_texts;
+    ARRAY(struct function_note) notes;
+};
+
+// As annotation_make. After a failure to read, the reading is fit only to be cleared.
+bool annotation_read(struct annotation *annotation, struct annotation_reading *reading,
+                     uint32_t number, struct error *error);
+void annotation_reading_clear(struct annotation_reading *reading);
 
 // One row of the kind `jumps`, for an indirect jump.
 struct indirect_jump {
@@ -26,10 +51,10 @@ void annotation_disassemble(struct annotation *annotation, enum assembly_syntax 
 
 // Each gives the instructions their figures. `jumps` come by instruction, then by target, and the
 // caller frees their items.
-bool annotation_add_counts(struct annotation *annotation, const struct selection *selection,
+bool annotation_add_counts(struct annotation *annotation, struct annotation_reading *reading,
                            indirect_jumps *jumps, struct error *error);
-bool annotation_add_profile(struct annotation *annotation, const struct selection *selection,
-                            const struct query *query, struct error *error);
+bool annotation_add_profile(struct annotation *annotation, struct annotation_reading *reading,
+                            struct error *error);
 
 // Makes the blocks and edges.
 void annotation_connect(struct annotation *annotation, const indirect_jumps *jumps);

@@ -17,16 +17,15 @@ static int compare_annotations(const void *left_annotation, const void *right_an
     return (left->number > right->number) - (left->number < right->number);
 }
 
-static bool add(struct annotations *annotations, const struct selection *selection,
-                const struct query *query, uint32_t number, enum assembly_syntax syntax,
-                struct error *error) {
+static bool add(struct annotations *annotations, struct annotation_reading *reading,
+                uint32_t number, struct error *error) {
     struct annotation annotation;
-    if (annotation_make(&annotation, selection, query, number, syntax, error)) {
+    if (annotation_read(&annotation, reading, number, error)) {
         ARRAY_PUSH(annotations->rows, annotation);
         return true;
     }
-    bool is_left_out =
-        annotation_asks_counts(query) && annotation.function && !annotation.code.is_counted;
+    bool is_left_out = annotation_asks_counts(reading->query) && annotation.function &&
+                       !annotation.code.is_counted;
     annotation_clear(&annotation);
     return is_left_out;
 }
@@ -44,8 +43,10 @@ bool annotations_make(struct annotations *annotations, const struct selection *s
     bool is_made = annotation_find(&matches, selection->trace, pattern, error);
     *annotations = (struct annotations){.inlined = matches.is_inlined ? pattern : NULL,
                                         .unstored = matches.unstored};
+    struct annotation_reading reading = {.selection = selection, .query = query, .syntax = syntax};
     ARRAY_EACH (number, matches.numbers)
-        is_made = is_made && add(annotations, selection, query, *number, syntax, error);
+        is_made = is_made && add(annotations, &reading, *number, error);
+    annotation_reading_clear(&reading);
     free(matches.numbers.items);
     rank(annotations);
     return is_made && annotations->rows.count;
@@ -58,12 +59,15 @@ bool annotations_of_counted(struct annotations *annotations, const struct select
     *annotations = (struct annotations){0};
     if (!kind_is_recorded(trace, KIND_INSTRUCTIONS) || !annotation_can_count(selection))
         return true;
-    for (uint32_t number = 0; number < trace->blocks.count; number++)
-        if (function_code_block_name(trace, &trace->blocks.items[number]) &&
-            !add(annotations, selection, &query, number, SYNTAX_ATT, error))
-            return false;
+    struct annotation_reading reading = {
+        .selection = selection, .query = &query, .syntax = SYNTAX_ATT};
+    bool is_made = true;
+    for (uint32_t number = 0; is_made && number < trace->blocks.count; number++)
+        if (function_code_block_name(trace, &trace->blocks.items[number]))
+            is_made = add(annotations, &reading, number, error);
+    annotation_reading_clear(&reading);
     rank(annotations);
-    return true;
+    return is_made;
 }
 
 void annotations_clear(struct annotations *annotations) {
