@@ -1,6 +1,7 @@
 // From stored bytes to instructions, by Zydis.
 #include "base/text.h"
 #include "query/annotation_steps.h"
+#include "query/mnemonic.h"
 
 #include <Zydis/Zydis.h>
 #include <inttypes.h>
@@ -171,7 +172,10 @@ static void describe(const struct disassembler *disassembler, const struct decod
     // annotation_connect takes the mark off those that something leads to.
     row->is_padding = decoded->instruction.mnemonic == ZYDIS_MNEMONIC_NOP ||
                       decoded->instruction.mnemonic == ZYDIS_MNEMONIC_INT3;
-    char *text = format(disassembler, decoded, row, name);
+    char *formatted = format(disassembler, decoded, row, name);
+    char *text =
+        mnemonic_respell(formatted, &decoded->instruction, decoded->operands, disassembler->syntax);
+    free(formatted);
     row->text = arena_copy(&annotation->text, text, strlen(text));
     free(text);
 }

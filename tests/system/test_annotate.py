@@ -59,6 +59,15 @@ def test_a_sampled_function_has_its_code_and_shares(wick, example):
     assert max(map(len, plain.splitlines())) == 60
 
 
+def test_mnemonics_are_those_of_objdump(wick, build):
+    def mnemonic(text):
+        return re.match(r"(lock )?\w+", text)[0]
+    program = build("spellings.c")
+    wick.record(program, flags=["--instructions", "f_spellings"])
+    assert [mnemonic(row["text"]) for row in wick.json("annotate", "f_spellings")] == [
+        mnemonic(text) for text in disassembly(program, "f_spellings").values()]
+
+
 def test_code_that_is_not_stored_comes_from_the_same_binary(wick, example):
     wick.record("./fast_path_before", flags=["--only", "heap"])
     listing = wick.run("annotate", "main", "--of", "alloc", "--brief").stdout
