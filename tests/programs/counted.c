@@ -163,8 +163,10 @@ FRAME void f_leaf(void) {
 
 FRAME long f_spin(long turns) {
     volatile long sum = 0;
-    while (turns--)
-        sum += turns % 3 ? turns : sum >> 1; // spins
+    // On one line, since the processor decides on which instruction of a loop the samples land.
+    // clang-format off
+    while (turns--) sum += turns % 3 ? turns : sum >> 1; // spins
+    // clang-format on
     return sum;
 }
 
