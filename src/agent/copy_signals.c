@@ -2,6 +2,7 @@
 
 #include "agent/patch_copies.h"
 #include "agent/state.h"
+#include "wire/system.h"
 
 #include <stdatomic.h>
 #include <ucontext.h>
@@ -48,6 +49,8 @@ handle_in_copy(int number, siginfo_t *information, void *context, const struct c
     if (sees_original(number))
         patch_copies_leave(true, (uint64_t *)&registers[REG_RIP], (uint64_t *)&registers[REG_RSP]);
     greg_t shown = registers[REG_RIP];
+    if (sees_original(number) && information->si_addr == (void *)interrupted)
+        information->si_addr = (void *)shown;
     handlers[number](number, information, context);
     if (registers[REG_RIP] != shown) {
         resume_elsewhere((uint64_t)shown, registers);
@@ -68,6 +71,11 @@ HOOK static void on_signal(int number, siginfo_t *information, void *context) {
         handlers[number](number, information, context);
 }
 
+// A child of vfork has handlers of its own, but its parent's table of them.
+static bool owns_handlers(void) {
+    return !agent_process.pid || SYSTEM_CALL(SYS_getpid) == agent_process.pid;
+}
+
 // A signal that cannot have a handler is the only cause of failure, so nothing is ever undone.
 HOOK int copy_signals_set_action(sigaction_function *set_action, int number,
                                  const struct sigaction *action, struct sigaction *previous) {
@@ -76,7 +84,7 @@ HOOK int copy_signals_set_action(sigaction_function *set_action, int number,
     handler_function *replaced = handlers[number];
     struct sigaction ours;
     if (action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
-        action->sa_sigaction != on_signal) {
+        action->sa_sigaction != on_signal && owns_handlers()) {
         replaced = atomic_exchange(&handlers[number], action->sa_sigaction);
         ours = *action;
         ours.sa_sigaction = on_signal;

@@ -10,13 +10,15 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 // f_load has two instructions before its load, two after, and two at `recovery`. f_spin stores how
-// often its loop has stored. f_wait sleeps in the system call pause.
-extern "C" long f_load(long *place), f_spin(volatile long *turns), f_wait();
-extern "C" char load[], after_load[], recovery[];
+// often its loop has stored. f_wait sleeps in the system call pause. f_trap runs one
+// instruction before an illegal one.
+extern "C" long f_load(long *place), f_spin(volatile long *turns), f_wait(), f_trap();
+extern "C" char trap[], load[], after_load[], recovery[];
 __asm__(
     ".macro begin name\n .p2align 4\n .type \\name, @function\n \\name: .cfi_startproc\n .endm\n"
     ".macro end name\n .cfi_endproc\n .size \\name, . - \\name\n .endm\n"
@@ -29,7 +31,10 @@ __asm__(
     "1: nop\n incq (%rdi)\n nop\n jmp 1b\n"
     "end f_spin\n begin f_wait\n"
     "1: mov $34, %eax\n syscall\n jmp 1b\n"
-    "end f_wait");
+    "end f_wait\n begin f_trap\n"
+    "  mov $1, %eax\n"
+    "trap: ud2\n"
+    "end f_trap");
 
 enum {
     ROUNDS = 100
@@ -129,9 +134,38 @@ static long run_cancellation() {
     return destructions;
 }
 
+static long run_trap() {
+    static void *volatile place;
+    struct sigaction action = {};
+    action.sa_sigaction = [](int, siginfo_t *information, void *) {
+        place = information->si_addr;
+        siglongjmp(way_out, 1);
+    };
+    action.sa_flags = SA_SIGINFO;
+    sigaction(SIGILL, &action, nullptr);
+    return sigsetjmp(way_out, 1) ? place == trap : f_trap();
+}
+
+static long run_vfork() {
+    static volatile long value;
+    signal(SIGUSR1, [](int) { value = 1; });
+    // NOLINTBEGIN(clang-analyzer-*fork): programs do this, whatever POSIX says
+    if (vfork() == 0) {
+        signal(SIGUSR1, [](int) { value = 2; });
+        _exit(0);
+    }
+    // NOLINTEND(clang-analyzer-*fork)
+    wait(nullptr);
+    raise(SIGUSR1);
+    long addend = value;
+    return f_load(&addend);
+}
+
 int main(int, char **arguments) {
     scene = arguments[1];
     printf("%ld\n", is("timeout")  ? run_timeouts()
                     : is("cancel") ? run_cancellation()
+                    : is("trap")   ? run_trap()
+                    : is("vfork")  ? run_vfork()
                                    : run_faults());
 }

@@ -25,3 +25,11 @@ def test_a_timer_that_leaves_by_longjmp(wick, build):
 
 def test_cancellation_runs_destructors(wick, build):
     assert record(wick, build, "cancel", "f_wait") == (1, 2)
+
+
+def test_an_illegal_instruction_is_reported_at_its_own_address(wick, build):
+    assert record(wick, build, "trap", "f_trap") == (1, 2)
+
+
+def test_a_child_of_vfork_leaves_its_parents_handlers_alone(wick, build):
+    assert record(wick, build, "vfork", "f_load") == (4, 5)
