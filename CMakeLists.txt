@@ -26,7 +26,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
                     $<$<BOOL:${WICK_WERROR}>:-Werror>)
 include_directories(src include)
 
-foreach(layer base wire unwind trace symbols relocate record query formats render serve cli agent)
+foreach(layer base wire unwind trace symbols relocate record query sql formats render serve cli agent)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(packaging)

@@ -19,6 +19,7 @@ int top_run(const struct command *command, int argc, char **argv);
 int units_run(const struct command *command, int argc, char **argv);
 int hist_run(const struct command *command, int argc, char **argv);
 int annotate_run(const struct command *command, int argc, char **argv);
+int sql_run(const struct command *command, int argc, char **argv);
 int export_run(const struct command *command, int argc, char **argv);
 int probes_run(const struct command *command, int argc, char **argv);
 int info_run(const struct command *command, int argc, char **argv);

@@ -25,6 +25,7 @@ static const struct export_format {
      FORMAT_WEIGHS | FORMAT_BINARY},
     {"html", "the viewer in one file", "flame graph", page_export, 0},
 
+    {"sqlite", "the tables of wick sql, as a database", "row", sqlite_export, FORMAT_BINARY},
     {"precompile", "Julia code that compiles what the run compiled", "statement", precompile_export,
      0},
 };

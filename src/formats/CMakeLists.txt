@@ -1,6 +1,6 @@
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
 
-wick_layer(formats wick_query PkgConfig::ZLIB)
+wick_layer(formats wick_sql PkgConfig::ZLIB)
 
 pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
 find_program(PROTOC_C protoc-c REQUIRED)

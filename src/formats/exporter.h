@@ -17,3 +17,4 @@ typedef bool exporter(struct export_job *job, struct error *error);
 
 exporter pprof_export;
 exporter precompile_export;
+exporter sqlite_export;

@@ -239,3 +239,43 @@ void call_tree_clear(struct call_tree *tree) {
     arena_clear(&tree->text);
     *tree = (struct call_tree){0};
 }
+
+struct stack_namer {
+    struct tree_builder builder;
+    text_array names;
+};
+
+struct stack_namer *stack_namer_make(const struct trace *trace) {
+    struct stack_namer *namer = allocate_zeroed(1, sizeof *namer);
+    namer->builder = (struct tree_builder){
+        .trace = trace,
+        .draft = draft_tree_make(trace, false),
+        .frame_names = allocate_zeroed(trace->frames.count, sizeof(uint32_t)),
+        .roles = allocate_zeroed(trace->frames.count, 1),
+    };
+    return namer;
+}
+
+const text_array *stack_namer_names(struct stack_namer *namer, uint32_t stack) {
+    struct tree_builder *builder = &namer->builder;
+    uint32_t leaf = add_stack(builder, 0, stack);
+    const struct draft_node *nodes = builder->draft.nodes.items;
+    namer->names.count = 0;
+    for (uint32_t node = leaf; node; node = nodes[node].parent)
+        ARRAY_PUSH(namer->names, interner_text(&builder->names, nodes[node].name));
+    return &namer->names;
+}
+
+void stack_namer_free(struct stack_namer *namer) {
+    if (!namer)
+        return;
+    struct tree_builder *builder = &namer->builder;
+    draft_tree_clear(&builder->draft);
+    interner_clear(&builder->names);
+    map_clear(&builder->positions);
+    free(builder->frame_names);
+    free(builder->roles);
+    free(builder->pending.items);
+    free(namer->names.items);
+    free(namer);
+}

@@ -9,10 +9,12 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/array.h"
 #include "base/error.h"
 #include "base/quantity.h"
 
 struct profile;
+struct trace;
 struct tree_shape;
 
 enum call_node_type {
@@ -58,3 +60,10 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
 
 // Frees the nodes and `text`. A zeroed tree may be cleared.
 void call_tree_clear(struct call_tree *tree);
+
+// Names single stacks as a tree of the default shape does.
+struct stack_namer *stack_namer_make(const struct trace *trace);
+void stack_namer_free(struct stack_namer *namer);
+
+// Innermost first, without a process. The list is valid until the next call.
+const text_array *stack_namer_names(struct stack_namer *namer, uint32_t stack);

@@ -153,10 +153,9 @@ static void add_other_kinds(struct caveats *caveats, const struct profile *profi
                     others.text);
 }
 
-static void add_unsampled(struct caveats *caveats, const struct selection *selection,
-                          const struct profile *profile) {
-    bool is_cpu_time = strcmp(profile->kind, KIND_CPU) == 0 && !profile->weighs_count;
-    uint64_t missing = is_cpu_time ? caveats_unsampled_cpu_time(selection, profile->total) : 0;
+void caveats_add_unsampled(struct caveats *caveats, const struct selection *selection,
+                           uint64_t sampled) {
+    uint64_t missing = caveats_unsampled_cpu_time(selection, sampled);
     if (missing)
         caveats_add(caveats, "the kernel counted %s more CPU time than the samples hold",
                     quantity_format(missing, QUANTITY_NANOSECONDS).text);
@@ -171,10 +170,19 @@ static bool lacks_code(const struct selection *selection, const struct profile *
     return is_of_regions && !profile->has_scope_frames && profile->entries.count;
 }
 
-static bool is_from_jit_alone(const struct profile *profile) {
-    return (strcmp(profile->kind, KIND_CALLS) == 0 || strcmp(profile->kind, KIND_CONVERT) == 0 ||
-            strcmp(profile->kind, KIND_DYNAMIC_SITES) == 0) &&
-           julia_was_recorded(profile->trace);
+static struct caveats of_kind(const struct selection *selection, const char *kind,
+                              const char *source) {
+    struct caveats caveats = caveats_make(selection, source);
+    if ((strcmp(kind, KIND_CALLS) == 0 || strcmp(kind, KIND_CONVERT) == 0 ||
+         strcmp(kind, KIND_DYNAMIC_SITES) == 0) &&
+        julia_was_recorded(selection->trace))
+        caveats_add(&caveats, "this covers code that Julia compiled during the run, and not its "
+                              "system image, package images or interpreter");
+    return caveats;
+}
+
+struct caveats caveats_of_kind(const struct selection *selection, const char *kind) {
+    return of_kind(selection, kind, kind_source(kind));
 }
 
 void caveats_add_idle(struct caveats *caveats, struct idle_time idle) {
@@ -185,20 +193,24 @@ void caveats_add_idle(struct caveats *caveats, struct idle_time idle) {
                     idle.threads == 1 ? "" : "s");
 }
 
-struct caveats caveats_of_profile(const struct selection *selection,
+struct caveats caveats_of_figures(const struct selection *selection,
                                   const struct profile *profile) {
-    struct caveats caveats = caveats_make(selection, profile->source);
+    struct caveats caveats = of_kind(selection, profile->kind, profile->source);
     if (!profile->entries.count)
         caveats_add(&caveats, "the selection has no %s of the kind %s", profile->counted,
                     profile->kind);
     caveats_add_idle(&caveats, profile->idle);
-    add_other_kinds(&caveats, profile);
-    add_unsampled(&caveats, selection, profile);
+    if (strcmp(profile->kind, KIND_CPU) == 0 && !profile->weighs_count)
+        caveats_add_unsampled(&caveats, selection, profile->total);
     if (lacks_code(selection, profile))
         caveats_add(&caveats,
                     "regions have stacks of code only if the source heap is recorded too");
-    if (is_from_jit_alone(profile))
-        caveats_add(&caveats, "this covers code that Julia compiled during the run, and not its "
-                              "system image, package images or interpreter");
+    return caveats;
+}
+
+struct caveats caveats_of_profile(const struct selection *selection,
+                                  const struct profile *profile) {
+    struct caveats caveats = caveats_of_figures(selection, profile);
+    add_other_kinds(&caveats, profile);
     return caveats;
 }

@@ -13,6 +13,10 @@ struct caveats {
 struct caveats caveats_make(const struct selection *selection, const char *source);
 // The same for a profile's source, with what is particular to its kind.
 struct caveats caveats_of_profile(const struct selection *selection, const struct profile *profile);
+// The same without a word about other kinds.
+struct caveats caveats_of_figures(const struct selection *selection, const struct profile *profile);
+// As much of that as holds for any of a kind's events.
+struct caveats caveats_of_kind(const struct selection *selection, const char *kind);
 void caveats_clear(struct caveats *caveats);
 
 __attribute__((format(printf, 2, 3))) void caveats_add(struct caveats *caveats, const char *format,
@@ -30,3 +34,5 @@ uint64_t caveats_count(const struct selection *selection, const char *source,
 // What the kernel counted beyond `sampled`, if that is much and the selection is the whole run;
 // else zero. The start and end of a process are out of any sampler's reach.
 uint64_t caveats_unsampled_cpu_time(const struct selection *selection, uint64_t sampled);
+void caveats_add_unsampled(struct caveats *caveats, const struct selection *selection,
+                           uint64_t sampled);

@@ -80,7 +80,7 @@ static bool weigh(struct profile *profile, const struct selection *selection,
     return weigh_events(profile, selection, query, error);
 }
 
-static bool has_script_calls(const struct trace *trace) {
+bool profile_has_script_calls(const struct trace *trace) {
     return kind_is_recorded(trace, KIND_CALLS) && kind_is_recorded(trace, KIND_WALL);
 }
 
@@ -103,7 +103,8 @@ bool profile_make(struct profile *profile, const struct selection *selection,
         .keeps_workers = query->keeps_workers,
         .keeps_order = query->shape.chart,
     };
-    profile->keeps_scopes = !profile->has_scope_frames && has_script_calls(selection->trace);
+    profile->keeps_scopes =
+        !profile->has_scope_frames && profile_has_script_calls(selection->trace);
     bool made =
         kind_check(selection->trace, kind, error) && weigh(profile, selection, query, error);
     if (profile->weighs_count)

@@ -65,3 +65,6 @@ void profile_clear(struct profile *profile);
 // `entry.stack` is the stack of code.
 void profile_add(struct profile *profile, struct profile_entry entry);
 void profile_add_at(struct profile *profile, uint64_t time, struct profile_entry entry);
+
+// Whether the recording's scopes are the calls of an interpreted script.
+bool profile_has_script_calls(const struct trace *trace);

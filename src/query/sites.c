@@ -16,7 +16,7 @@ struct site_verdict {
 
 struct site_finder {
     const struct trace *trace;
-    bool is_memory;
+    bool is_memory, has_scope_frames, keeps_scopes;
     struct site_verdict *by_location, *by_stack;
     ARRAY(uint32_t) pending;
 };
@@ -106,25 +106,31 @@ static uint32_t outside_constructor(const struct trace *trace, uint32_t site, tr
 }
 
 // An interpreter without source lines says less than the script's function that it was running.
-static uint32_t outside_interpreter(const struct profile *profile, uint32_t site,
+static uint32_t outside_interpreter(const struct site_finder *finder, uint32_t site,
                                     uint32_t context) {
-    const struct trace *trace = profile->trace;
+    const struct trace *trace = finder->trace;
     const struct trace_frame *frame = &trace->frames.items[site];
     uint32_t scope = trace->contexts.items[context].scope;
-    if (!profile->keeps_scopes || !scope || frame->file || is_final_marker(trace, frame))
+    if (!finder->keeps_scopes || !scope || frame->file || is_final_marker(trace, frame))
         return site;
     uint32_t call = trace->frames_of[trace->stacks.items[scope].location].first;
     return trace->frames.items[call].file ? call : site;
 }
 
-static struct site describe(const struct profile *profile, uint32_t number,
+static uint32_t site_of_entry(struct site_finder *finder, const struct profile_entry *entry) {
+    uint32_t frame =
+        outside_constructor(finder->trace, site_of_stack(finder, entry->stack), entry->label);
+    return outside_interpreter(finder, frame, entry->context);
+}
+
+static struct site describe(const struct site_finder *finder, uint32_t number,
                             const struct profile_entry *entry) {
-    const struct trace *trace = profile->trace;
+    const struct trace *trace = finder->trace;
     const struct trace_frame *frame = &trace->frames.items[number];
     const char *function = trace_text(trace, frame->function);
     uint32_t module = trace->locations.items[frame->location].module;
     if (!*function)
-        function = profile->has_scope_frames ? "[no scope]" : MARKER_UNKNOWN;
+        function = finder->has_scope_frames ? "[no scope]" : MARKER_UNKNOWN;
     return (struct site){.function = function,
                          .file = trace_text(trace, frame->file),
                          .module = trace_text(trace, trace->modules.items[module].path),
@@ -132,6 +138,34 @@ static struct site describe(const struct profile *profile, uint32_t number,
                          .detail = trace_text(trace, entry->detail),
                          .line = frame->line,
                          .frame = number};
+}
+
+struct site_finder *site_finder_make(const struct trace *trace, bool is_memory,
+                                     bool has_scope_frames) {
+    struct site_finder *finder = allocate_zeroed(1, sizeof *finder);
+    *finder = (struct site_finder){
+        .trace = trace,
+        .is_memory = is_memory,
+        .has_scope_frames = has_scope_frames,
+        .keeps_scopes = !has_scope_frames && profile_has_script_calls(trace),
+        .by_location = allocate_zeroed(trace->locations.count, sizeof *finder->by_location),
+        .by_stack = allocate_zeroed(trace->stacks.count, sizeof *finder->by_stack),
+    };
+    finder->by_stack[0].is_known = true;
+    return finder;
+}
+
+struct site site_finder_find(struct site_finder *finder, const struct profile_entry *entry) {
+    return describe(finder, site_of_entry(finder, entry), entry);
+}
+
+void site_finder_free(struct site_finder *finder) {
+    if (!finder)
+        return;
+    free(finder->by_location);
+    free(finder->by_stack);
+    free(finder->pending.items);
+    free(finder);
 }
 
 static struct site_waker describe_waker(struct site_finder *finder,
@@ -154,22 +188,15 @@ static void add_to(struct site *site, const struct site *more) {
 // The few entries that differ only in their detail or waker get a row each, which sorting merges.
 static void sum_by_frame(struct sites *sites, const struct profile *profile) {
     const struct trace *trace = profile->trace;
-    struct site_finder finder = {
-        .trace = trace,
-        .is_memory = profile->is_memory,
-        .by_location = allocate_zeroed(trace->locations.count, sizeof *finder.by_location),
-        .by_stack = allocate_zeroed(trace->stacks.count, sizeof *finder.by_stack),
-    };
-    finder.by_stack[0].is_known = true;
+    struct site_finder *finder =
+        site_finder_make(trace, profile->is_memory, profile->has_scope_frames);
     bool has_wakers = strcmp(profile->kind, KIND_OFF_CPU) == 0;
     struct map numbers = {0};
     ARRAY_EACH (entry, profile->entries) {
-        uint32_t frame =
-            outside_constructor(trace, site_of_stack(&finder, entry->stack), entry->label);
-        frame = outside_interpreter(profile, frame, entry->context);
+        uint32_t frame = site_of_entry(finder, entry);
         uint64_t number = has_wakers ? 0 : map_get(&numbers, map_pair(frame, entry->label));
         if (!number || sites->rows.items[number - 1].detail != trace_text(trace, entry->detail)) {
-            ARRAY_PUSH(sites->rows, describe(profile, frame, entry));
+            ARRAY_PUSH(sites->rows, describe(finder, frame, entry));
             number = sites->rows.count;
             map_put(&numbers, map_pair(frame, entry->label), number);
         }
@@ -181,13 +208,11 @@ static void sum_by_frame(struct sites *sites, const struct profile *profile) {
         sites->amount = quantity_add(sites->amount, entry->amount);
         if (has_wakers) {
             site->detail = "";
-            site->waker = describe_waker(&finder, entry);
+            site->waker = describe_waker(finder, entry);
         }
     }
     map_clear(&numbers);
-    free(finder.by_location);
-    free(finder.by_stack);
-    free(finder.pending.items);
+    site_finder_free(finder);
 }
 
 // A source line is one site in whichever modules it was compiled into.
