@@ -113,6 +113,7 @@ static int parse_and_export(const struct command *command, int argc, char **argv
          offsetof(struct export_options, format)},
         {"output", 'o', "OUT", "the file to write, or - for standard output", option_text,
          offsetof(struct export_options, output)},
+        READING_COMPAT_OPTION,
         READING_SALVAGE_OPTION,
         {0},
     };

@@ -38,6 +38,7 @@ static const struct command_option options[] = {
      option_format, offsetof(struct flame_options, format)},
     {"flamechart", 0, NULL, "keep the order of time or of the file, and merge only neighbours",
      option_flag, offsetof(struct reading, query.shape.chart)},
+    READING_COMPAT_OPTION,
     READING_SALVAGE_OPTION,
     {0},
 };

@@ -2,7 +2,8 @@
 #include "cli/reading.h"
 #include "render/info_view.h"
 
-static const struct command_option options[] = {READING_JSON_OPTION, READING_SALVAGE_OPTION, {0}};
+static const struct command_option options[] = {
+    READING_JSON_OPTION, READING_COMPAT_OPTION, READING_SALVAGE_OPTION, {0}};
 
 static bool show(struct reading *reading, struct error *error) {
     struct inventory inventory;

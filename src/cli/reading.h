@@ -29,6 +29,12 @@ struct reading {
 extern const struct command_option reading_kind_options[], reading_filter_options[],
     reading_shape_options[];
 
+#define READING_COMPAT_OPTION                                                                 \
+    {                                                                                         \
+        "compat", 0, "flamegraph[,OPTION]",                                                   \
+            "name frames as the stackcollapse scripts do: pid, tid, kernel, jit, all, addrs", \
+            option_compat, offsetof(struct reading, import.compat)                            \
+    }
 #define READING_SALVAGE_OPTION                                                   \
     {                                                                            \
         "salvage", 0, NULL, "read a damaged file up to the damage", option_flag, \
@@ -59,6 +65,7 @@ extern const struct command_option reading_kind_options[], reading_filter_option
             option_optional_number, offsetof(struct reading, limit)                       \
     }
 
+option_parser option_compat;          // unsigned, of enum compat_flag
 option_parser option_optional_number; // struct optional_number
 
 // `reading` is the first member of a command's own options, if it has any.

@@ -1,6 +1,7 @@
 // The options that make up a query.
 #include "cli/reading.h"
 
+#include "formats/compat.h"
 #include "query/query_words.h"
 
 #define IN_QUERY(field) offsetof(struct reading, query.field)
@@ -9,6 +10,12 @@ const char *option_optional_number(const char *text, void *value) {
     struct optional_number *number = value;
     number->given = true;
     return option_count(text, &number->value);
+}
+
+const char *option_compat(const char *text, void *value) {
+    if (compat_parse(text, value))
+        return NULL;
+    return "flamegraph, and after commas any of pid, tid, kernel, jit, all and addrs";
 }
 
 static const char *option_end(const char *text, void *value) {

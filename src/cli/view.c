@@ -27,6 +27,7 @@ static const struct command_option options[] = {
     {"editor", 0, "COMMAND", "opens a line, as in 'code -g {file}:{line}' (default: WICK_EDITOR)",
      option_text, offsetof(struct view_options, editor)},
     READING_SOURCE_MAP_OPTION,
+    READING_COMPAT_OPTION,
     READING_SALVAGE_OPTION,
     {0},
 };

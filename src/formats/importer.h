@@ -23,6 +23,7 @@ struct importer {
     bool (*read)(struct import *import, struct input *input, struct error *error);
 };
 
+extern const struct importer bpftrace_importer, dtrace_importer, perf_script_importer;
 extern const struct importer folded_importer;
 extern const struct importer pprof_importer;
 

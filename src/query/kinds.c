@@ -62,6 +62,28 @@ bool kind_is_reserved(const char *kind, enum quantity_unit unit) {
            strcmp(kind, KIND_RESIDENT) == 0;
 }
 
+static const char *without_family(const char *kind) {
+    return is_counter(kind) ? kind + strlen(KIND_EVENT_PREFIX) : kind + (*kind == '@');
+}
+
+// "cycles" stands for perf's "event:cycles:u", and "reads" for bpftrace's "@reads", if for no
+// other.
+static uint32_t find_abbreviated(const struct trace *trace, const char *kind) {
+    const char *wanted = without_family(kind);
+    size_t length = strlen(wanted), matches = 0;
+    uint32_t match = 0;
+    for (uint32_t row = 1; row < trace->kinds.count; row++) {
+        const char *name = without_family(trace_text(trace, trace->kinds.items[row].name));
+        if (strcmp(name, wanted) == 0)
+            return row;
+        if (text_starts_with(name, wanted) && (name[length] == ':' || name[length] == '/')) {
+            match = row;
+            matches++;
+        }
+    }
+    return matches == 1 ? match : 0;
+}
+
 const char *kind_resolve(const struct trace *trace, const char *kind) {
     if (!trace_is_imported(trace))
         return kind;
@@ -70,6 +92,8 @@ const char *kind_resolve(const struct trace *trace, const char *kind) {
     char *prefixed = allocate_format(KIND_IMPORTED_PREFIX "%s", kind);
     uint32_t row = trace_find_kind(trace, kind) ? 0 : trace_find_kind(trace, prefixed);
     free(prefixed);
+    if (!row && !trace_find_kind(trace, kind))
+        row = find_abbreviated(trace, kind);
     return row ? trace_text(trace, trace->kinds.items[row].name) : kind;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "render/folded_order.h"
 
 // A frame of the stack at hand.
 struct level {
@@ -42,22 +43,36 @@ static void leave(struct folder *folder, uint32_t deepest, uint32_t depth) {
         write_line(folder, deepest, folder->levels[deepest].unwritten);
 }
 
+// A frame's own weight comes before, between and after its callees.
+static void write_chart(struct folder *folder) {
+    const struct call_tree *tree = folder->tree;
+    for (uint32_t number = 1; number < tree->node_count; number++) {
+        const struct call_node *node = &tree->nodes[number];
+        leave(folder, node[-1].depth, node->depth);
+        write_line(folder, node->depth - 1, tree->leads[number]);
+        enter(folder, node);
+    }
+    leave(folder, tree->nodes[tree->node_count - 1].depth, 1);
+}
+
+static void write_sorted(struct folder *folder) {
+    struct folded_step *steps = folded_order(folder->tree);
+    for (const struct folded_step *step = steps; step->node; step++) {
+        const struct call_node *node = &folder->tree->nodes[step->node];
+        enter(folder, node);
+        if (step->is_line)
+            write_line(folder, node->depth, node->self);
+    }
+    free(steps);
+}
+
 void folded_write(FILE *stream, const struct call_tree *tree) {
     struct folder folder = {stream, tree,
                             .levels = allocate_zeroed(tree->depth + 1, sizeof *folder.levels)};
-    for (uint32_t number = 1; number < tree->node_count; number++) {
-        const struct call_node *node = &tree->nodes[number];
-        // In a chart, a frame's own weight comes before, between and after its callees.
-        if (tree->leads) {
-            leave(&folder, node[-1].depth, node->depth);
-            write_line(&folder, node->depth - 1, tree->leads[number]);
-        }
-        enter(&folder, node);
-        if (!tree->leads)
-            write_line(&folder, node->depth, node->self);
-    }
     if (tree->leads)
-        leave(&folder, tree->nodes[tree->node_count - 1].depth, 1);
+        write_chart(&folder);
+    else
+        write_sorted(&folder);
     free(folder.levels);
     free(folder.path.items);
 }

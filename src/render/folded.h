@@ -6,5 +6,6 @@
 #include <stdio.h>
 
 // A semicolon inside a name becomes a colon, and a line break a space. The caller checks the
-// stream for errors. A chart is written in its order, so a stack may come more than once.
+// stream for errors. Stacks are sorted bytewise, but a chart is written in its order, so that a
+// stack may come more than once.
 void folded_write(FILE *stream, const struct call_tree *tree);

@@ -1,0 +1,233 @@
+// The maps that bpftrace prints. Each is a kind, and an entry is its key in brackets and its value:
+//
+//     @reads[bash,                plain values and stacks, parted by ", "
+//         vfs_read+1              a stack, or with kstack(perf): "ffffffffb4019501 vfs_read+1"
+//     ,
+//         read+18
+//     ]: 12
+#include "formats/keyed_stack.h"
+#include "formats/printed_frame.h"
+#include "formats/scan.h"
+
+#include <inttypes.h>
+
+static const char expected[] = "part of a map's entry, such as \"@[\", a frame or \"]: 12\"";
+
+enum position {
+    BETWEEN_ENTRIES,
+    IN_KEY,
+    IN_HISTOGRAM,
+};
+
+struct reader {
+    struct import *import;
+    enum position position;
+    char *map;
+    struct keyed_stack key;
+    ARRAY(uint64_t) open_lines; // the numbers of the entry's lines so far
+    uint64_t histogram_events, histogram_rows;
+    bool has_default_kind, has_histograms;
+    uint64_t lost;
+};
+
+// The length of the "@name" that starts an entry, or 0.
+static size_t map_name_length(struct slice text) {
+    if (!scan_starts_with(text, "@"))
+        return 0;
+    size_t length = 1;
+    while (length < text.length &&
+           (isalnum((unsigned char)text.text[length]) || text.text[length] == '_'))
+        length++;
+    return length < text.length && (text.text[length] == '[' || text.text[length] == ':') ? length
+                                                                                          : 0;
+}
+
+// A stack does not say whose it is, but the kernel's start at one of few functions.
+static bool is_kernel_entry(struct slice name) {
+    static const char *const starts[] = {
+        "entry_SYS",       "entry_INT80",      "ret_from_",      "asm_exc_",
+        "asm_sysvec_",     "asm_common_inter", "common_startup", "secondary_startup",
+        "apic_timer_inte", "async_page_fault", "el0t_",          "el0_",
+    };
+    for (size_t index = 0; index < COUNT_OF(starts); index++)
+        if (scan_starts_with(name, starts[index]))
+            return true;
+    return printed_frame_is_in_kernel(name);
+}
+
+static struct slice without_offset(struct slice name) {
+    const char *plus = scan_find_last(name, "+");
+    if (plus && plus > name.text && scan_is_decimal(scan_from(name, plus + 1)))
+        return scan_before(name, plus);
+    return printed_frame_without_offset(name);
+}
+
+static void add_frame(struct reader *reader, struct slice text) {
+    struct import_frame frame = {.function = text};
+    struct printed_frame printed;
+    // A function may be called "add", and a type such as "face const" may stand before it.
+    if (printed_frame_parse(text, &printed) &&
+        (printed.address.length > 5 || printed.module.length)) {
+        frame.function = printed.symbol.length ? printed.symbol : printed.address;
+        frame.type = printed_frame_type(&printed);
+        if (!scan_equals(printed.module, "[unknown]"))
+            frame.module = printed.module;
+    }
+    if (is_kernel_entry(frame.function))
+        frame.type = FRAME_KERNEL;
+    // stackcollapse-bpftrace.pl takes the line as it is.
+    frame.function = import_options(reader->import)->compat ? text : without_offset(frame.function);
+    keyed_stack_add_frame(&reader->key, frame);
+}
+
+static void finish_entry(struct reader *reader, struct import_weight weight) {
+    uint32_t kind = import_kind(reader->import, slice_of(reader->map), QUANTITY_COUNT);
+    // Scripts keep times and flags in maps too, which are not what the user came to see.
+    if (!reader->has_default_kind && reader->key.frames.count) {
+        import_set_default_kind(reader->import, kind);
+        reader->has_default_kind = true;
+    }
+    import_sample(reader->import, &(struct import_sample){.kind = kind,
+                                                          .stack = keyed_stack_finish(&reader->key),
+                                                          .weight = weight});
+    reader->open_lines.count = 0;
+    reader->position = BETWEEN_ENTRIES;
+}
+
+// Ends an entry that has not met a value.
+static void close_entry(struct reader *reader) {
+    if (reader->position == IN_HISTOGRAM && reader->histogram_rows) {
+        reader->has_histograms |= reader->key.frames.count > 0;
+        finish_entry(reader, (struct import_weight){reader->histogram_events, 0});
+    }
+    ARRAY_EACH (number, reader->open_lines)
+        import_unreadable_line(reader->import, *number, expected);
+    reader->open_lines.count = 0;
+    keyed_stack_clear(&reader->key);
+    reader->position = BETWEEN_ENTRIES;
+}
+
+// A number, the "count 3, average 2, total 6" of stats(), or nothing before a histogram.
+static void take_value(struct reader *reader, struct slice value) {
+    if (scan_ends_with(value, " }"))
+        value.length -= strlen(" }");
+    if (scan_find(value, "average ") && scan_find(value, "total "))
+        value = scan_last_word(value);
+    struct import_weight weight;
+    if (!value.length) {
+        reader->position = IN_HISTOGRAM;
+        reader->histogram_events = reader->histogram_rows = 0;
+    } else if (import_parse_weight(value, &weight)) {
+        finish_entry(reader, weight);
+    } else {
+        close_entry(reader);
+    }
+}
+
+// A line's share of the key, outside its stacks.
+static void take_key_text(struct reader *reader, struct slice text) {
+    keyed_stack_end_part(&reader->key);
+    const char *end = scan_find_last(text, "]:");
+    struct slice values = end ? scan_before(text, end) : text;
+    if (!end && scan_ends_with(values, ","))
+        values.length--;
+    if (scan_starts_with(values, ","))
+        values = scan_from(values, values.text + 1);
+    while (values.length)
+        keyed_stack_add_value(&reader->key, scan_trim(scan_take_until(&values, ", ")));
+    if (end)
+        take_value(reader, scan_trim(scan_from(text, end + strlen("]:"))));
+}
+
+static void start_entry(struct reader *reader, struct slice text, size_t name_length) {
+    free(reader->map);
+    reader->map = allocate_format("%.*s", (int)name_length, text.text);
+    reader->position = IN_KEY;
+    struct slice rest = scan_from(text, text.text + name_length + 1);
+    if (text.text[name_length] == '[')
+        take_key_text(reader, rest);
+    else
+        take_value(reader, scan_trim(rest));
+}
+
+// "[64, 128)      3 |@@@@    |"
+static bool take_histogram_row(struct reader *reader, struct slice text) {
+    uint64_t events;
+    if (!scan_ends_with(text, "|") ||
+        !scan_number(scan_last_word(scan_take_until(&text, "|")), &events))
+        return false;
+    reader->histogram_events = quantity_add(reader->histogram_events, events);
+    reader->histogram_rows++;
+    return true;
+}
+
+static bool is_greeting(struct slice text) {
+    return (scan_starts_with(text, "Attaching ") || scan_starts_with(text, "Attached ")) &&
+           scan_find(text, " probe") && !scan_is_decimal(scan_last_word(text));
+}
+
+static bool take_message(struct reader *reader, struct slice text) {
+    if (is_greeting(text))
+        return true;
+    uint64_t lost;
+    if (!scan_equals(scan_take_word(&text), "Lost") || !scan_number(scan_take_word(&text), &lost))
+        return false;
+    reader->lost = quantity_add(reader->lost, lost);
+    return true;
+}
+
+// The terminal's echo of the key that stopped bpftrace.
+static struct slice clean_line(struct slice line) {
+    return scan_trim(scan_from(line, line.text + (scan_starts_with(line, "^C") ? 2 : 0)));
+}
+
+static void take_line(struct reader *reader, struct slice line, uint64_t number) {
+    struct slice text = clean_line(line);
+    if (!text.length || (reader->position == IN_HISTOGRAM && take_histogram_row(reader, text)))
+        return;
+    size_t name_length = map_name_length(text);
+    if (name_length || reader->position == IN_HISTOGRAM)
+        close_entry(reader);
+    if (!name_length && reader->position == BETWEEN_ENTRIES) {
+        if (!take_message(reader, text))
+            import_unreadable_line(reader->import, number, expected);
+        return;
+    }
+    ARRAY_PUSH(reader->open_lines, number);
+    if (name_length)
+        start_entry(reader, text, name_length);
+    else if (scan_starts_with(text, ",") || scan_starts_with(text, "]"))
+        take_key_text(reader, text);
+    else
+        add_frame(reader, text);
+}
+
+static bool recognise_bpftrace(struct slice head) {
+    while (head.length) {
+        struct slice text = clean_line(scan_take_line(&head));
+        size_t name_length = map_name_length(text);
+        if (is_greeting(text) || (name_length && text.text[name_length] == '[' &&
+                                  (text.length == name_length + 1 || scan_ends_with(text, ",") ||
+                                   scan_find(text, "]: "))))
+            return true;
+    }
+    return false;
+}
+
+static bool read_bpftrace(struct import *import, struct input *input, struct error *error) {
+    (void)error;
+    struct reader reader = {.import = import, .key.import = import};
+    for (struct slice line; input_line(input, &line);)
+        take_line(&reader, line, input_line_number(input));
+    close_entry(&reader);
+    if (reader.lost)
+        import_note(import, "bpftrace lost %" PRIu64 " events while it traced", reader.lost);
+    if (reader.has_histograms)
+        import_note(import, KEYED_HISTOGRAM_NOTE);
+    free(reader.map);
+    free(reader.open_lines.items);
+    return true;
+}
+
+const struct importer bpftrace_importer = {"bpftrace", "bpftrace maps", recognise_bpftrace,
+                                           read_bpftrace};
