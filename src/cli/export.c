@@ -24,6 +24,9 @@ static const struct export_format {
     {"pprof", "one kind, for pprof, Pyroscope and Parca", "sample", pprof_export,
      FORMAT_WEIGHS | FORMAT_BINARY},
     {"html", "the viewer in one file", "flame graph", page_export, 0},
+    {"perfetto", "a timeline of spans, waits and memory", "event", perfetto_export, 0},
+    {"speedscope", "the stacks of one kind", "stack", speedscope_export,
+     FORMAT_WEIGHS | FORMAT_SHAPES},
 
     {"sqlite", "the tables of wick sql, as a database", "row", sqlite_export, FORMAT_BINARY},
     {"precompile", "Julia code that compiles what the run compiled", "statement", precompile_export,

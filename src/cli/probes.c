@@ -1,6 +1,6 @@
 #include "cli/commands.h"
+#include "formats/json.h"
 #include "record/launch.h"
-#include "render/json.h"
 #include "render/table.h"
 #include "symbols/libraries.h"
 #include "symbols/usdt.h"

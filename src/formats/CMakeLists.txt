@@ -1,6 +1,7 @@
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET GLOBAL yajl)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
 
-wick_layer(formats wick_sql PkgConfig::ZLIB)
+wick_layer(formats wick_sql PkgConfig::YAJL PkgConfig::ZLIB)
 
 pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
 find_program(PROTOC_C protoc-c REQUIRED)

@@ -16,5 +16,7 @@ struct export_job {
 typedef bool exporter(struct export_job *job, struct error *error);
 
 exporter pprof_export;
+exporter perfetto_export;
 exporter precompile_export;
 exporter sqlite_export;
+exporter speedscope_export;

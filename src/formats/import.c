@@ -15,6 +15,7 @@
 // line that ends in a number is a folded stack.
 static const struct importer *const importers[] = {
     &pprof_importer,
+    &json_importer,
     &bpftrace_importer, // before perf, whose frames it can print
     &dtrace_importer,
     &perf_script_importer,

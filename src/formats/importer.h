@@ -26,6 +26,7 @@ struct importer {
 extern const struct importer bpftrace_importer, dtrace_importer, perf_script_importer;
 extern const struct importer folded_importer;
 extern const struct importer pprof_importer;
+extern const struct importer json_importer;
 
 const struct import_options *import_options(const struct import *import);
 

@@ -1,9 +1,9 @@
 // Annotated functions as a listing, and as JSON.
 #pragma once
 
+#include "formats/json.h"
 #include "query/annotations.h"
 #include "query/source_lines.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 // A brief listing leaves out the blocks that never ran, or that have no samples.

@@ -1,9 +1,9 @@
 // A histogram as bars, and as JSON. Both run from the first bucket that has anything to the last.
 #pragma once
 
+#include "formats/json.h"
 #include "query/caveats.h"
 #include "query/histogram.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 void histogram_print(const struct terminal *terminal, const struct histogram *histogram);

@@ -1,8 +1,8 @@
 // What a recording holds and lacks, for people and as JSON.
 #pragma once
 
+#include "formats/json.h"
 #include "query/inventory.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 void info_print(const struct terminal *terminal, const struct inventory *inventory);

@@ -1,8 +1,8 @@
 // What the counts say about the paths through functions, in a report and above a listing.
 #pragma once
 
+#include "formats/json.h"
 #include "query/annotations.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 // The totals of a counted function, its dominant path and the advice, each after `lead`.

@@ -1,9 +1,9 @@
 // The outline of phases and the program's counters, as parts of a larger page and as JSON.
 #pragma once
 
+#include "formats/json.h"
 #include "query/counters.h"
 #include "query/phases.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 void phases_print(const struct terminal *terminal, const struct phases *phases);

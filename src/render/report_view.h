@@ -1,10 +1,10 @@
 // The findings on one screen, and as JSON.
 #pragma once
 
+#include "formats/json.h"
 #include "query/caveats.h"
 #include "query/findings.h"
 #include "query/source_map.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 // What to ask of the findings for each of the two forms.

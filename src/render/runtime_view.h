@@ -1,9 +1,9 @@
 // A managed runtime's section of the report.
 #pragma once
 
+#include "formats/json.h"
 #include "query/runtime_findings.h"
 #include "query/source_map.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 void runtime_print(const struct terminal *terminal, const struct runtime_findings *findings,

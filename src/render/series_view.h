@@ -1,8 +1,8 @@
 // Memory over time as a small chart, and as JSON.
 #pragma once
 
+#include "formats/json.h"
 #include "query/series.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 // The number of buckets that fit the terminal.

@@ -1,8 +1,8 @@
 // A table by site, for people and as JSON. Each shows at most `limit` rows.
 #pragma once
 
+#include "formats/json.h"
 #include "query/sites.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 void sites_print(const struct terminal *terminal, const struct sites *sites, size_t limit);

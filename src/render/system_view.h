@@ -1,8 +1,8 @@
 // The report's part on waits, I/O, faults, cross calls, counters and probes.
 #pragma once
 
+#include "formats/json.h"
 #include "query/findings.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 // Waits get room only if they took a notable time. The rest was asked for, and is always named.

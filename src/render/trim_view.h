@@ -1,10 +1,10 @@
 // The likely blockers of a --trim build, for people and as JSON.
 #pragma once
 
+#include "formats/json.h"
 #include "query/caveats.h"
 #include "query/source_map.h"
 #include "query/trim_blockers.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 void trim_print(const struct terminal *terminal, const struct trim_blockers *blockers,

@@ -2,8 +2,8 @@
 // the peak of `measure`.
 #pragma once
 
+#include "formats/json.h"
 #include "query/units.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 void units_print(const struct terminal *terminal, const struct units *units,

@@ -5,8 +5,8 @@
 // thread.
 #pragma once
 
+#include "formats/json.h"
 #include "query/units.h"
-#include "render/json.h"
 
 enum {
     REQUEST_MOST_COLUMNS = 16384,

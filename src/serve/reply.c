@@ -1,7 +1,7 @@
 #include "serve/reply.h"
 
 #include "base/array.h"
-#include "render/json.h"
+#include "formats/json.h"
 
 static const char *const headers[][2] = {
     {"Content-Security-Policy",

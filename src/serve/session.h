@@ -3,11 +3,11 @@
 // and its trees are kept.
 #pragma once
 
+#include "formats/json.h"
 #include "query/call_tree.h"
 #include "query/caveats.h"
 #include "query/source_map.h"
 #include "query/units.h"
-#include "render/json.h"
 
 struct weighed {
     struct profile profile;

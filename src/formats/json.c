@@ -1,4 +1,4 @@
-#include "render/json.h"
+#include "formats/json.h"
 
 #include "base/allocate.h"
 #include "base/progress.h"
