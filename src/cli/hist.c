@@ -73,8 +73,6 @@ static bool print_latencies(const struct terminal *terminal, const struct hist_o
 static bool show(struct reading *reading, struct error *error) {
     const struct hist_options *hist = (const struct hist_options *)reading;
     struct query *query = &reading->query;
-    if (hist->glob && !query->kind)
-        query->kind = KIND_WALL;
     struct histogram histogram;
     if (!kind_check_category(query_kind(query), reading->selection.category, error) ||
         !histogram_make(&histogram, &reading->selection, query, hist->glob, error))
@@ -95,8 +93,14 @@ static bool show(struct reading *reading, struct error *error) {
     return true;
 }
 
+static const char *check(struct reading *reading) {
+    if (((const struct hist_options *)reading)->glob && !reading->query.kind)
+        reading->query.kind = KIND_WALL;
+    return NULL;
+}
+
 int hist_run(const struct command *command, int argc, char **argv) {
-    struct hist_options hist = {0};
+    struct hist_options hist = {.reading.check = check};
     const struct option_group groups[] = {{"Options", options, &hist},
                                           {"What to weigh", reading_kind_options, &hist},
                                           {"Filters", reading_filter_options, &hist},

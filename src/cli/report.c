@@ -68,7 +68,7 @@ static bool show(struct reading *reading, struct error *error) {
 }
 
 int report_run(const struct command *command, int argc, char **argv) {
-    struct report report = {0};
+    struct report report = {.reading.needs_only_sums = true};
     const struct option_group groups[] = {{"Options", options, &report},
                                           {"Filters", reading_filter_options, &report},
                                           {"Shapes", reading_shape_options, &report},

@@ -237,8 +237,13 @@ void import_events_finish(struct import *import) {
         unit->end = since_start(import, unit->end);
         unit->state = UNIT_FINISHED;
     }
-    for (uint32_t kind = 1; kind < import->kinds.count; kind++)
-        trace->kinds.items[kind].decimals = quantity_decimals(import->kinds.items[kind].unit);
+    for (uint32_t number = 1; number < import->kinds.count; number++) {
+        const struct import_kind *kind = &import->kinds.items[number];
+        struct trace_kind *row = &trace->kinds.items[number];
+        row->decimals = (uint8_t)quantity_decimals(kind->unit);
+        row->lacks_counts =
+            row->shape == SHAPE_EVENT && !kind->has_counts && kind->unit != QUANTITY_COUNT;
+    }
     trace_finish(trace);
     struct trace *base = import->has_base ? trace_add_base(trace) : NULL;
     for (uint32_t kind = 1; kind < import->kinds.count; kind++) {

@@ -86,6 +86,17 @@ void json_number(struct json *json, const char *key, uint64_t number) {
     yajl_gen_number(after_key(json, key), digits, (size_t)length);
 }
 
+void json_optional_number(struct json *json, const char *key, bool is_known, uint64_t number) {
+    if (is_known)
+        json_number(json, key, number);
+    else
+        json_text(json, key, NULL);
+}
+
+void json_quantity(struct json *json, const char *key, uint64_t value, enum quantity_unit unit) {
+    json_verbatim(json, key, quantity_format_plain(value, unit).text);
+}
+
 // YAJL copies the text of a number without looking at it.
 void json_verbatim(struct json *json, const char *key, const char *value) {
     yajl_gen_number(after_key(json, key), value, strlen(value));

@@ -4,6 +4,8 @@
 // Every value takes its `key`, which is NULL in an array and at the top.
 #pragma once
 
+#include "base/quantity.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -21,6 +23,9 @@ void json_close_array(struct json *json);
 
 void json_text(struct json *json, const char *key, const char *text); // NULL is null
 void json_number(struct json *json, const char *key, uint64_t number);
+void json_optional_number(struct json *json, const char *key, bool is_known,
+                          uint64_t number); // or null
+void json_quantity(struct json *json, const char *key, uint64_t value, enum quantity_unit unit);
 void json_texts(struct json *json, const char *key, const char *const *texts, size_t count);
 void json_flag(struct json *json, const char *key, bool flag);
 

@@ -208,7 +208,9 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
         .has_wakers = shape->wakers && strcmp(profile->kind, KIND_OFF_CPU) == 0,
         .draft = draft_tree_make(trace, shape->collapse_recursion),
         .frame_names = allocate_zeroed(trace->frames.count, sizeof *builder.frame_names),
-        .roles = shape->internals ? NULL : allocate_zeroed(trace->frames.count, 1),
+        .roles = shape->internals || trace_is_imported(trace)
+                     ? NULL
+                     : allocate_zeroed(trace->frames.count, 1),
     };
     ARRAY(uint32_t) leaves = {0};
     ARRAY_EACH (entry, profile->entries) {

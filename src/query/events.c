@@ -63,6 +63,10 @@ bool events_choose_field(const struct trace *trace, const char *kind, enum query
                          enum event_field *field, enum quantity_unit *unit, struct error *error) {
     *field = EVENT_WEIGHT;
     *unit = kind_unit(trace, kind);
+    if (weight == WEIGHT_COUNT && !quantity_is_count(*unit) &&
+        trace->kinds.items[trace_find_kind(trace, kind)].lacks_counts)
+        return error_set(error, "%s does not say how many samples its sums of %s are of",
+                         trace->name, kind);
     if (weight == WEIGHT_TIME && *unit != QUANTITY_NANOSECONDS) {
         if (trace->kinds.items[trace_find_kind(trace, kind)].shape != SHAPE_SPAN)
             return error_set(error, "the kind %s has no time to weigh; try --weight count", kind);

@@ -111,6 +111,25 @@ static bool find_units(struct findings *findings, const struct selection *select
     return true;
 }
 
+static bool find_imported_kind(struct findings *findings, const struct selection *selection,
+                               uint32_t kind, struct error *error) {
+    const struct trace_kind *row = &findings->trace->kinds.items[kind];
+    if (!kind || row->shape != SHAPE_EVENT)
+        return true;
+    ARRAY_PUSH(findings->imported, {0});
+    return find_sites(&findings->imported.items[findings->imported.count - 1], NULL, selection,
+                      (struct query){.kind = trace_text(findings->trace, row->name)}, error);
+}
+
+static bool find_imported(struct findings *findings, const struct selection *selection,
+                          struct error *error) {
+    uint32_t own = findings->trace->import.default_kind;
+    bool found = find_imported_kind(findings, selection, own, error);
+    for (uint32_t kind = 1; found && kind < findings->trace->kinds.count; kind++)
+        found = kind == own || find_imported_kind(findings, selection, kind, error);
+    return found;
+}
+
 // The parts that need nothing of each other, in the order in which they are best started.
 enum part {
     PART_MEMORY,
@@ -145,7 +164,8 @@ static void find_part(size_t part, void *state) {
     else if (part == PART_UNITS)
         *is_found = find_units(findings, selection, &query->filter, error);
     else if (part == PART_SYSTEM)
-        *is_found = system_findings_make(&findings->system, selection, query->frames, error);
+        *is_found = trace_is_imported(findings->trace) ||
+                    system_findings_make(&findings->system, selection, query->frames, error);
     else
         *is_found = !findings->has_cpu || find_sites(&findings->cpu, NULL, selection, cpu, error);
 }
@@ -179,6 +199,8 @@ bool findings_make(struct findings *findings, const struct selection *selection,
     };
     if (!find_parts(&(struct search){findings, selection, query, .room = room}, error))
         return false;
+    if (trace_is_imported(trace))
+        return find_imported(findings, selection, error);
     if (!annotations_of_counted(&findings->counted, selection, error))
         return false;
     rank_unnamed(findings);
@@ -194,6 +216,9 @@ bool findings_make(struct findings *findings, const struct selection *selection,
 
 void findings_clear(struct findings *findings) {
     sites_clear(&findings->cpu);
+    ARRAY_EACH (sites, findings->imported)
+        sites_clear(sites);
+    free(findings->imported.items);
     sites_clear(&findings->regions);
     sites_clear(&findings->peak.sites);
     sites_clear(&findings->process_peak.sites);

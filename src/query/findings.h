@@ -28,6 +28,7 @@ struct findings {
     enum trace_account account;           // of `peak`, `live` and `series`
     enum trace_measure measure;
     struct sites cpu, live, regions;
+    ARRAY(struct sites) imported; // each kind of samples in another tool's file, its own kind first
     struct peak_finding peak;
     struct peak_finding process_peak; // the heap's, when `peak` is of regions; else it has no rows
     bool live_is_never_freed;         // else it is what is live at `end`

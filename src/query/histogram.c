@@ -173,6 +173,20 @@ static void sum_buckets(struct histogram *histogram) {
     }
 }
 
+// Another tool may have kept only a sum for each stack.
+static bool check_imported(const struct histogram *histogram, const struct trace *trace,
+                           const char *kind, struct error *error) {
+    bool counts_only = histogram->unit == QUANTITY_COUNT && histogram->count &&
+                       histogram->total == histogram->count;
+    if (!trace_is_imported(trace) ||
+        !(counts_only || trace->kinds.items[trace_find_kind(trace, kind)].lacks_counts))
+        return true;
+    return error_set(error,
+                     "%s has no single durations or sizes of %s to make a histogram of; "
+                     "'wick top' shows its sums",
+                     trace->name, kind);
+}
+
 bool histogram_make(struct histogram *histogram, const struct selection *selection,
                     const struct query *query, const char *glob, struct error *error) {
     const struct trace *trace = selection->trace;
@@ -185,5 +199,5 @@ bool histogram_make(struct histogram *histogram, const struct selection *selecti
     bool made = (kind_is_memory(kind) ? tally_sizes : tally_events)(&tally, query, error);
     sum_buckets(histogram);
     free(tally.verdicts);
-    return made;
+    return made && check_imported(histogram, trace, kind, error);
 }

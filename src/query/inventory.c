@@ -104,12 +104,14 @@ bool inventory_make(struct inventory *inventory, const struct selection *selecti
         .missed_frees = caveats_count(selection, NULL, GAP_MISSED_FREE),
         .caveats = caveats_make(selection, NULL),
     };
-    measure_parts(inventory);
     kinds_visit(selection->trace, list_kind, inventory);
     ARRAY_EACH (kind, inventory->kinds)
         if (kind_is_sampled(selection, *kind))
             ARRAY_PUSH(inventory->sampled_kinds, *kind);
     list_sources_and_modules(inventory);
+    if (trace_is_imported(selection->trace))
+        return true;
+    measure_parts(inventory);
     return count_rooted_samples(inventory, selection, error);
 }
 

@@ -99,8 +99,9 @@ bool profile_make(struct profile *profile, const struct selection *selection,
         .is_sampled = kind_is_sampled(selection, kind),
         .has_scope_frames =
             query->frames == FRAMES_OF_KIND ? is_of_scopes : query->frames == FRAMES_SCOPES,
-        .weighs_count = query->weight == WEIGHT_COUNT,
         .keeps_workers = query->keeps_workers,
+        .weighs_count =
+            query->weight == WEIGHT_COUNT && !quantity_decimals(kind_unit(selection->trace, kind)),
         .keeps_order = query->shape.chart,
     };
     profile->keeps_scopes =

@@ -73,6 +73,8 @@ static void add_callee(struct site_finder *finder, struct site_verdict *site, ui
 
 static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
     const struct trace *trace = finder->trace;
+    if (trace_is_imported(trace)) // too little is known of its frames to tell whose code they are
+        return leaf ? trace->frames_of[trace->stacks.items[leaf].location].first : 0;
     uint32_t stack = leaf;
     for (; !finder->by_stack[stack].is_known; stack = trace->stacks.items[stack].parent)
         ARRAY_PUSH(finder->pending, stack);
@@ -269,13 +271,16 @@ static struct site *merge_place(struct site *merged, struct site *first, const s
 }
 
 struct sites sites_make(const struct profile *profile) {
-    struct sites sites = {.total = profile->total,
-                          .count = profile->count,
-                          .unit = profile->unit,
-                          .kind = profile->kind,
-                          .counted = profile->counted,
-                          .has_scope_frames = profile->has_scope_frames,
-                          .has_latencies = profile->has_latencies};
+    const struct trace *trace = profile->trace;
+    struct sites sites = {
+        .total = profile->total,
+        .count = profile->count,
+        .unit = profile->unit,
+        .kind = profile->kind,
+        .counted = profile->counted,
+        .has_scope_frames = profile->has_scope_frames,
+        .has_latencies = profile->has_latencies,
+        .lacks_counts = trace->kinds.items[trace_find_kind(trace, profile->kind)].lacks_counts};
     sum_by_frame(&sites, profile);
     if (!sites.rows.count)
         return sites;

@@ -27,7 +27,7 @@ struct sites {
     uint64_t total, count, amount;
     enum quantity_unit unit;
     const char *kind, *counted;
-    bool has_scope_frames, has_latencies;
+    bool has_scope_frames, has_latencies, lacks_counts;
 };
 
 struct sites sites_make(const struct profile *profile);

@@ -53,6 +53,9 @@ char *caption_amount(uint64_t total, enum quantity_unit unit, uint64_t count, co
     struct quantity_text number = quantity_format(count, QUANTITY_COUNT);
     if (unit == QUANTITY_COUNT && total == count)
         return allocate_format("%s %.*s", number.text, noun_length, counted);
+    if (total && !count && strcmp(counted, "samples") == 0) // an imported file need not say
+        return allocate_format("%s%s", quantity_format(total, unit).text,
+                               quantity_is_count(unit) ? " samples" : "");
     return allocate_format("%s in %s %.*s", quantity_format(total, unit).text, number.text,
                            noun_length, counted);
 }

@@ -10,16 +10,13 @@ static void text_property(struct json *json, const char *key, const struct trace
 static void number_property(struct json *json, const char *key, const struct trace *trace,
                             const char *name) {
     const struct trace_property *property = trace_find_property(trace, name);
-    if (property)
-        json_number(json, key, property->number);
-    else
-        json_text(json, key, NULL);
+    json_optional_number(json, key, property, property ? property->number : 0);
 }
 
 static void run_json(struct json *json, const struct trace *trace) {
     text_property(json, "command", trace, PROPERTY_COMMAND);
     number_property(json, "start_time_ns", trace, PROPERTY_START_TIME);
-    json_number(json, "duration_ns", trace->end_time);
+    json_optional_number(json, "duration_ns", trace_has_times(trace), trace->end_time);
     number_property(json, "delay_ns", trace, PROPERTY_DELAY);
     number_property(json, "attached_pid", trace, PROPERTY_ATTACHED);
     number_property(json, "cpu_time_ns", trace, PROPERTY_CPU_TIME);
@@ -89,12 +86,16 @@ void info_json(struct json *json, const struct inventory *inventory) {
     const struct trace *trace = inventory->trace;
     json_open_object(json, NULL);
     json_text(json, "file", trace->name);
-    json_number(json, "size", trace->size);
-    json_number(json, "format", trace->version);
+    json_optional_number(json, "size", !trace_is_imported(trace), trace->size);
+    if (trace_is_imported(trace))
+        json_text(json, "format", trace->import.format);
+    else
+        json_number(json, "format", trace->version);
     json_flag(json, "complete", trace->complete);
     json_text(json, "damage", trace->damage);
     run_json(json, trace);
     content_json(json, inventory);
+    json_number(json, "unreadable_lines", trace->import.unreadable_lines);
     json_number(json, "lost_events", inventory->lost_events);
     json_number(json, "lost_samples", inventory->lost_samples);
     json_number(json, "truncated_stacks", inventory->truncated_stacks);

@@ -54,8 +54,9 @@ static void print_run(const struct terminal *terminal, const struct trace *trace
         print_fact(terminal, "Attached", "to process %" PRIu64, property->number);
     if ((property = trace_find_property(trace, PROPERTY_START_TIME)))
         print_start(terminal, property->number);
-    print_fact(terminal, "Duration", "%s",
-               quantity_format(trace->end_time, QUANTITY_NANOSECONDS).text);
+    if (trace_has_times(trace))
+        print_fact(terminal, "Duration", "%s",
+                   quantity_format(trace->end_time, QUANTITY_NANOSECONDS).text);
     if ((property = trace_find_property(trace, PROPERTY_CPU_TIME)))
         print_fact(terminal, "CPU time", "%s by the kernel's count",
                    quantity_format(property->number, QUANTITY_NANOSECONDS).text);
@@ -92,10 +93,12 @@ static void print_content(const struct terminal *terminal, const struct inventor
         name_list_add(&names, "%s", trace_text(trace, trace->categories.items[row].name));
     if (trace->categories.count > 1)
         print_fact(terminal, "Memory", "%s", name_list_finish(&names).text);
-    print_fact(terminal, "Units", "%s",
-               quantity_format(trace->units.count - 1, QUANTITY_COUNT).text);
-    print_fact(terminal, "Threads", "%s",
-               quantity_format(trace->threads.count - 1, QUANTITY_COUNT).text);
+    if (!trace_is_imported(trace) || trace->threads.count > 1) {
+        print_fact(terminal, "Units", "%s",
+                   quantity_format(trace->units.count - 1, QUANTITY_COUNT).text);
+        print_fact(terminal, "Threads", "%s",
+                   quantity_format(trace->threads.count - 1, QUANTITY_COUNT).text);
+    }
     const struct trace_property *frequency = trace_find_property(trace, PROPERTY_FREQUENCY);
     if (frequency)
         print_fact(terminal, "Sampling", "%" PRIu64 " Hz", frequency->number);
@@ -147,8 +150,14 @@ static void print_modules(const struct terminal *terminal, const struct inventor
 void info_print(const struct terminal *terminal, const struct inventory *inventory) {
     const struct trace *trace = inventory->trace;
     const char *state = trace->complete ? "complete" : trace->damage ? "salvaged" : "cut off";
-    print_fact(terminal, "File", "%s, %s, format %u, %s", trace->name,
-               quantity_format(trace->size, QUANTITY_BYTES).text, trace->version, state);
+    if (trace_is_imported(trace))
+        print_fact(terminal, "File", "%s, imported from %s%s%s", trace->name,
+                   trace->import.description,
+                   trace->import.base ? " with two columns to compare" : "",
+                   trace->complete ? "" : ", salvaged");
+    else
+        print_fact(terminal, "File", "%s, %s, format %u, %s", trace->name,
+                   quantity_format(trace->size, QUANTITY_BYTES).text, trace->version, state);
     print_run(terminal, trace);
     print_content(terminal, inventory);
     if (inventory->parts.count)

@@ -26,8 +26,8 @@ static void section_json(struct json *json, const char *key, bool is_recorded,
         return;
     }
     json_open_object(json, key);
-    json_number(json, "value", sites->total);
-    json_number(json, "count", sites->count);
+    json_quantity(json, "value", sites->total, sites->unit);
+    json_optional_number(json, "count", !sites->lacks_counts, sites->count);
     if (time)
         json_number(json, "time_ns", *time);
     sites_json(json, "sites", sites, JSON_ROWS);
@@ -94,9 +94,13 @@ void report_json(struct json *json, const struct findings *findings,
     const struct trace_property *command = trace_find_property(trace, PROPERTY_COMMAND);
     json_open_object(json, NULL);
     json_text(json, "command", command ? trace_text(trace, command->text) : NULL);
-    json_number(json, "duration_ns", trace->end_time);
+    json_optional_number(json, "duration_ns", trace_has_times(trace), trace->end_time);
     json_flag(json, "complete", trace->complete);
     section_json(json, "cpu", findings->has_cpu, &findings->cpu, NULL);
+    json_open_object(json, "imported");
+    ARRAY_EACH (sites, findings->imported)
+        section_json(json, sites->kind, true, sites, NULL);
+    json_close_object(json);
     system_json(json, findings, JSON_ROWS);
     memory_json(json, findings);
     work_json(json, findings);

@@ -15,6 +15,7 @@
 // With the headings, these make about 35 lines, or 50 for a program with scopes and regions.
 enum {
     CPU_ROWS = 6,
+    IMPORTED_ROWS = 12,
     PEAK_ROWS = 5,
     UNIT_ROWS = 4,
     PHASE_ROWS = 10,
@@ -37,6 +38,17 @@ static void print_run(const struct terminal *terminal, const struct trace *trace
                    processes == 1 ? "" : "es");
     if (status)
         terminal_print(terminal, STYLE_FAINT, ", exit status %" PRIu64, status->number);
+}
+
+static void print_origin(const struct terminal *terminal, const struct trace *trace) {
+    terminal_print(terminal, STYLE_FAINT, "%s%s", trace->import.description,
+                   trace->import.base ? ", the second of two columns" : "");
+    if (trace_has_times(trace))
+        terminal_print(terminal, STYLE_FAINT, ", %s",
+                       quantity_format(trace->end_time, QUANTITY_NANOSECONDS).text);
+    if (trace->threads.count > 2)
+        terminal_print(terminal, STYLE_FAINT, ", %s threads",
+                       quantity_format(trace->threads.count - 1, QUANTITY_COUNT).text);
 }
 
 static void print_chosen(const struct terminal *terminal, const struct findings *findings) {
@@ -72,9 +84,11 @@ static void print_heading(const struct terminal *terminal, const struct findings
     }
     if (*narrowing)
         terminal_print(terminal, STYLE_FAINT, "%s", narrowing);
+    else if (trace_is_imported(findings->trace))
+        print_origin(terminal, findings->trace);
     else
         print_run(terminal, findings->trace);
-    if (findings->chosen)
+    if (findings->chosen && trace_has_times(findings->trace))
         print_chosen(terminal, findings);
     fputc('\n', terminal->stream);
     free(subject);
@@ -186,6 +200,11 @@ static void print_phases(const struct terminal *terminal, const struct phases *p
     phases_print(terminal, phases);
 }
 
+static void print_counters(const struct terminal *terminal, const struct findings *findings) {
+    terminal_title(terminal, "Counters", allocate_copy("their last values"));
+    counters_print(terminal, &findings->counters, COUNTER_ROWS);
+}
+
 // What the program said about its own work, which means more to its author than stacks do.
 static void print_work(const struct terminal *terminal, const struct findings *findings) {
     bool is_alone = findings->chosen && findings->units.rows.count == 1;
@@ -198,10 +217,8 @@ static void print_work(const struct terminal *terminal, const struct findings *f
     if (findings->chosen && findings->regions.total)
         print_section(terminal, "Regions created", "", &findings->regions, MINOR_ROWS);
     report_print_excess(terminal, findings);
-    if (findings->chosen && findings->counters.rows.count) {
-        terminal_title(terminal, "Counters", allocate_copy("their last values"));
-        counters_print(terminal, &findings->counters, COUNTER_ROWS);
-    }
+    if (findings->chosen && findings->counters.rows.count)
+        print_counters(terminal, findings);
 }
 
 static size_t cpu_rows(const struct findings *findings) {
@@ -222,9 +239,26 @@ static void print_for_julia(const struct terminal *terminal, const struct findin
     report_print_advice(terminal, findings);
 }
 
+static void print_imported(const struct terminal *terminal, const struct findings *findings) {
+    if (findings->phases.rows.count)
+        print_phases(terminal, &findings->phases);
+    ARRAY_EACH (sites, findings->imported) {
+        char *title = caption_kind(sites->kind);
+        print_section(terminal, title, "", sites,
+                      sites == findings->imported.items ? IMPORTED_ROWS : MINOR_ROWS);
+        free(title);
+    }
+    if (findings->counters.rows.count)
+        print_counters(terminal, findings);
+}
+
 void report_print(const struct terminal *terminal, const struct findings *findings,
                   const struct filter *filter, const struct source_map *map) {
     print_heading(terminal, findings, filter);
+    if (trace_is_imported(findings->trace)) {
+        print_imported(terminal, findings);
+        return;
+    }
     paths_print(terminal, &findings->counted);
     if (findings->runtime.is_julia) {
         print_for_julia(terminal, findings, map);

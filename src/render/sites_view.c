@@ -74,7 +74,8 @@ static void add_figures(struct table *table, const struct sites *sites, const st
     bool is_timed = sites->has_latencies && !is_brief, has_mean = is_timed && site->count;
     table_add(table, "%6s", quantity_format_share(site->value, sites->total).text);
     table_add(table, "%*s", VALUE_WIDTH, quantity_format(site->value, sites->unit).text);
-    add_quantity(table, !is_brief && sites->unit != QUANTITY_COUNT, site->count, QUANTITY_COUNT);
+    add_quantity(table, !is_brief && sites->unit != QUANTITY_COUNT && !sites->lacks_counts,
+                 site->count, QUANTITY_COUNT);
     add_quantity(table, has_bytes(sites) && sites->unit != QUANTITY_BYTES, site->amount,
                  QUANTITY_BYTES);
     add_quantity(table, is_timed && sites->unit != QUANTITY_NANOSECONDS, site->latency.inside,
@@ -179,8 +180,8 @@ void sites_json(struct json *json, const char *key, const struct sites *sites, s
         json_number(json, "line", site->line);
         json_text(json, "module", site->module);
         json_text(json, "label", site->label);
-        json_number(json, "count", site->count);
-        json_number(json, "value", site->value);
+        json_optional_number(json, "count", !sites->lacks_counts, site->count);
+        json_quantity(json, "value", site->value, sites->unit);
         if (callees) {
             json_text(json, "target", site->detail);
             json_number(json, "types", callees[index].signatures);

@@ -50,8 +50,11 @@ static void add_row(struct table *table, const struct units *units, const struct
     }
     const struct unit_peak *peak = &row->peaks[measure];
     table_add(table, "%s", peak->bytes ? quantity_format_moment(peak->time).text : "");
-    table_add(table, "%s", is_full ? quantity_format_moment(row->unit->start).text : "");
-    table_add(table, "%s", quantity_format(unit_wall_time(row), QUANTITY_NANOSECONDS).text);
+    bool has_times = trace_has_times(units->trace);
+    table_add(table, "%s",
+              is_full && has_times ? quantity_format_moment(row->unit->start).text : "");
+    table_add(table, "%s",
+              has_times ? quantity_format(unit_wall_time(row), QUANTITY_NANOSECONDS).text : "");
     add_quantity(table, room >= WIDTH_FOR_CPU ? row->cpu_time : 0, QUANTITY_NANOSECONDS);
     add_quantity(table, row->regions, QUANTITY_COUNT);
     table_add(table, "%s", trace_text(units->trace, row->unit->name));
@@ -136,8 +139,8 @@ void unit_json(struct json *json, const char *key, const struct units *units,
     json_number(json, "pid", row->pid);
     json_number(json, "parent", row->unit->parent);
     json_flag(json, "finished", row->unit->state == UNIT_FINISHED);
-    json_number(json, "start_ns", row->unit->start);
-    json_number(json, "time_ns", unit_wall_time(row));
+    json_optional_number(json, "start_ns", trace_has_times(trace), row->unit->start);
+    json_optional_number(json, "time_ns", trace_has_times(trace), unit_wall_time(row));
     json_number(json, "cpu_ns", row->cpu_time);
     json_number(json, "peak_requested", row->peaks[MEASURE_REQUESTED].bytes);
     json_number(json, "peak_allocated", row->peaks[MEASURE_ALLOCATED].bytes);

@@ -5,6 +5,7 @@
 // here are in files, so they never change.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef uint32_t trace_string;
@@ -40,7 +41,9 @@ enum trace_shape {
 struct trace_kind {
     trace_string name, unit; // the unit of weights: "nanoseconds", "bytes" or "count"
     uint32_t shape;
-    uint32_t decimals; // of an imported count's weights; never in a file
+    // Only of an imported kind, and never in a file.
+    uint8_t decimals;  // of its weights
+    bool lacks_counts; // it has sums, and does not say of how many samples
 };
 
 #define KIND_CPU "cpu"
