@@ -10,7 +10,6 @@
 
 enum {
     FAULT_CONTEXT = 50, // bytes on each side
-    WIDEST_CELL = 4096,
 };
 
 struct answer {
@@ -59,7 +58,7 @@ static void add_cell(struct answer *answer, int column, int type, const char *te
         answer->columns[column] =
             (struct table_column){answer->columns[column].title, .shorten = text_cut};
     // The table would leave out a column that has only empty cells.
-    table_add(&answer->table, "%.*s", WIDEST_CELL, type == SQLITE_NULL ? "-" : *text ? text : "''");
+    table_add(&answer->table, "%s", type == SQLITE_NULL ? "-" : *text ? text : "''");
 }
 
 static void add_field(const struct answer *answer, int column, const char *text) {
