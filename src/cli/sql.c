@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "render/sql_view.h"
@@ -74,9 +73,10 @@ static int print_schema(bool as_json) {
     return EXIT_SUCCESS;
 }
 
+// No query is a single word.
 static bool names_file(const char *operand) {
-    return access(operand, F_OK) == 0 ||
-           text_matches_any(operand, (const char *[]){"*.wick", NULL});
+    bool is_word = *operand && !strpbrk(operand, " \t\n(");
+    return strcmp(operand, "-") != 0 && (is_word || access(operand, F_OK) == 0);
 }
 
 int sql_run(const struct command *command, int argc, char **argv) {

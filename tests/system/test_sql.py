@@ -185,7 +185,7 @@ def test_memory_agrees_with_top(either):
 
         def ask(figure, table):
             return rows(either, f"SELECT {figure} FROM {table} WHERE account = '{account}'",
-                        *chosen)[0][0]
+                        *chosen)[0][0] or 0
         assert ask("total(new_requested)", "memory") == total("alloc")
         for measure in ("requested", "allocated"):
             assert ask(f"max(peak_{measure})", "memory_totals") == total("peak", "--measure",
