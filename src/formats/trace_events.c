@@ -2,9 +2,7 @@
 
 #include "formats/chrome_event.h"
 #include "formats/frame_links.h"
-#include "formats/thread_spans.h"
-
-#define KIND_ASYNC "async"
+#include "formats/span_track.h"
 
 // Added to the number of its text, where a pid or tid is a word or out of range.
 #define FIRST_MADE_UP_ID 0x80000000U
@@ -273,55 +271,6 @@ bool trace_events_lost_one(const struct trace_events *trace) {
     return trace->lost_one;
 }
 
-struct outer_span {
-    uint64_t end;
-    struct json_place place; // of what is inside it
-};
-
-// Asynchronous spans overlap the thread's own, so they are a kind apart: each stretch between two
-// of their edges is a sample.
-static void add_stretch(const struct trace_events *trace, const struct outer_span *span,
-                        uint64_t *time, uint64_t until) {
-    if (until > *time)
-        import_sample(trace->import,
-                      &(struct import_sample){
-                          import_kind(trace->import, slice_of(KIND_ASYNC), QUANTITY_NANOSECONDS),
-                          span->place.root, span->place.context, .weight = {until - *time, 0},
-                          .has_time = true, .time = *time});
-    *time = until;
-}
-
-static void add_track(const struct trace_events *trace, const struct track *track) {
-    ARRAY(struct outer_span) outer = {0};
-    ARRAY_PUSH(outer, {UINT64_MAX, place_of(trace, track->thread)});
-    uint64_t time = 0;
-    for (size_t index = 0; index <= track->marks.count; index++) {
-        const struct span_mark *span =
-            index < track->marks.count ? &track->marks.items[index] : NULL;
-        struct outer_span *around = &outer.items[outer.count - 1];
-        for (; outer.count > 1 && (!span || around->end <= span->start); around--, outer.count--)
-            if (track->is_async)
-                add_stretch(trace, around, &time, around->end);
-        // A unit inside a span takes no time from it.
-        if (!span || (span->unit && outer.count > 1))
-            continue;
-        struct json_place place = around->place;
-        if (span->unit)
-            place.context =
-                import_unit(trace->import, place.context, slice_of(text_of(trace, span->unit)));
-        else
-            place.root = import_stack(trace->import, place.root, span->location);
-        if (!track->is_async)
-            import_span(trace->import, place.context, place.root, span->start,
-                        span->end - span->start);
-        else if (outer.count > 1)
-            add_stretch(trace, around, &time, span->start);
-        time = span->start;
-        ARRAY_PUSH(outer, {span->end, place});
-    }
-    free(outer.items);
-}
-
 static void note_count(struct import *import, uint64_t count, const char *what) {
     if (count)
         import_note(import, "%s: %s", what, quantity_format(count, QUANTITY_COUNT).text);
@@ -333,7 +282,9 @@ static void add_tracks(struct trace_events *trace, bool are_async) {
         if (track->is_async != are_async)
             continue;
         thread_spans_nest(&track->marks, trace->last_time, &repairs);
-        add_track(trace, track);
+        span_track_add(trace->import,
+                       &(struct span_track){&track->marks, place_of(trace, track->thread),
+                                            &trace->reader.texts, are_async});
         free(track->marks.items);
         track->marks = (span_mark_array){0};
     }
