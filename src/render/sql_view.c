@@ -2,7 +2,7 @@
 
 #include "base/interner.h"
 #include "base/text.h"
-#include "render/json.h"
+#include "formats/json.h"
 #include "render/table.h"
 #include "sql/schema.h"
 
