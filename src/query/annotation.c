@@ -5,9 +5,21 @@
 
 static void read_notes(struct annotation_reading *reading) {
     reading->has_notes = true;
-    reading->note_texts = caveats_make(reading->selection, kind_source(KIND_INSTRUCTIONS));
-    ARRAY_EACH (line, reading->note_texts.lines.texts)
-        ARRAY_PUSH(reading->notes, {annotation_note_subject(*line), *line});
+    reading->all_notes = caveats_make(reading->selection, kind_source(KIND_INSTRUCTIONS));
+    ARRAY_EACH (line, reading->all_notes.lines.texts) {
+        char *subject = annotation_note_subject(*line);
+        uint32_t number = subject ? interner_add(&reading->subjects, subject) : 0;
+        ARRAY_EXTEND(reading->notes, number + 1);
+        ARRAY_PUSH(reading->notes.items[number], *line);
+        free(subject);
+    }
+}
+
+static void add_notes_on(struct annotation *annotation, const struct annotation_reading *reading,
+                         uint32_t subject) {
+    if (subject < reading->notes.count)
+        ARRAY_EACH (line, reading->notes.items[subject])
+            caveats_add(&annotation->caveats, "%s", *line);
 }
 
 // Of the notes on single functions only its own, where a refusal explains why it has only samples.
@@ -15,10 +27,10 @@ static void add_notes(struct annotation *annotation, struct annotation_reading *
     const struct selection *selection = reading->selection;
     if (!reading->has_notes)
         read_notes(reading);
-    ARRAY_EACH (note, reading->notes)
-        if (note->function ? strcmp(note->function, annotation->function) == 0
-                           : annotation->is_counted)
-            caveats_add(&annotation->caveats, "%s", note->text);
+    if (annotation->is_counted)
+        add_notes_on(annotation, reading, 0);
+    if (*annotation->function)
+        add_notes_on(annotation, reading, interner_add(&reading->subjects, annotation->function));
     if (annotation->is_counted && (selection->from || !selection->reaches_end))
         caveats_add(&annotation->caveats,
                     "counters are read about once a second, and a range has the readings made in "
@@ -89,9 +101,10 @@ void annotation_reading_clear(struct annotation_reading *reading) {
     if (reading->has_profile)
         profile_clear(&reading->profile);
     caveats_clear(&reading->profile_caveats);
-    caveats_clear(&reading->note_texts);
-    ARRAY_EACH (note, reading->notes)
-        free(note->function);
+    caveats_clear(&reading->all_notes);
+    interner_clear(&reading->subjects);
+    ARRAY_EACH (notes, reading->notes)
+        free(notes->items);
     free(reading->notes.items);
 }
 

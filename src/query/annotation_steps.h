@@ -4,11 +4,6 @@
 #include "query/annotation.h"
 #include "query/instruction_sums.h"
 
-struct function_note {
-    char *function; // NULL if it is about all that were counted
-    const char *text;
-};
-
 // What the annotations of one query have in common. The first to need a part reads it, since a
 // glob can stand for thousands of functions.
 struct annotation_reading {
@@ -19,8 +14,9 @@ struct annotation_reading {
     bool has_sums, has_profile, has_notes;
     instruction_sums sums;
     struct profile profile;
-    struct caveats profile_caveats, note_texts;
-    ARRAY(struct function_note) notes;
+    struct caveats profile_caveats, all_notes;
+    struct interner subjects; // the functions that have notes
+    ARRAY(text_array) notes;  // by subject; the first are about all that were counted
 };
 
 // As annotation_make. After a failure to read, the reading is fit only to be cleared.
