@@ -28,6 +28,7 @@ static const struct named_purpose functions[] = {
     {"*pthread_*join_*", PURPOSE_END},
     {"std::thread::join*", PURPOSE_END},
     {"ObjectMonitor::enter*", PURPOSE_HINDRANCE},
+    {"JVM_Sleep*", PURPOSE_SLEEP},
     {NULL, PURPOSE_OTHER},
 };
 
@@ -97,7 +98,8 @@ enum wait_purpose wait_purpose_of(struct wait_purposes *purposes, const struct t
     uint8_t *known = &purposes->by_label[wait->label];
     if (!*known)
         *known = (uint8_t)(1 + look_up(labels, trace_text(purposes->trace, wait->label)));
-    return stronger(*known - 1, of_stack(purposes, wait->stack));
+    enum wait_purpose purpose = stronger(*known - 1, of_stack(purposes, wait->stack));
+    return purpose == PURPOSE_SLEEP ? PURPOSE_REST : purpose;
 }
 
 struct wait_purposes wait_purposes_make(const struct trace *trace) {

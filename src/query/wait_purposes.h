@@ -9,6 +9,7 @@ enum wait_purpose {
     PURPOSE_OTHER,
     PURPOSE_REST,      // a sleep or a read, which is idle only in a thread that never works
     PURPOSE_WORK,      // to be given something to do
+    PURPOSE_SLEEP,     // one that is made of a condition variable; callers get PURPOSE_REST
     PURPOSE_END,       // of a child or of another thread
     PURPOSE_HINDRANCE, // never idle, like a runtime's lock that is made of a condition variable
 };

@@ -95,6 +95,8 @@ def test_java(any_wick, java):
     assert "Java -XX:+PreserveFramePointer" in said
     assert_hot(any_wick, "Hot.mix", "Hot.java", line_of("jits/Hot.java", "mix"), ["Hot.repeat"],
                "JavaMain")
+    # It waits on a condition variable, as the JVM's idle workers do.
+    assert any_wick.under("JVM_Sleep", "--of", "off-cpu") == pytest.approx(0.5e9, rel=0.5)
 
 
 @pytest.mark.parametrize("given, flags, expected", [

@@ -1,4 +1,4 @@
-// Spends its time in a method that is inlined into its caller.
+// Spends its time in a method that is inlined into its caller, while another thread sleeps.
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
@@ -16,7 +16,16 @@ public class Hot {
         return value;
     }
 
+    static void nap() {
+        try {
+            Thread.sleep(500);
+        } catch (InterruptedException unexpected) {
+            throw new IllegalStateException(unexpected);
+        }
+    }
+
     public static void main(String[] arguments) {
+        new Thread(Hot::nap).start();
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         long until = threads.getCurrentThreadCpuTime() + 700_000_000;
         while (threads.getCurrentThreadCpuTime() < until)
