@@ -137,12 +137,19 @@ char *svg_whole_name(const struct call_node *node) {
     return name;
 }
 
+// Go writes methods as "package.(*Type).Method", and scripts and Java have names such as
+// "<module>", "List.<init>" and "block in <main>". All are short already.
+static bool is_of_another_language(const char *name) {
+    return strstr(name, ".(*") ||
+           (!strstr(name, "::") &&
+            text_matches_any(name, (const char *[]){"<*", "*.<*", "* in <*", NULL}));
+}
+
 char *svg_short_name(const struct call_node *node) {
     char *name = svg_whole_name(node);
     bool is_code = node->type == NODE_NATIVE || node->type == NODE_INLINED;
     size_t place = place_offset(name);
-    // Go writes methods as "package.(*Type).Method", which is short already.
-    if (!is_code || strcspn(name, "<(") >= place || strstr(name, ".(*"))
+    if (!is_code || strcspn(name, "<(") >= place || is_of_another_language(name))
         return name;
 
     char *function = allocate_format("%.*s", (int)place, name);

@@ -48,7 +48,16 @@ static void code_is_known_by_its_qualified_name(void **state) {
 
 static void other_names_stay_whole(void **state) {
     (void)state;
-    static const char *const names[] = {"", "two words", "open<(", "(x)", "<T", "main.(*T).Run"};
+    static const char *const names[] = {"",
+                                        "two words",
+                                        "open<(",
+                                        "(x)",
+                                        "<T",
+                                        "main.(*T).Run",
+                                        "<module>",
+                                        "List.<init>",
+                                        "f.<locals>.g",
+                                        "block in <main>"};
     for (size_t index = 0; index < COUNT_OF(names); index++)
         expect_short_name(NODE_NATIVE, names[index], names[index]);
     expect_short_name(NODE_SCOPE, "inline calls (late)", "inline calls (late)");
