@@ -27,7 +27,6 @@ static const struct export_format {
     {"perfetto", "a timeline of spans, waits and memory", "event", perfetto_export, 0},
     {"speedscope", "the stacks of one kind", "stack", speedscope_export,
      FORMAT_WEIGHS | FORMAT_SHAPES},
-
     {"sqlite", "the tables of wick sql, as a database", "row", sqlite_export, FORMAT_BINARY},
     {"precompile", "Julia code that compiles what the run compiled", "statement", precompile_export,
      0},
@@ -116,6 +115,7 @@ static int parse_and_export(const struct command *command, int argc, char **argv
          offsetof(struct export_options, format)},
         {"output", 'o', "OUT", "the file to write, or - for standard output", option_text,
          offsetof(struct export_options, output)},
+        READING_CHART_OPTION,
         READING_COMPAT_OPTION,
         READING_SALVAGE_OPTION,
         {0},

@@ -40,6 +40,11 @@ extern const struct command_option reading_kind_options[], reading_filter_option
         "salvage", 0, NULL, "read a damaged file up to the damage", option_flag, \
             offsetof(struct reading, salvage)                                    \
     }
+#define READING_CHART_OPTION                                                                       \
+    {                                                                                              \
+        "flamechart", 0, NULL, "keep the order of time or of the file, and merge only neighbours", \
+            option_flag, offsetof(struct reading, query.shape.chart)                               \
+    }
 #define READING_SOURCE_MAP_OPTION                                                            \
     {                                                                                        \
         "source-map", 0, "OLD=NEW",                                                          \

@@ -66,7 +66,10 @@ static int on_flag(void *reader, int flag) {
     return on_null(reader);
 }
 
+// Ids are compared as text, and a script that rewrites a file may turn 7 into 7.0.
 static int on_number(void *reader, const char *digits, size_t length) {
+    if (length > 2 && memcmp(digits + length - 2, ".0", 2) == 0)
+        length -= 2;
     return push(reader, JSON_NUMBER, digits, length);
 }
 

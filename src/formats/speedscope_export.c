@@ -46,16 +46,22 @@ static void write_event(struct json *json, const char *type, uint32_t frame, con
 static uint64_t write_events(struct json *json, const struct call_tree *tree,
                              const uint32_t *frames) {
     uint64_t at = 0, stacks = 0;
+    uint64_t *ends = allocate_zeroed(tree->depth + 1, sizeof *ends); // of the open nodes, by depth
     json_open_array(json, "events");
     for (uint32_t number = 1; number < tree->node_count; number++) {
+        const struct call_node *node = &tree->nodes[number];
+        at = quantity_add(at, tree->leads ? tree->leads[number] : 0);
         write_event(json, "O", frames[number], quantity_format_plain(at, tree->unit).text);
-        at = quantity_add(at, tree->nodes[number].self);
-        stacks += tree->nodes[number].self > 0;
+        ends[node->depth] = quantity_add(at, node->total);
+        stacks += node->self > 0;
         for (uint32_t open = number; open && tree->nodes[open].end == number + 1;
-             open = tree->nodes[open].parent)
+             open = tree->nodes[open].parent) {
+            at = ends[tree->nodes[open].depth];
             write_event(json, "C", frames[open], quantity_format_plain(at, tree->unit).text);
+        }
     }
     json_close_array(json);
+    free(ends);
     return stacks;
 }
 

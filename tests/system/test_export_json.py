@@ -68,6 +68,15 @@ def test_speedscope_round_trip(recorded):
         assert sorted(recorded.stacks("out.json")) == sorted(recorded.stacks(*query)) != []
 
 
+def test_speedscope_in_order(wick):
+    (wick.folder / "in").write_text("m 1\nm;z 2\nm 3\nm;a 4\nm;z 5\nm 6\n")
+    file = json.loads(wick.run("export", "in", "--format", "speedscope", "--flamechart",
+                               "-o", "-").stdout)
+    assert " ".join(f'{event["type"]}{file["shared"]["frames"][event["frame"]]["name"]}'
+                    f'{event["at"]}' for event in file["profiles"][0]["events"]
+                    ) == "Om0 Oz1 Cz3 Oa6 Ca10 Oz10 Cz15 Cm21"
+
+
 def test_folded_stacks(wick):
     folded = 'a 0.125\na;"b\\ 1000000000.5\nc;a 3\n'
     (wick.folder / "in").write_text(folded)

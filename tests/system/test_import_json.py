@@ -84,7 +84,7 @@ def test_names_counters_and_asynchronous_spans(wick):
 
 
 def test_samples_of_a_trace(wick):
-    trace = {"samples": [{"sf": 2, "ts": "5", "weight": "3"}, {"sf": "1", "ts": 6}],
+    trace = {"samples": [{"sf": 2.0, "ts": "5", "weight": "3"}, {"sf": "1", "ts": 6}],
              "stackFrames": {"2": {"name": "b", "parent": "1"}, "1": {"name": "a"}}}
     assert read(wick, trace)[0] == {"a": 1, "a;b": 3}
 
