@@ -14,6 +14,9 @@ struct interner {
 
 uint32_t interner_add(struct interner *interner, const char *text);
 uint32_t interner_add_bytes(struct interner *interner, const char *text, size_t length);
+
+// Zero if it was never added.
+uint32_t interner_find(const struct interner *interner, const char *text);
 void interner_clear(struct interner *interner);
 
 // The text stays valid until the interner is cleared.

@@ -42,6 +42,16 @@ static inline void *map_get_pointer(const struct map *map, uint64_t key) {
 
 void map_put(struct map *map, uint64_t key, uint64_t value);
 
+// Numbers the keys of a map from 1, in the order in which they come.
+static inline uint32_t map_number(struct map *map, uint64_t key) {
+    uint64_t number = map_get(map, key);
+    if (!number) {
+        number = map->count + 1;
+        map_put(map, key, number);
+    }
+    return (uint32_t)number;
+}
+
 // Returns the value that the key had.
 uint64_t map_remove(struct map *map, uint64_t key);
 

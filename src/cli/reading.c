@@ -22,6 +22,25 @@ static struct trace *open_file(const struct reading *reading, const char *path,
     return import_open(path, &options, error);
 }
 
+// Sets `opened` if the base is a file of its own.
+static bool select_base(struct reading *reading, struct trace **opened, struct error *error) {
+    const struct trace *current = reading->selection.trace;
+    if (reading->base_path && !(*opened = open_file(reading, reading->base_path, error)))
+        return false;
+    const struct trace *base = *opened ? *opened : current->import.base;
+    return !base ||
+           comparison_select_base(&reading->base, base, current, &reading->query.filter, error);
+}
+
+// One that was given and means nothing without a base, or NULL.
+static const char *option_of_comparison(const struct reading *reading) {
+    if (reading->fail_above.whole)
+        return "--fail-above";
+    if (reading->sample_weight.given)
+        return "--sample-weight";
+    return reading->normalizes ? "--normalize" : NULL;
+}
+
 static int parse_and_run(const struct command *command, const struct option_group *groups, int argc,
                          char **argv, struct reading *reading, reading_view *view) {
     int status;
@@ -45,6 +64,9 @@ static int parse_and_run(const struct command *command, const struct option_grou
         reading->query.kind = KIND_OFF_CPU;
     if (reading->query.shape.wakers && strcmp(reading->query.kind, KIND_OFF_CPU) != 0)
         return command_misused(command, "only --of off-cpu has --wakers");
+    if (count && reading->base_path && !strcmp(operands[0], "-") &&
+        !strcmp(reading->base_path, "-"))
+        return command_misused(command, "only one of BASE and FILE can be standard input");
     const char *misuse = reading->check ? reading->check(reading) : NULL;
     if (misuse)
         return command_misused(command, "%s", misuse);
@@ -54,11 +76,19 @@ static int parse_and_run(const struct command *command, const struct option_grou
     struct trace *trace = open_file(reading, count ? operands[0] : COMMAND_DEFAULT_FILE, &error);
     if (trace)
         reading->query.kind = kind_resolve(trace, reading->query.kind);
+    struct trace *base = NULL;
     bool succeeded = trace && selection_make(&reading->selection, trace, filter, &error) &&
-                     view(reading, &error);
+                     select_base(reading, &base, &error);
+    bool lacks_base = succeeded && !reading_compares(reading) && option_of_comparison(reading);
+    succeeded = succeeded && !lacks_base && view(reading, &error);
     progress_stop();
     selection_clear(&reading->selection);
+    selection_clear(&reading->base);
     trace_close(trace);
+    trace_close(base);
+    if (lacks_base)
+        return command_misused(command, "%s needs --diff BASE, or folded stacks with two columns",
+                               option_of_comparison(reading));
     return succeeded ? EXIT_SUCCESS : command_failed(&error);
 }
 
@@ -77,6 +107,17 @@ bool reading_profile(const struct reading *reading, struct profile *profile,
     if (!kind_check_category(query_kind(&reading->query), reading->selection.category, error))
         return false;
     *caveats = caveats_of_profile(&reading->selection, profile);
+    return true;
+}
+
+bool reading_comparison(const struct reading *reading, struct comparison *comparison,
+                        struct caveats *caveats, struct error *error) {
+    *caveats = (struct caveats){0};
+    if (!comparison_make(comparison, &reading->base, &reading->selection, &reading->query,
+                         reading->normalizes, caveats, error))
+        return false;
+    if (reading->sample_weight.given)
+        comparison_set_sample_weight(comparison, reading->sample_weight.value);
     return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "formats/import.h"
-#include "query/comparison.h"
+#include "query/regressions.h"
 #include "query/source_map.h"
 
 struct reading {
@@ -22,6 +22,8 @@ struct reading {
     struct selection selection; // of the open recording, while a view runs
     const char *base_path;      // of --diff
     bool normalizes;
+    struct optional_number sample_weight;
+    struct growth_limit fail_above;
     struct selection base; // likewise, of BASE or of the first column of a file that has two
 };
 
@@ -61,6 +63,11 @@ extern const struct command_option reading_kind_options[], reading_filter_option
     {                                                                                      \
         "normalize", 0, NULL, "scale BASE to the same total: compare shares", option_flag, \
             offsetof(struct reading, normalizes)                                           \
+    }
+#define READING_SAMPLE_WEIGHT_OPTION                                                         \
+    {                                                                                        \
+        "sample-weight", 0, "WEIGHT", "of one sample in folded stacks; 0 if they are exact", \
+            option_optional_number, offsetof(struct reading, sample_weight)                  \
     }
 #define READING_JSON_OPTION \
     { "json", 0, NULL, "print JSON, uncut", option_flag, offsetof(struct reading, json) }

@@ -1,27 +1,85 @@
 #include "cli/commands.h"
-#include "cli/reading.h"
+#include "cli/fail_above.h"
 #include "render/caption.h"
+#include "render/change_text.h"
+#include "render/compared_view.h"
 #include "render/sites_view.h"
 
 static const struct command_option options[] = {
     READING_LIMIT_OPTION, READING_JSON_OPTION, READING_COMPAT_OPTION, READING_SALVAGE_OPTION, {0},
 };
 
-static void print_table(const struct reading *reading, const struct profile *profile,
-                        const struct sites *sites) {
+static const struct command_option comparing_options[] = {
+    READING_DIFF_OPTION,
+    READING_NORMALIZE_OPTION,
+    FAIL_ABOVE_OPTION,
+    READING_SAMPLE_WEIGHT_OPTION,
+    {0},
+};
+
+// Frees `total`.
+static struct terminal print_heading(const struct reading *reading, char *total,
+                                     const struct sites *sites) {
     struct terminal terminal = terminal_open(stdout);
     char *title = caption_title(&reading->selection, &reading->query);
-    char *total = caption_total(profile, &reading->query);
     terminal_print(&terminal, STYLE_HEADING, "%s", title);
     terminal_print(&terminal, STYLE_PLAIN, ": %s", total);
     fputs(sites->rows.count ? "\n\n" : "\n", stdout);
-    sites_print(&terminal, sites, reading_limit(reading));
-    reading_say_omitted(sites->rows.count, reading_limit(reading));
     free(title);
     free(total);
+    return terminal;
+}
+
+static void print_table(const struct reading *reading, const struct profile *profile,
+                        const struct sites *sites) {
+    struct terminal terminal =
+        print_heading(reading, caption_total(profile, &reading->query), sites);
+    sites_print(&terminal, sites, reading_limit(reading));
+    reading_say_omitted(sites->rows.count, reading_limit(reading));
+}
+
+static void print_changes(const struct reading *reading, const struct comparison *comparison,
+                          const struct compared_sites *compared) {
+    size_t limit = reading_limit(reading);
+    if (reading->json) {
+        struct json *json = json_begin(stdout);
+        compared_sites_json(json, NULL, compared, reading->fail_above, limit);
+        json_end(json);
+    } else {
+        struct terminal terminal =
+            print_heading(reading, change_of_total(comparison), &compared->sites);
+        compared_sites_print(&terminal, compared, limit);
+        reading_say_omitted(compared->sites.rows.count, limit);
+    }
+}
+
+static bool show_changes(const struct reading *reading, struct error *error) {
+    struct comparison comparison;
+    struct caveats caveats;
+    bool passes = reading_comparison(reading, &comparison, &caveats, error);
+    if (passes) {
+        struct compared_sites compared = compared_sites_make(&comparison);
+        print_changes(reading, &comparison, &compared);
+        if (compared.is_by_function)
+            caveats_add(&caveats,
+                        "only one side has source lines, so each site is the innermost function");
+        reading_say(&caveats);
+        struct growth_limit limit = reading->fail_above;
+        if (limit.whole) {
+            fail_above_say_doubts(&comparison, limit);
+            passes = fail_above_decide(regressions_of_sites(&compared, limit), compared.sites.unit,
+                                       limit, &comparison.flaws, error);
+        }
+        compared_sites_clear(&compared);
+    }
+    caveats_clear(&caveats);
+    comparison_clear(&comparison);
+    return passes;
 }
 
 static bool show(struct reading *reading, struct error *error) {
+    if (reading_compares(reading))
+        return show_changes(reading, error);
     struct profile profile;
     struct caveats caveats;
     bool shown = reading_profile(reading, &profile, &caveats, error);
@@ -46,6 +104,7 @@ int top_run(const struct command *command, int argc, char **argv) {
     struct reading reading = {.needs_only_sums = true};
     const struct option_group groups[] = {{"Options", options, &reading},
                                           {"What to weigh", reading_kind_options, &reading},
+                                          {"Comparing", comparing_options, &reading},
                                           {"Filters", reading_filter_options, &reading},
                                           {"Shapes", reading_shape_options, &reading},
                                           {0}};

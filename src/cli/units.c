@@ -1,6 +1,7 @@
 #include "cli/commands.h"
-#include "cli/reading.h"
+#include "cli/fail_above.h"
 #include "query/query_words.h"
+#include "render/compared_view.h"
 #include "render/units_view.h"
 
 struct units_options {
@@ -36,6 +37,13 @@ static const struct command_option options[] = {
     {0},
 };
 
+static const struct command_option comparing_options[] = {
+    READING_DIFF_OPTION,
+    READING_NORMALIZE_OPTION,
+    FAIL_ABOVE_OPTION,
+    {0},
+};
+
 static void print_units(const struct reading *reading, const struct units *units) {
     size_t limit = reading_limit(reading);
     if (reading->json) {
@@ -51,19 +59,61 @@ static void print_units(const struct reading *reading, const struct units *units
     }
 }
 
+static void explain_none(struct caveats *caveats, struct unit_listing listing) {
+    if (listing.glob)
+        caveats_add(caveats, "no unit's whole name matches '%s'; * stands for any text",
+                    listing.glob);
+    else
+        caveats_add(caveats, "the selection has no %s",
+                    listing.omits_processes ? "compilations" : "units");
+}
+
+static void print_changes(const struct reading *reading, const struct compared_units *compared) {
+    size_t limit = reading_limit(reading);
+    if (reading->json) {
+        struct json *json = json_begin(stdout);
+        compared_units_json(json, NULL, compared, reading->query.measure, limit);
+        json_end(json);
+    } else {
+        struct terminal terminal = terminal_open(stdout);
+        compared_units_print(&terminal, compared, limit);
+        reading_say_omitted(compared->pairs.count, limit);
+    }
+}
+
+static bool show_changes(const struct units_options *chosen, struct error *error) {
+    const struct reading *reading = &chosen->reading;
+    struct compared_units compared;
+    bool passes = compared_units_make(&compared, &reading->base, &reading->selection,
+                                      chosen->listing, reading->query.measure, error);
+    if (passes) {
+        if (reading->normalizes)
+            compared_units_normalize(&compared);
+        print_changes(reading, &compared);
+        if (!compared.pairs.count)
+            explain_none(&compared.caveats, chosen->listing);
+        reading_say(&compared.caveats);
+    }
+    if (passes && reading->fail_above.whole)
+        passes = fail_above_decide(regressions_of_units(&compared, reading->fail_above),
+                                   compared.order == UNITS_BY_TIME ? QUANTITY_NANOSECONDS
+                                                                   : QUANTITY_BYTES,
+                                   reading->fail_above, &compared.flaws, error);
+    compared_units_clear(&compared);
+    return passes;
+}
+
 static bool show(struct reading *reading, struct error *error) {
     const struct units_options *chosen = (const struct units_options *)reading;
+    if (reading_compares(reading))
+        return show_changes(chosen, error);
     struct units units;
     bool shown = units_make(&units, &reading->selection, chosen->listing, error);
     if (shown) {
         print_units(reading, &units);
         struct caveats caveats = caveats_make(&reading->selection, NULL);
-        if (!units.rows.count && chosen->listing.glob)
-            caveats_add(&caveats, "no unit's whole name matches '%s'; * stands for any text",
-                        chosen->listing.glob);
-        else if (!units.rows.count)
-            caveats_add(&caveats, "the selection has no %s",
-                        chosen->listing.omits_processes ? "compilations" : "units");
+        if (!units.rows.count)
+            explain_none(&caveats, chosen->listing);
         reading_say(&caveats);
         caveats_clear(&caveats);
     }
@@ -73,7 +123,9 @@ static bool show(struct reading *reading, struct error *error) {
 
 int units_run(const struct command *command, int argc, char **argv) {
     struct units_options chosen = {.reading.needs_only_sums = true};
-    const struct option_group groups[] = {
-        {"Options", options, &chosen}, {"Filters", reading_filter_options, &chosen}, {0}};
+    const struct option_group groups[] = {{"Options", options, &chosen},
+                                          {"Comparing", comparing_options, &chosen},
+                                          {"Filters", reading_filter_options, &chosen},
+                                          {0}};
     return reading_run(command, groups, argc, argv, &chosen.reading, show);
 }

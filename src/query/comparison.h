@@ -2,26 +2,14 @@
 #pragma once
 
 #include "query/caveats.h"
-
-enum side {
-    SIDE_BASE,
-    SIDE_CURRENT,
-    SIDE_COUNT
-};
-
-// What became of one figure.
-enum verdict {
-    VERDICT_SAME,
-    VERDICT_NOISE, // it differs, by no more than sampling explains
-    VERDICT_GREW,
-    VERDICT_SHRANK,
-};
+#include "query/noise.h"
 
 struct comparison {
     struct profile profiles[SIDE_COUNT]; // in one unit; the base's values are as recorded
     bool normalizes;                     // views scale the base to the current total
     bool is_sampled[SIDE_COUNT];         // if neither is, no verdict is VERDICT_NOISE
-    struct caveats flaws;                // why a side is not whole: cut off, or with lost events
+    struct noise noise;
+    struct caveats flaws; // why no decision should rest on it: a side is cut off, say
 };
 
 // Fails if either side lacks the kind, or if their units differ and `normalizes` is false. Adds to
@@ -31,9 +19,24 @@ bool comparison_make(struct comparison *comparison, const struct selection *base
                      struct caveats *caveats, struct error *error);
 void comparison_clear(struct comparison *comparison);
 
-// "same", "noise", "grew" or "shrank", as JSON spells it.
-const char *verdict_name(enum verdict verdict);
+// For a file that does not count its samples: what one weighs, or zero if the weights are exact.
+void comparison_set_sample_weight(struct comparison *comparison, uint64_t weight);
 
-static inline bool verdict_is_real(enum verdict verdict) {
-    return verdict == VERDICT_GREW || verdict == VERDICT_SHRANK;
-}
+struct figures comparison_totals(const struct comparison *comparison);
+
+// Folded stacks have no labels, files or lines.
+bool comparison_has_folded_side(const struct comparison *comparison);
+
+// Adds the flaws and what each side has to say, which is then cleared.
+void comparison_join_caveats(struct caveats *caveats, const struct caveats *flaws,
+                             struct caveats sides[SIDE_COUNT]);
+
+// Adds why the selections' figures from `source`, or from any if that is NULL, are not comparable.
+void comparison_find_flaws(struct caveats *flaws, const struct selection *const *sides,
+                           const char *source);
+
+// The selection in `base` that stands for `filter` in `current`, whose ids of units, processes and
+// threads mean nothing in another run. It must be cleared either way.
+bool comparison_select_base(struct selection *selection, const struct trace *base,
+                            const struct trace *current, const struct filter *filter,
+                            struct error *error);

@@ -3,19 +3,9 @@
 #include "query/kinds.h"
 #include "query/weighing.h"
 
-// Numbers the keys of a map from 1, in the order in which they come.
-static uint32_t number_of(struct map *map, uint64_t key) {
-    uint64_t number = map_get(map, key);
-    if (!number) {
-        number = map->count + 1;
-        map_put(map, key, number);
-    }
-    return (uint32_t)number;
-}
-
 static uint32_t owner_of(struct profile *profile, uint32_t context) {
     const struct trace_context *row = &profile->trace->contexts.items[context];
-    return profile->keeps_workers ? number_of(&profile->workers, map_pair(row->thread, row->unit))
+    return profile->keeps_workers ? map_number(&profile->workers, map_pair(row->thread, row->unit))
                                   : context_process(profile->trace, context);
 }
 
@@ -31,15 +21,15 @@ void profile_add_at(struct profile *profile, uint64_t time, struct profile_entry
 
     // These numbers do not fit one key, so each pair is numbered first.
     uint32_t place =
-        number_of(&profile->places, map_pair(owner_of(profile, entry.context), entry.stack));
+        map_number(&profile->places, map_pair(owner_of(profile, entry.context), entry.stack));
     if (profile->keeps_scopes)
-        place = number_of(&profile->places,
-                          map_pair(~place, profile->trace->contexts.items[entry.context].scope));
+        place = map_number(&profile->places,
+                           map_pair(~place, profile->trace->contexts.items[entry.context].scope));
     uint64_t texts = map_pair(entry.detail, entry.label);
-    uint32_t label = texts ? number_of(&profile->labels, texts) : 0;
+    uint32_t label = texts ? map_number(&profile->labels, texts) : 0;
     if (entry.waker)
-        label = ~number_of(&profile->wakers, map_pair(label, entry.waker));
-    uint32_t number = number_of(&profile->entry_numbers, map_pair(place, label));
+        label = ~map_number(&profile->wakers, map_pair(label, entry.waker));
+    uint32_t number = map_number(&profile->entry_numbers, map_pair(place, label));
     if (profile->keeps_order && entry.value)
         ARRAY_PUSH(profile->steps, {time, entry.value, entry.count,
                                     profile->trace->contexts.items[entry.context].thread,

@@ -71,6 +71,11 @@ static void add_callee(struct site_finder *finder, struct site_verdict *site, ui
         site->frame = own.frame;
 }
 
+static uint32_t innermost_frame(const struct trace *trace, uint32_t stack) {
+    struct trace_frame_range range = trace->frames_of[trace->stacks.items[stack].location];
+    return stack ? range.first + range.count - 1 : 0;
+}
+
 static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
     const struct trace *trace = finder->trace;
     if (trace_is_imported(trace)) // too little is known of its frames to tell whose code they are
@@ -85,10 +90,7 @@ static uint32_t site_of_stack(struct site_finder *finder, uint32_t leaf) {
             add_callee(finder, &site, stack);
         finder->by_stack[stack] = site;
     }
-    if (site.frame)
-        return site.frame;
-    struct trace_frame_range range = trace->frames_of[trace->stacks.items[leaf].location];
-    return leaf ? range.first + range.count - 1 : 0;
+    return site.frame ? site.frame : innermost_frame(trace, leaf);
 }
 
 // An object's constructor is where its type is defined, which says nothing of who wanted it.
@@ -180,7 +182,7 @@ static struct site_waker describe_waker(struct site_finder *finder,
                                trace_text(trace, frame->file), frame->line, 0};
 }
 
-static void add_to(struct site *site, const struct site *more) {
+void site_add(struct site *site, const struct site *more) {
     site->value = quantity_add(site->value, more->value);
     site->count = quantity_add(site->count, more->count);
     site->amount = quantity_add(site->amount, more->amount);
@@ -188,14 +190,15 @@ static void add_to(struct site *site, const struct site *more) {
 }
 
 // The few entries that differ only in their detail or waker get a row each, which sorting merges.
-static void sum_by_frame(struct sites *sites, const struct profile *profile) {
+static void sum_by_frame(struct sites *sites, const struct profile *profile, bool is_innermost) {
     const struct trace *trace = profile->trace;
     struct site_finder *finder =
         site_finder_make(trace, profile->is_memory, profile->has_scope_frames);
     bool has_wakers = strcmp(profile->kind, KIND_OFF_CPU) == 0;
     struct map numbers = {0};
     ARRAY_EACH (entry, profile->entries) {
-        uint32_t frame = site_of_entry(finder, entry);
+        uint32_t frame =
+            is_innermost ? innermost_frame(trace, entry->stack) : site_of_entry(finder, entry);
         uint64_t number = has_wakers ? 0 : map_get(&numbers, map_pair(frame, entry->label));
         if (!number || sites->rows.items[number - 1].detail != trace_text(trace, entry->detail)) {
             ARRAY_PUSH(sites->rows, describe(finder, frame, entry));
@@ -203,10 +206,10 @@ static void sum_by_frame(struct sites *sites, const struct profile *profile) {
             map_put(&numbers, map_pair(frame, entry->label), number);
         }
         struct site *site = &sites->rows.items[number - 1];
-        add_to(site, &(struct site){.value = entry->value,
-                                    .count = entry->count,
-                                    .amount = entry->amount,
-                                    .latency = entry->latency});
+        site_add(site, &(struct site){.value = entry->value,
+                                      .count = entry->count,
+                                      .amount = entry->amount,
+                                      .latency = entry->latency});
         sites->amount = quantity_add(sites->amount, entry->amount);
         if (has_wakers) {
             site->detail = "";
@@ -259,7 +262,7 @@ static struct site *merge_place(struct site *merged, struct site *first, const s
     struct site_waker latest = first->waker;
     sum.waker.value = latest.value = latest.thread ? first->value : 0;
     for (; next < end && compare_places(&sum, next) == 0; next++) {
-        add_to(&sum, next);
+        site_add(&sum, next);
         if (compare_wakers(&latest, &next->waker) != 0)
             latest = next->waker;
         latest.value = latest.thread ? quantity_add(latest.value, next->value) : 0;
@@ -270,7 +273,7 @@ static struct site *merge_place(struct site *merged, struct site *first, const s
     return next;
 }
 
-struct sites sites_make(const struct profile *profile) {
+static struct sites make(const struct profile *profile, bool is_innermost) {
     const struct trace *trace = profile->trace;
     struct sites sites = {
         .total = profile->total,
@@ -281,7 +284,7 @@ struct sites sites_make(const struct profile *profile) {
         .has_scope_frames = profile->has_scope_frames,
         .has_latencies = profile->has_latencies,
         .lacks_counts = trace->kinds.items[trace_find_kind(trace, profile->kind)].lacks_counts};
-    sum_by_frame(&sites, profile);
+    sum_by_frame(&sites, profile, is_innermost);
     if (!sites.rows.count)
         return sites;
     struct site *rows = sites.rows.items, *end = rows + sites.rows.count;
@@ -291,6 +294,14 @@ struct sites sites_make(const struct profile *profile) {
         next = merge_place(&rows[sites.rows.count++], next, end);
     qsort(rows, sites.rows.count, sizeof *rows, compare_values);
     return sites;
+}
+
+struct sites sites_make(const struct profile *profile) {
+    return make(profile, false);
+}
+
+struct sites sites_make_innermost(const struct profile *profile) {
+    return make(profile, true);
 }
 
 void sites_clear(struct sites *sites) {

@@ -31,7 +31,12 @@ struct sites {
 };
 
 struct sites sites_make(const struct profile *profile);
+// With the innermost frame of each stack as its site, as a profile without source files has it.
+struct sites sites_make_innermost(const struct profile *profile);
 void sites_clear(struct sites *sites);
+
+// Adds the figures of `more`.
+void site_add(struct site *site, const struct site *more);
 
 // Gives single entries their sites, without figures. The flags are as in a profile.
 struct site_finder *site_finder_make(const struct trace *trace, bool is_memory,

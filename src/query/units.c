@@ -135,8 +135,8 @@ static void attach_tags(struct units *units) {
     }
 }
 
-static bool is_listed(const struct trace *trace, const struct trace_unit *unit,
-                      struct unit_listing listing) {
+bool unit_is_listed(const struct trace *trace, const struct trace_unit *unit,
+                    struct unit_listing listing) {
     if (unit->kind == UNIT_PROCESS ? listing.omits_processes : listing.omits_compilations)
         return false;
     return !listing.glob || fnmatch(listing.glob, trace_text(trace, unit->name), 0) == 0;
@@ -152,7 +152,7 @@ static void keep_selected(struct units *units, const struct selection *selection
     size_t kept = 0;
     for (size_t number = 1; number < units->rows.count; number++) {
         const struct trace_unit *unit = units->rows.items[number].unit;
-        if (unit_is_selected(selection, unit->id) && is_listed(units->trace, unit, listing)) {
+        if (unit_is_selected(selection, unit->id) && unit_is_listed(units->trace, unit, listing)) {
             units->rows.items[kept++] = units->rows.items[number];
             units->compilations += unit->kind != UNIT_PROCESS;
         }

@@ -49,6 +49,9 @@ bool units_make(struct units *units, const struct selection *selection, struct u
 // Whether the unit passes the filter and overlaps the range.
 bool unit_is_selected(const struct selection *selection, uint32_t number);
 
+bool unit_is_listed(const struct trace *trace, const struct trace_unit *unit,
+                    struct unit_listing listing);
+
 // A copy in another order.
 struct units units_reordered(const struct units *units, enum unit_order order);
 

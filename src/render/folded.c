@@ -13,6 +13,7 @@ struct level {
 struct folder {
     FILE *stream;
     const struct call_tree *tree;
+    const struct node_change *changes; // by node, or NULL
     byte_array path;
     struct level *levels; // by depth
 };
@@ -55,19 +56,31 @@ static void write_chart(struct folder *folder) {
     leave(folder, tree->nodes[tree->node_count - 1].depth, 1);
 }
 
+static void write_columns(struct folder *folder, uint32_t number) {
+    uint64_t base = folder->changes[number].base_self, current = folder->tree->nodes[number].self;
+    if (!base && !current)
+        return;
+    fwrite(folder->path.items, 1, folder->path.count, folder->stream);
+    fprintf(folder->stream, " %s %s\n", quantity_format_plain(base, folder->tree->unit).text,
+            quantity_format_plain(current, folder->tree->unit).text);
+}
+
 static void write_sorted(struct folder *folder) {
     struct folded_step *steps = folded_order(folder->tree);
     for (const struct folded_step *step = steps; step->node; step++) {
         const struct call_node *node = &folder->tree->nodes[step->node];
         enter(folder, node);
-        if (step->is_line)
+        if (step->is_line && folder->changes)
+            write_columns(folder, step->node);
+        else if (step->is_line)
             write_line(folder, node->depth, node->self);
     }
     free(steps);
 }
 
-void folded_write(FILE *stream, const struct call_tree *tree) {
-    struct folder folder = {stream, tree,
+static void write_tree(FILE *stream, const struct call_tree *tree,
+                       const struct node_change *changes) {
+    struct folder folder = {stream, tree, changes,
                             .levels = allocate_zeroed(tree->depth + 1, sizeof *folder.levels)};
     if (tree->leads)
         write_chart(&folder);
@@ -75,4 +88,12 @@ void folded_write(FILE *stream, const struct call_tree *tree) {
         write_sorted(&folder);
     free(folder.levels);
     free(folder.path.items);
+}
+
+void folded_write(FILE *stream, const struct call_tree *tree) {
+    write_tree(stream, tree, NULL);
+}
+
+void folded_write_compared(FILE *stream, const struct compared_tree *compared) {
+    write_tree(stream, &compared->tree, compared->changes);
 }

@@ -1,7 +1,7 @@
 // Folded stacks: one line for each stack, as `outer;...;inner WEIGHT`.
 #pragma once
 
-#include "query/call_tree.h"
+#include "query/compared_tree.h"
 
 #include <stdio.h>
 
@@ -9,3 +9,6 @@
 // stream for errors. Stacks are sorted bytewise, but a chart is written in its order, so that a
 // stack may come more than once.
 void folded_write(FILE *stream, const struct call_tree *tree);
+
+// With two weights, the base's and the current one, as difffolded.pl writes them.
+void folded_write_compared(FILE *stream, const struct compared_tree *compared);

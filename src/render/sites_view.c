@@ -4,7 +4,6 @@
 #include "query/callees.h"
 #include "query/kinds.h"
 #include "render/shorten.h"
-#include "render/table.h"
 
 enum {
     WAKER_WIDTH = 40,
@@ -16,7 +15,7 @@ static bool is_of(const struct sites *sites, const char *kind) {
 }
 
 // A scope's name is free text, so none of it can be dropped as a function's parameters can.
-static struct table_column name_column(const struct sites *sites, bool is_brief) {
+struct table_column sites_name_column(const struct sites *sites, bool is_brief) {
     if (sites->has_scope_frames)
         return (struct table_column){"scope", false, STYLE_PLAIN, text_cut};
     return (struct table_column){"function", false, STYLE_PLAIN,
@@ -24,7 +23,7 @@ static struct table_column name_column(const struct sites *sites, bool is_brief)
 }
 
 // Most calls run the specialization for their own types, and the width is better spent on labels.
-static const char *detail_of(const struct sites *sites, const struct site *site) {
+const char *sites_detail(const struct sites *sites, const struct site *site) {
     if (is_of(sites, KIND_CONVERT))
         return *site->detail ? "implicit" : "explicit";
     return is_of(sites, KIND_DISPATCH) && !strcmp(site->detail, site->label) ? "same"
@@ -62,6 +61,15 @@ static bool has_bytes(const struct sites *sites) {
 
 static const char *detail_title(const struct sites *sites) {
     return is_of(sites, KIND_DISPATCH) ? "target" : is_of_io(sites) ? "call" : "kind";
+}
+
+struct table_column sites_label_column(const struct sites *sites) {
+    return (struct table_column){label_title(sites), false, STYLE_PLAIN,
+                                 is_of(sites, KIND_DISK) ? shorten_path : text_cut};
+}
+
+struct table_column sites_detail_column(const struct sites *sites) {
+    return (struct table_column){detail_title(sites), false, STYLE_PLAIN, text_cut};
 }
 
 static void add_quantity(struct table *table, bool is_shown, uint64_t value,
@@ -117,10 +125,10 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         {"time", true, STYLE_PLAIN, NULL},
         {"mean", true, STYLE_PLAIN, NULL},
         {"longest", true, STYLE_PLAIN, NULL},
-        name_column(sites, is_brief),
+        sites_name_column(sites, is_brief),
         {"where", false, STYLE_FAINT, shorten_path},
-        {label_title(sites), false, STYLE_PLAIN, is_of(sites, KIND_DISK) ? shorten_path : text_cut},
-        {detail_title(sites), false, STYLE_PLAIN, text_cut},
+        sites_label_column(sites),
+        sites_detail_column(sites),
         {"why", false, STYLE_PLAIN, NULL},
         {"woken by", false, STYLE_FAINT, text_cut},
     };
@@ -133,7 +141,7 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         table_add_place(&table, *site->file ? site->file : site->module,
                         *site->file ? site->line : 0);
         table_add(&table, "%s", site->label);
-        table_add(&table, "%s", detail_of(sites, site));
+        table_add(&table, "%s", sites_detail(sites, site));
         add_why(&table, callees ? &callees[index] : NULL);
         add_waker(&table, site, is_brief);
     }
@@ -170,6 +178,11 @@ static void latency_json(struct json *json, const struct site *site) {
 }
 
 void sites_json(struct json *json, const char *key, const struct sites *sites, size_t limit) {
+    sites_json_with(json, key, sites, limit, NULL, NULL);
+}
+
+void sites_json_with(struct json *json, const char *key, const struct sites *sites, size_t limit,
+                     site_extender *extend, const void *state) {
     struct callee *callees = is_of(sites, KIND_DISPATCH) ? callees_of(sites) : NULL;
     json_open_array(json, key);
     for (size_t index = 0; index < sites->rows.count && index < limit; index++) {
@@ -196,6 +209,8 @@ void sites_json(struct json *json, const char *key, const struct sites *sites, s
             latency_json(json, site);
         if (is_of(sites, KIND_OFF_CPU))
             waker_json(json, &site->waker);
+        if (extend)
+            extend(json, index, state);
         json_close_object(json);
     }
     json_close_array(json);

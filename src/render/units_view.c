@@ -122,10 +122,9 @@ static void trigger_json(struct json *json, const struct trace *trace,
     json_close_object(json);
 }
 
-void unit_json(struct json *json, const char *key, const struct units *units,
-               const struct unit_row *row, enum trace_measure measure) {
+void unit_json_fields(struct json *json, const struct units *units, const struct unit_row *row,
+                      enum trace_measure measure) {
     const struct trace *trace = units->trace;
-    json_open_object(json, key);
     json_number(json, "id", row->unit->id);
     json_text(json, "kind", unit_kind_name(row->unit));
     json_text(json, "name", trace_text(trace, row->unit->name));
@@ -147,6 +146,12 @@ void unit_json(struct json *json, const char *key, const struct units *units,
     json_number(json, "peak_backing", row->peaks[MEASURE_BACKING].bytes);
     json_number(json, "peak_time_ns", row->peaks[measure].time);
     json_number(json, "regions", row->regions);
+}
+
+void unit_json(struct json *json, const char *key, const struct units *units,
+               const struct unit_row *row, enum trace_measure measure) {
+    json_open_object(json, key);
+    unit_json_fields(json, units, row, measure);
     json_close_object(json);
 }
 

@@ -19,5 +19,9 @@ void units_json(struct json *json, const char *key, const struct units *units,
 void unit_json(struct json *json, const char *key, const struct units *units,
                const struct unit_row *row, enum trace_measure measure);
 
+// The same into an open object.
+void unit_json_fields(struct json *json, const struct units *units, const struct unit_row *row,
+                      enum trace_measure measure);
+
 // "level=hot tier=2", which the caller frees.
 char *units_tag_text(const struct units *units, const struct unit_row *row);
