@@ -82,11 +82,11 @@ static void pair_equal_weights(struct weighed_line *base, size_t base_count,
     map_clear(&taken);
 }
 
-// The same distances between all lines are better evidence than any weights.
-static bool have_one_shape(const struct weighed_line *base, size_t base_count,
+// Where the same lines are busy, a cost that went from one to another is a change, not a move.
+static bool have_same_lines(const struct weighed_line *base, size_t base_count,
                            const struct weighed_line *current, size_t current_count) {
     for (size_t row = 0; base_count == current_count && row < base_count; row++)
-        if (base[row].line - base[0].line != current[row].line - current[0].line)
+        if (base[row].line != current[row].line)
             return false;
     return base_count == current_count;
 }
@@ -96,7 +96,7 @@ void lines_align(struct weighed_line *base, size_t base_count, const struct weig
     if (!base_count || !current_count)
         return;
     if (base_count * current_count > MOST_PAIRS ||
-        have_one_shape(base, base_count, current, current_count)) {
+        have_same_lines(base, base_count, current, current_count)) {
         for (size_t row = 0; row < base_count; row++)
             base[row].partner = base[row].line - base[0].line + current[0].line;
         return;
