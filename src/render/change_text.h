@@ -1,8 +1,8 @@
 // How a change is written, in tables, messages and JSON.
 #pragma once
 
+#include "formats/json.h"
 #include "query/comparison.h"
-#include "render/json.h"
 
 struct change_text {
     char text[sizeof(struct quantity_text) + 1];

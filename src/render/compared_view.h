@@ -2,8 +2,8 @@
 // every field of the plain view.
 #pragma once
 
+#include "formats/json.h"
 #include "query/regressions.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 void compared_sites_print(const struct terminal *terminal, const struct compared_sites *compared,
