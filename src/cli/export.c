@@ -10,9 +10,10 @@
 #include <unistd.h>
 
 enum format_trait {
-    FORMAT_WEIGHS = 1, // heeds --of and --weight
-    FORMAT_SHAPES = 2, // heeds --frames, --lines, --reverse and the like
-    FORMAT_BINARY = 4, // would garble a terminal
+    FORMAT_WEIGHS = 1,   // heeds --of and --weight
+    FORMAT_SHAPES = 2,   // heeds --frames, --lines, --reverse and the like
+    FORMAT_BINARY = 4,   // would garble a terminal
+    FORMAT_COMPARES = 8, // heeds --diff and --normalize
 };
 
 static const struct export_format {
@@ -23,7 +24,7 @@ static const struct export_format {
 } formats[] = {
     {"pprof", "one kind, for pprof, Pyroscope and Parca", "sample", pprof_export,
      FORMAT_WEIGHS | FORMAT_BINARY},
-    {"html", "the viewer in one file", "flame graph", page_export, 0},
+    {"html", "the viewer in one file", "flame graph", page_export, FORMAT_COMPARES},
     {"perfetto", "a timeline of spans, waits and memory", "event", perfetto_export, 0},
     {"speedscope", "the stacks of one kind", "stack", speedscope_export,
      FORMAT_WEIGHS | FORMAT_SHAPES},
@@ -78,8 +79,11 @@ static bool write_file(const struct export_options *chosen, struct export_job *j
 
 static bool show(struct reading *reading, struct error *error) {
     const struct export_options *chosen = (const struct export_options *)reading;
-    struct export_job job = {
-        .selection = &reading->selection, .query = &reading->query, .stream = stdout};
+    struct export_job job = {.selection = &reading->selection,
+                             .query = &reading->query,
+                             .base = reading->base.trace,
+                             .normalizes = reading->normalizes,
+                             .stream = stdout};
     bool is_file = strcmp(chosen->output, "-") != 0;
     if (!is_file)
         progress_stop();
@@ -102,6 +106,8 @@ static const char *find_misfit(const struct export_options *chosen) {
         return "takes neither --of nor --weight";
     if (!(traits & FORMAT_SHAPES) && (has_shape || query->frames))
         return "takes no shapes";
+    if (!(traits & FORMAT_COMPARES) && (chosen->reading.base_path || chosen->reading.normalizes))
+        return "cannot show a comparison";
     if ((traits & FORMAT_BINARY) && strcmp(chosen->output, "-") == 0 && isatty(STDOUT_FILENO))
         return "is binary; name a file, or redirect the output";
     return NULL;
@@ -117,6 +123,8 @@ static int parse_and_export(const struct command *command, int argc, char **argv
          offsetof(struct export_options, output)},
         READING_CHART_OPTION,
         READING_COMPAT_OPTION,
+        READING_DIFF_OPTION,
+        READING_NORMALIZE_OPTION,
         READING_SALVAGE_OPTION,
         {0},
     };

@@ -26,6 +26,8 @@ static const struct command_option options[] = {
      offsetof(struct view_options, port)},
     {"editor", 0, "COMMAND", "opens a line, as in 'code -g {file}:{line}' (default: WICK_EDITOR)",
      option_text, offsetof(struct view_options, editor)},
+    READING_DIFF_OPTION,
+    READING_NORMALIZE_OPTION,
     READING_SOURCE_MAP_OPTION,
     READING_COMPAT_OPTION,
     READING_SALVAGE_OPTION,
@@ -79,6 +81,8 @@ static bool show(struct reading *reading, struct error *error) {
     const char *command = view->editor ? view->editor : setting("WICK_EDITOR");
     struct editor editor = {0};
     struct session session = {.trace = reading->selection.trace,
+                              .base = reading->base.trace,
+                              .normalizes = reading->normalizes,
                               .source_map = reading->source_map,
                               .editor = command ? &editor : NULL};
     bool served =

@@ -8,6 +8,8 @@
 struct export_job {
     const struct selection *selection;
     const struct query *query;
+    const struct trace *base; // to compare with, or NULL
+    bool normalizes;
     FILE *stream;           // the caller checks it for errors
     struct caveats caveats; // what the output lacks; the exporter sets it, and the caller clears it
     uint64_t count;         // of the things written

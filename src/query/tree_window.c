@@ -39,6 +39,14 @@ static uint64_t *sum_matches(const struct call_tree *tree, const char *search) {
     return matched;
 }
 
+uint64_t tree_matched_weight(const struct call_tree *tree, const char *search) {
+    if (!search || !*search)
+        return 0;
+    uint64_t *matched = sum_matches(tree, search), weight = matched[0];
+    free(matched);
+    return weight;
+}
+
 // Moves `place` to the child that `*path` starts with, and the path past it.
 static bool descend(const struct call_tree *tree, struct window_node *place, const char **path) {
     uint64_t start = place->start;

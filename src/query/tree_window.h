@@ -21,6 +21,9 @@ struct tree_window {
 struct tree_window tree_window_make(const struct call_tree *tree, uint64_t columns,
                                     const char *zoom, const char *search);
 
+// What a window's root has as `matched`.
+uint64_t tree_matched_weight(const struct call_tree *tree, const char *search);
+
 // The length of the start of `text` that is this name as a page has it, in valid UTF-8, and is
 // followed by the end of a line or of the text. Zero if there is none.
 size_t tree_name_length(const char *name, const char *text);

@@ -6,6 +6,7 @@ static const struct endpoint_row endpoints[] = {
     {"recording", recording_answer, false},
     {"report", report_answer, false},
     {"units", units_answer, false},
+    {"unit_changes", unit_changes_answer, false},
     {"tree", tree_answer, false},
     {"sites", sites_answer, false},
     {"neighbours", neighbours_answer, false},

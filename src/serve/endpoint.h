@@ -21,7 +21,7 @@ struct request {
     uint64_t offset, line;
     struct optional_number id;
     enum unit_order sort;
-    bool intel;
+    bool intel, diff, normalize;
     const char *zoom, *search, *function, *file, *match;
 };
 
@@ -35,7 +35,7 @@ typedef bool endpoint(struct session *session, const struct request *request,
                       const struct selection *selection, struct json *json, struct error *error);
 
 endpoint recording_answer, report_answer, units_answer, tree_answer, sites_answer;
-endpoint neighbours_answer, histogram_answer, source_answer, open_answer;
+endpoint unit_changes_answer, neighbours_answer, histogram_answer, source_answer, open_answer;
 endpoint tracks_answer, memory_answer, peak_answer, functions_answer, annotation_answer;
 
 struct endpoint_row {

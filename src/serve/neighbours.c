@@ -6,7 +6,8 @@ enum {
     MOST_NEIGHBOURS = 100
 };
 
-static void list_json(struct json *json, const char *key, const neighbour_array *list) {
+static void list_json(struct json *json, const char *key, const neighbour_array *list,
+                      enum quantity_unit unit) {
     json_open_array(json, key);
     for (size_t index = 0; index < list->count && index < MOST_NEIGHBOURS; index++) {
         const struct neighbour *neighbour = &list->items[index];
@@ -14,7 +15,7 @@ static void list_json(struct json *json, const char *key, const neighbour_array 
         json_text(json, "name", neighbour->node->name);
         json_text(json, "file", neighbour->node->file);
         json_number(json, "line", neighbour->node->line);
-        json_number(json, "value", neighbour->value);
+        json_quantity(json, "value", neighbour->value, unit);
         json_close_object(json);
     }
     json_close_array(json);
@@ -33,10 +34,10 @@ bool neighbours_answer(struct session *session, const struct request *request,
     struct neighbours neighbours = neighbours_make(tree, request->function);
     json_open_object(json, NULL);
     weighed_json(json, weighed);
-    json_number(json, "value", neighbours.value);
-    json_number(json, "self", neighbours.self);
-    list_json(json, "callers", &neighbours.callers);
-    list_json(json, "callees", &neighbours.callees);
+    json_quantity(json, "value", neighbours.value, tree->unit);
+    json_quantity(json, "self", neighbours.self, tree->unit);
+    list_json(json, "callers", &neighbours.callers, tree->unit);
+    list_json(json, "callees", &neighbours.callees, tree->unit);
     json_close_object(json);
     neighbours_clear(&neighbours);
     return true;

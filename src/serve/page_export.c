@@ -13,6 +13,7 @@ enum {
     TREE_COLUMNS = 8000, // several screens, so that a zoom finds detail
     MEMORY_COLUMNS = 1500,
     SITE_ROWS = 500,
+    UNIT_ROWS = 500,
     MOST_FUNCTIONS = 50,
     MOST_CODE_BYTES = 64 << 10, // each makes about 40 of JSON
 };
@@ -40,11 +41,47 @@ static void store(struct page *page, const char *name, const char *variant,
     free(answer);
 }
 
+static void store_refusal(struct page *page, const char *name, const char *variant,
+                          const struct error *refusal) {
+    char *key = allocate_format("%s %s", name, variant);
+    json_open_object(page->json, key);
+    json_text(page->json, "error", refusal->message);
+    json_close_object(page->json);
+    free(key);
+}
+
 static struct request request_of(const struct page *page) {
     struct request request = request_make();
     request.query = *page->job->query;
     request.query.measure = measure_with_stacks(page->job->selection, request.query.measure);
     return request;
+}
+
+// The base may lack the kind, which the page then says in its place.
+static void store_changes(struct page *page, struct request request, bool normalizes) {
+    char *variant = allocate_format("%s %s", request.query.kind, normalizes ? "normalize" : "diff");
+    request.diff = true;
+    request.normalize = normalizes;
+    struct error refusal;
+    struct selection selection;
+    if (selection_make(&selection, page->session.trace, &request.query.filter, &refusal) &&
+        session_compare(&page->session, &selection, &request.query, normalizes, &refusal)) {
+        store(page, "tree", variant, &request);
+        store(page, "sites", variant, &request);
+    } else {
+        store_refusal(page, "tree", variant, &refusal);
+        store_refusal(page, "sites", variant, &refusal);
+    }
+    selection_clear(&selection);
+    free(variant);
+}
+
+static void store_unit_changes(struct page *page) {
+    struct request request = request_make();
+    request.limit = UNIT_ROWS;
+    store(page, "unit_changes", "memory", &request);
+    request.sort = UNITS_BY_TIME;
+    store(page, "unit_changes", "time", &request);
 }
 
 static void store_kind(const char *kind, void *state) {
@@ -57,6 +94,10 @@ static void store_kind(const char *kind, void *state) {
         request.query.filter.category = NULL;
     store(page, "tree", kind, &request);
     store(page, "sites", kind, &request);
+    if (page->session.base) {
+        store_changes(page, request, false);
+        store_changes(page, request, true);
+    }
     page->job->count++;
 }
 
@@ -119,6 +160,8 @@ static void store_answers(struct page *page) {
         store_memory(page);
     kinds_visit(trace, store_kind, page);
     store_functions(page);
+    if (page->session.base)
+        store_unit_changes(page);
     json_close_object(page->json);
     free(caveat);
     free(memory_caveat);
@@ -157,7 +200,10 @@ bool page_export(struct export_job *job, struct error *error) {
     if (!escaped)
         return error_set(error, "cannot write the page: %m");
     struct page page = {.job = job,
-                        .session = {.trace = job->selection->trace, .withholds_source = true},
+                        .session = {.trace = job->selection->trace,
+                                    .base = job->base,
+                                    .normalizes = job->normalizes,
+                                    .withholds_source = true},
                         .json = json_begin_compact(escaped),
                         .error = error};
     write_head(job->stream, nonce.text);

@@ -74,6 +74,8 @@ static const struct parameter {
     {"internals", parse_switch, AT(query.shape.internals)},
     {"wakers", parse_switch, AT(query.shape.wakers)},
     {"intel", parse_switch, AT(intel)},
+    {"diff", parse_switch, AT(diff)},
+    {"normalize", parse_switch, AT(normalize)},
     {"columns", parse_columns, AT(columns)},
     {"limit", parse_limit, AT(limit)},
     {"offset", parse_number, AT(offset)},

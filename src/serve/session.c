@@ -16,12 +16,13 @@ static void forget_weighed(struct session *session) {
 
 void session_clear(struct session *session) {
     forget_weighed(session);
+    session_clear_changes(session);
     for (size_t index = 0; index < COUNT_OF(session->units); index++)
         units_clear(&session->units[index]);
 }
 
 // The lengths keep the texts apart, whatever they hold.
-static char *key_of(const struct query *query) {
+char *session_key_of(const struct query *query) {
     const struct filter *filter = &query->filter;
     const char *thread = filter->thread ? filter->thread : "";
     const char *category = filter->category ? filter->category : "";
@@ -33,10 +34,18 @@ static char *key_of(const struct query *query) {
         category, query_kind(query));
 }
 
+void session_add_caveats(const struct session *session, struct caveats *caveats,
+                         const struct profile *profile) {
+    if (session->caveat)
+        caveats_add(caveats, "%s", session->caveat);
+    if (session->memory_caveat && profile->is_memory)
+        caveats_add(caveats, "%s", session->memory_caveat);
+}
+
 const struct weighed *session_weigh(struct session *session, const struct selection *selection,
                                     const struct query *query, struct error *error) {
     struct weighed *weighed = &session->weighed;
-    char *key = key_of(query);
+    char *key = session_key_of(query);
     if (session->weighed_key && strcmp(session->weighed_key, key) == 0) {
         free(key);
         return weighed;
@@ -52,10 +61,7 @@ const struct weighed *session_weigh(struct session *session, const struct select
         return NULL;
     }
     weighed->caveats = caveats_of_profile(selection, &weighed->profile);
-    if (session->caveat)
-        caveats_add(&weighed->caveats, "%s", session->caveat);
-    if (session->memory_caveat && weighed->profile.is_memory)
-        caveats_add(&weighed->caveats, "%s", session->memory_caveat);
+    session_add_caveats(session, &weighed->caveats, &weighed->profile);
     return weighed;
 }
 
@@ -105,7 +111,7 @@ void weighed_json(struct json *json, const struct weighed *weighed) {
     const struct profile *profile = &weighed->profile;
     json_text(json, "unit", quantity_unit_name(profile->unit));
     json_text(json, "counted", profile->counted);
-    json_number(json, "total", profile->total);
+    json_quantity(json, "total", profile->total, profile->unit);
     json_number(json, "count", profile->count);
     if (strcmp(profile->kind, KIND_PEAK) == 0)
         json_number(json, "peak_time", profile->peak_time);

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "formats/json.h"
-#include "query/call_tree.h"
-#include "query/caveats.h"
+#include "query/change_outline.h"
+#include "query/compared_units.h"
 #include "query/source_map.h"
 #include "query/units.h"
 
@@ -17,6 +17,16 @@ struct weighed {
 struct shaped_tree {
     struct tree_shape shape;
     struct call_tree tree;
+};
+
+// The latest query that was asked of both the recording and its base.
+struct changes {
+    char *key, *kind; // NULL if there is none
+    struct comparison comparison;
+    struct caveats caveats;
+    struct tree_shape shape; // of the next two, once they are made
+    struct compared_tree tree;
+    struct call_tree outline;
 };
 
 // The caller sets the first group of fields and keeps what they point to. The rest starts zeroed.
@@ -36,6 +46,8 @@ struct session {
     struct weighed weighed;
     struct shaped_tree trees[2]; // of `weighed`, the latest first
     struct units units[2];       // by enum unit_order
+    struct changes changes;
+    struct compared_units unit_changes[2]; // likewise
 };
 
 void session_clear(struct session *session);
@@ -51,6 +63,22 @@ const struct call_tree *session_tree(struct session *session, struct tree_shape 
 const struct units *session_units(struct session *session, enum unit_order order,
                                   struct error *error);
 
+// The counterparts of those three for a session with a base. The second makes `tree` and `outline`.
+const struct changes *session_compare(struct session *session, const struct selection *selection,
+                                      const struct query *query, bool normalizes,
+                                      struct error *error);
+bool session_shape_changes(struct session *session, struct tree_shape shape, struct error *error);
+const struct compared_units *session_unit_changes(struct session *session, enum unit_order order,
+                                                  struct error *error);
+
+// For the session's two files.
+char *session_key_of(const struct query *query);
+void session_add_caveats(const struct session *session, struct caveats *caveats,
+                         const struct profile *profile);
+void session_clear_changes(struct session *session);
+
 // Writes the fields that all answers to a query have.
 void weighed_json(struct json *json, const struct weighed *weighed);
+void changes_json(struct json *json, const struct changes *changes, uint64_t base_total,
+                  enum verdict verdict);
 void caveats_json(struct json *json, const struct caveats *caveats);

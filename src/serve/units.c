@@ -51,3 +51,41 @@ bool units_answer(struct session *session, const struct request *request,
     map_clear(&verdicts);
     return true;
 }
+
+static void pair_json(struct json *json, const struct compared_units *compared,
+                      const struct unit_pair *pair) {
+    static const char *const keys[SIDE_COUNT] = {[SIDE_BASE] = "base", [SIDE_CURRENT] = "current"};
+    json_open_object(json, NULL);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        if (pair->rows[side])
+            unit_json(json, keys[side], &compared->sides[side], pair->rows[side],
+                      MEASURE_REQUESTED);
+        else
+            json_text(json, keys[side], NULL);
+    }
+    json_close_object(json);
+}
+
+bool unit_changes_answer(struct session *session, const struct request *request,
+                         UNUSED const struct selection *selection, struct json *json,
+                         struct error *error) {
+    const struct compared_units *compared = session_unit_changes(session, request->sort, error);
+    if (!compared)
+        return false;
+    struct map verdicts[SIDE_COUNT] = {0};
+    uint64_t count = 0;
+    json_open_object(json, NULL);
+    json_open_array(json, "rows");
+    ARRAY_EACH (pair, compared->pairs) {
+        enum side side = pair->rows[SIDE_CURRENT] ? SIDE_CURRENT : SIDE_BASE;
+        if (is_wanted(&compared->sides[side], pair->rows[side], request, &verdicts[side]) &&
+            count++ < request->limit)
+            pair_json(json, compared, pair);
+    }
+    json_close_array(json);
+    json_number(json, "row_count", count);
+    json_close_object(json);
+    map_clear(&verdicts[SIDE_BASE]);
+    map_clear(&verdicts[SIDE_CURRENT]);
+    return true;
+}

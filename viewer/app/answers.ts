@@ -59,8 +59,6 @@ export interface Site {
   mean_ns?: number;
   longest_ns?: number;
   waker?: { thread: string; function: string; file: string; line: number; value: number } | null;
-  base_value?: number; // with diff, like the next
-  verdict?: Verdict;
 }
 
 // What all answers to a query have.
@@ -76,9 +74,15 @@ export interface Weighed {
   base?: { total: number; verdict: Verdict; normalized: boolean }; // with diff
 }
 
+export interface SiteChange {
+  base_value: number;
+  verdict: Verdict;
+}
+
 // A query and limit.
 export interface Sites extends Weighed {
-  rows: Site[]; // largest first
+  rows: Site[]; // largest first; with diff, by their change
+  changes?: SiteChange[]; // with diff, by row
   row_count: number; // before the limit
 }
 
@@ -127,7 +131,8 @@ export interface Changes {
   base_self: number[];
   verdict: Verdict[];
   self_verdict: Verdict[];
-  level: number[]; // from -1 to 1: which way it went, and how far
+  level: number[]; // from zero for gone to twice the next for new
+  same_level: number;
 }
 
 export interface Neighbour {

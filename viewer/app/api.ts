@@ -41,6 +41,8 @@ export async function ask<Name extends keyof Answers>(
   const key = [name, variant, manner].filter((part) => part !== undefined).join(" ");
   const answer = storedAnswers[key] ?? storedAnswers[name];
   if (!answer) throw new Error("this is not in the exported page; wick view has it");
+  const { error } = answer as { error?: string };
+  if (error) throw new Error(error);
   return answer as Answers[Name];
 }
 

@@ -6,6 +6,7 @@ import { changeColour, frameColour } from "./palette";
 
 export const ROW_HEIGHT = 18;
 const PADDING = 4;
+const ROUNDING = 1e-9; // of pixels, where weights have fractions
 const NARROWEST_DASHED = 4;
 
 export interface Scene {
@@ -31,7 +32,7 @@ export function boxesOf({ frames, zoom }: Scene, row: number, width: number): Bo
   for (const node of frames.rows[row] ?? []) {
     const x = Math.max(0, (start[node] - start[zoom]) * scale);
     const end = Math.min(width, (start[node] + value[node] - start[zoom]) * scale);
-    if (end > x) boxes.push({ node, x, width: end - x });
+    if (end - x > ROUNDING) boxes.push({ node, x, width: end - x });
   }
   return boxes;
 }
@@ -47,7 +48,7 @@ function lookOf({ frames, zoom, matches }: Scene, node: number) {
     return { fill: colour("frame-match"), ink: colour("frame-match-text"), isFaint: false };
   const isFaint = depth[node] < depth[zoom] || matches?.weights[node] === 0;
   const fill = changes
-    ? changeColour(changes.level[node])
+    ? changeColour(changes.level[node] / changes.same_level - 1)
     : frameColour(type[node], frames.name(node));
   return { fill, ink: colour(isFaint ? "muted" : "frame-text"), isFaint };
 }

@@ -49,9 +49,11 @@ function details(site: Site, unit: Unit): HTMLElement[] {
   return lines.map((cells) => html("span", { class: "detail muted" }, ...cells));
 }
 
-function figures({ value, count, base_value, verdict }: Site, { total, unit }: Sites) {
+function figures({ rows, changes, total, unit }: Sites, index: number): HTMLElement[] {
   const format = (weight: number) => formatQuantity(weight, unit);
-  if (base_value !== undefined) {
+  const { value, count } = rows[index];
+  if (changes) {
+    const { base_value, verdict } = changes[index];
     const sides = [figure(format(base_value), "muted"), figure(format(value))];
     return [...changeCells(base_value, value, format, verdict), ...sides];
   }
@@ -93,19 +95,20 @@ export class SitesPanel implements Panel {
         ];
     this.rows.replaceChildren(
       headings(...titles, [sites.has_scope_frames ? "scope" : "function", ""]),
-      ...sites.rows.map((site) => this.row(site, sites)),
+      ...sites.rows.map((_, index) => this.row(sites, index)),
       ...this.footer(sites),
     );
     return sites.rows.length ? undefined : emptiness(sites);
   }
 
-  private row(site: Site, sites: Sites): HTMLElement {
+  private row(sites: Sites, index: number): HTMLElement {
+    const site = sites.rows[index];
     const { unit, has_scope_frames } = sites;
     const name = has_scope_frames ? site.function : shortName(site.function);
     const row = html(
       isExported ? "div" : "button",
       { class: "entry site" },
-      ...figures(site, sites),
+      ...figures(sites, index),
       html(
         "span",
         { class: "named" },
