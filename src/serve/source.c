@@ -33,14 +33,14 @@ static void cost_json(struct json *json, const struct line_cost *cost,
     json_open_object(json, NULL);
     json_text(json, "kind", kind->name);
     json_text(json, "unit", quantity_unit_name(kind->unit));
-    json_number(json, "own", cost->own);
-    json_number(json, "total", cost->total);
+    json_quantity(json, "own", cost->own, kind->unit);
+    json_quantity(json, "total", cost->total, kind->unit);
     json_open_array(json, "labels");
     ARRAY_EACH (label, cost->labels) {
         json_open_object(json, NULL);
         json_text(json, "label", label->label);
         json_text(json, "target", label->target);
-        json_number(json, "value", label->value);
+        json_quantity(json, "value", label->value, kind->unit);
         json_number(json, "count", label->count);
         json_close_object(json);
     }
@@ -51,7 +51,7 @@ static void cost_json(struct json *json, const struct line_cost *cost,
 static void costs_json(struct json *json, const struct source_costs *costs) {
     json_open_object(json, "totals");
     ARRAY_EACH (kind, costs->kinds)
-        json_number(json, kind->name, kind->total);
+        json_quantity(json, kind->name, kind->total, kind->unit);
     json_close_object(json);
     json_open_array(json, "lines");
     const struct line_cost *rows = costs->rows.items;
