@@ -81,8 +81,7 @@ static bool show(struct reading *reading, struct error *error) {
     const struct export_options *chosen = (const struct export_options *)reading;
     struct export_job job = {.selection = &reading->selection,
                              .query = &reading->query,
-                             .base = reading->base.trace,
-                             .normalizes = reading->normalizes,
+                             .base = reading_base(reading),
                              .stream = stdout};
     bool is_file = strcmp(chosen->output, "-") != 0;
     if (!is_file)
@@ -125,6 +124,7 @@ static int parse_and_export(const struct command *command, int argc, char **argv
         READING_COMPAT_OPTION,
         READING_DIFF_OPTION,
         READING_NORMALIZE_OPTION,
+        READING_SAMPLE_WEIGHT_OPTION,
         READING_SALVAGE_OPTION,
         {0},
     };

@@ -2,7 +2,7 @@
 #include "base/progress.h"
 #include "cli/commands.h"
 #include "cli/flame_picture.h"
-#include "query/call_tree.h"
+#include "render/change_text.h"
 #include "render/folded.h"
 
 enum flame_format {
@@ -18,13 +18,6 @@ struct flame_options {
     enum flame_format format;
 };
 
-// What is written.
-struct flame {
-    struct call_tree tree;
-    struct caveats caveats;
-    char *total;
-};
-
 static const char *option_format(const char *text, void *value) {
     bool is_svg = strcmp(text, "svg") == 0;
     *(enum flame_format *)value = is_svg ? FORMAT_SVG : FORMAT_FOLDED;
@@ -37,6 +30,9 @@ static const struct command_option options[] = {
     {"format", 0, "FORMAT", "svg or folded, whatever the name; without -o, on standard output",
      option_format, offsetof(struct flame_options, format)},
     READING_CHART_OPTION,
+    READING_DIFF_OPTION,
+    READING_NORMALIZE_OPTION,
+    READING_SAMPLE_WEIGHT_OPTION,
     READING_COMPAT_OPTION,
     READING_SALVAGE_OPTION,
     {0},
@@ -72,9 +68,11 @@ static bool choose_output(struct flame_options *chosen) {
 static bool write_stream(FILE *stream, const struct flame_options *chosen,
                          const struct flame *flame, struct error *error) {
     if (chosen->format == FORMAT_SVG)
-        return flame_picture_write(stream, &chosen->picture, &chosen->reading, &flame->tree,
-                                   flame->total, &flame->caveats, error);
-    folded_write(stream, &flame->tree);
+        return flame_picture_write(stream, &chosen->picture, &chosen->reading, flame, error);
+    if (reading_compares(&chosen->reading))
+        folded_write_compared(stream, &flame->stacks);
+    else
+        folded_write(stream, &flame->stacks.tree);
     return true;
 }
 
@@ -95,10 +93,21 @@ static bool make_flame(struct flame *flame, const struct flame_options *chosen,
     const struct reading *reading = &chosen->reading;
     struct profile profile;
     bool made = reading_profile(reading, &profile, &flame->caveats, error) &&
-                call_tree_make(&flame->tree, &profile, &reading->query.shape, error);
+                call_tree_make(&flame->stacks.tree, &profile, &reading->query.shape, error);
     if (made)
         flame->total = flame_picture_total(&chosen->picture, &profile, &reading->query);
     profile_clear(&profile);
+    return made;
+}
+
+static bool make_differential(struct flame *flame, const struct reading *reading,
+                              struct error *error) {
+    struct comparison comparison;
+    bool made = reading_comparison(reading, &comparison, &flame->caveats, error) &&
+                compared_tree_make(&flame->stacks, &comparison, &reading->query.shape, error);
+    if (made)
+        flame->total = change_of_total(&comparison);
+    comparison_clear(&comparison);
     return made;
 }
 
@@ -106,7 +115,8 @@ static bool show(struct reading *reading, struct error *error) {
     const struct flame_options *chosen = (const struct flame_options *)reading;
     bool is_file = strcmp(chosen->output, "-") != 0;
     struct flame flame = {0};
-    bool shown = make_flame(&flame, chosen, error);
+    bool shown = reading_compares(reading) ? make_differential(&flame, reading, error)
+                                           : make_flame(&flame, chosen, error);
     if (!is_file)
         progress_stop();
     shown = shown && (is_file ? write_file(chosen, &flame, error)
@@ -115,7 +125,7 @@ static bool show(struct reading *reading, struct error *error) {
         reading_say(&flame.caveats);
     if (shown && is_file)
         command_say("wrote %s (%s)", chosen->output, flame.total);
-    call_tree_clear(&flame.tree);
+    compared_tree_clear(&flame.stacks);
     caveats_clear(&flame.caveats);
     free(flame.total);
     return shown;
@@ -124,6 +134,8 @@ static bool show(struct reading *reading, struct error *error) {
 // Some options are wrong only together, whatever the recording is like.
 static const char *check(struct reading *reading) {
     struct flame_options *chosen = (struct flame_options *)reading;
+    if (reading->base_path && reading->query.shape.chart)
+        return "--flamechart cannot show a comparison";
     return choose_output(chosen)
                ? NULL
                : "--output needs a name that ends in .svg or .folded, or -; or add --format";

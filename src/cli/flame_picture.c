@@ -74,37 +74,44 @@ static char *default_title(const struct reading *reading) {
     char *subject = caption_subject(reading->selection.trace, &query->filter, SUBJECT_WIDTH);
     // Folded stacks do not say what they weigh.
     const char *plain = query->shape.chart ? "Flame chart" : "Flame graph";
+    if (reading_compares(reading))
+        plain = "Differential flame graph";
     char *title = allocate_format("%s: %s", strcasecmp(kind, "samples") ? kind : plain, subject);
     free(kind);
     free(subject);
     return title;
 }
 
-static char *totals_line(const struct query *query, const char *total) {
+static char *totals_line(const struct reading *reading, const char *total) {
+    const struct query *query = &reading->query;
+    const char *base = reading->base_path ? basename(reading->base.trace->name) : NULL;
     char *filter = caption_filter(&query->filter);
-    char *line = allocate_format("%s%s%s%s", total, *filter ? " · " : "", filter,
+    char *line = allocate_format("%s%s%s%s%s%s", total, base ? " · compared with " : "",
+                                 base ? base : "", *filter ? " · " : "", filter,
                                  query->shape.chart ? " · in order, from left to right" : "");
     free(filter);
     return line;
 }
 
 bool flame_picture_write(FILE *stream, const struct flame_picture *picture,
-                         const struct reading *reading, const struct call_tree *tree,
-                         const char *total, const struct caveats *caveats, struct error *error) {
+                         const struct reading *reading, const struct flame *flame,
+                         struct error *error) {
     struct svg_options options = picture->svg;
-    char *title = default_title(reading), *totals = totals_line(&reading->query, total);
-    size_t notes = caveats->lines.texts.count;
+    char *title = default_title(reading), *totals = totals_line(reading, flame->total);
+    size_t notes = flame->caveats.lines.texts.count;
     if (!options.title)
         options.title = title;
     *(options.subtitle ? &options.totals : &options.subtitle) = totals;
-    options.notes = caveats->lines.texts.items;
+    options.notes = flame->caveats.lines.texts.items;
     options.note_count = notes < MOST_NOTES ? notes : MOST_NOTES;
     // Another tool's file is drawn as flamegraph.pl would: tall, and turned over only on request.
     if (trace_is_imported(reading->selection.trace))
         options.most_rows = IMPORTED_ROWS;
     else
         options.top_down |= reading->query.shape.reverse;
-    bool drawn = svg_write(stream, tree, &options, error);
+    bool drawn = reading_compares(reading)
+                     ? svg_write_compared(stream, &flame->stacks, &options, error)
+                     : svg_write(stream, &flame->stacks.tree, &options, error);
     free(title);
     free(totals);
     return drawn;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/reading.h"
+#include "query/compared_tree.h"
 #include "render/svg.h"
 
 // Their values go to a `struct flame_picture`.
@@ -12,10 +13,17 @@ struct flame_picture {
     bool hash;              // changes nothing
 };
 
+// What is drawn.
+struct flame {
+    struct compared_tree stacks; // without changes, unless there is a base
+    struct caveats caveats;
+    char *total; // in words
+};
+
 // "312 MiB in 1,204 blocks", or a plain total with its --countname. The caller frees it.
 char *flame_picture_total(const struct flame_picture *picture, const struct profile *profile,
                           const struct query *query);
 
 bool flame_picture_write(FILE *stream, const struct flame_picture *picture,
-                         const struct reading *reading, const struct call_tree *tree,
-                         const char *total, const struct caveats *caveats, struct error *error);
+                         const struct reading *reading, const struct flame *flame,
+                         struct error *error);

@@ -95,6 +95,11 @@ static inline bool reading_compares(const struct reading *reading) {
     return reading->base.trace;
 }
 
+static inline struct comparison_base reading_base(const struct reading *reading) {
+    return (struct comparison_base){reading->base.trace, reading->normalizes,
+                                    reading->sample_weight};
+}
+
 // In place of reading_profile, if the reading compares. Both must be cleared either way.
 bool reading_comparison(const struct reading *reading, struct comparison *comparison,
                         struct caveats *caveats, struct error *error);

@@ -28,6 +28,7 @@ static const struct command_option options[] = {
      option_text, offsetof(struct view_options, editor)},
     READING_DIFF_OPTION,
     READING_NORMALIZE_OPTION,
+    READING_SAMPLE_WEIGHT_OPTION,
     READING_SOURCE_MAP_OPTION,
     READING_COMPAT_OPTION,
     READING_SALVAGE_OPTION,
@@ -81,8 +82,7 @@ static bool show(struct reading *reading, struct error *error) {
     const char *command = view->editor ? view->editor : setting("WICK_EDITOR");
     struct editor editor = {0};
     struct session session = {.trace = reading->selection.trace,
-                              .base = reading->base.trace,
-                              .normalizes = reading->normalizes,
+                              .base = reading_base(reading),
                               .source_map = reading->source_map,
                               .editor = command ? &editor : NULL};
     bool served =

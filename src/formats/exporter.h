@@ -1,15 +1,14 @@
 // What every exporter looks like. Each is one file here and one row in src/cli/export.c.
 #pragma once
 
-#include "query/caveats.h"
+#include "query/comparison.h"
 
 #include <stdio.h>
 
 struct export_job {
     const struct selection *selection;
     const struct query *query;
-    const struct trace *base; // to compare with, or NULL
-    bool normalizes;
+    struct comparison_base base;
     FILE *stream;           // the caller checks it for errors
     struct caveats caveats; // what the output lacks; the exporter sets it, and the caller clears it
     uint64_t count;         // of the things written

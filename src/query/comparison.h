@@ -4,6 +4,13 @@
 #include "query/caveats.h"
 #include "query/noise.h"
 
+// A base as the user gave it, for those that ask many queries of it.
+struct comparison_base {
+    const struct trace *trace; // or NULL
+    bool normalizes;
+    struct optional_number sample_weight;
+};
+
 struct comparison {
     struct profile profiles[SIDE_COUNT]; // in one unit; the base's values are as recorded
     bool normalizes;                     // views scale the base to the current total

@@ -79,9 +79,16 @@ static void store_changes(struct page *page, struct request request, bool normal
 static void store_unit_changes(struct page *page) {
     struct request request = request_make();
     request.limit = UNIT_ROWS;
-    store(page, "unit_changes", "memory", &request);
-    request.sort = UNITS_BY_TIME;
-    store(page, "unit_changes", "time", &request);
+    request.query.measure = page->job->query->measure;
+    static const char *const variants[][2] = {
+        [UNITS_BY_MEMORY] = {"memory diff", "memory normalize"},
+        [UNITS_BY_TIME] = {"time diff", "time normalize"}};
+    for (request.sort = 0; request.sort < COUNT_OF(variants); request.sort++) {
+        for (size_t normalizes = 0; normalizes < 2; normalizes++) {
+            request.normalize = normalizes;
+            store(page, "unit_changes", variants[request.sort][normalizes], &request);
+        }
+    }
 }
 
 static void store_kind(const char *kind, void *state) {
@@ -94,7 +101,7 @@ static void store_kind(const char *kind, void *state) {
         request.query.filter.category = NULL;
     store(page, "tree", kind, &request);
     store(page, "sites", kind, &request);
-    if (page->session.base) {
+    if (page->session.base.trace) {
         store_changes(page, request, false);
         store_changes(page, request, true);
     }
@@ -160,7 +167,7 @@ static void store_answers(struct page *page) {
         store_memory(page);
     kinds_visit(trace, store_kind, page);
     store_functions(page);
-    if (page->session.base)
+    if (page->session.base.trace)
         store_unit_changes(page);
     json_close_object(page->json);
     free(caveat);
@@ -199,13 +206,11 @@ bool page_export(struct export_job *job, struct error *error) {
     FILE *escaped = fopencookie(job->stream, "w", (cookie_io_functions_t){.write = write_escaped});
     if (!escaped)
         return error_set(error, "cannot write the page: %m");
-    struct page page = {.job = job,
-                        .session = {.trace = job->selection->trace,
-                                    .base = job->base,
-                                    .normalizes = job->normalizes,
-                                    .withholds_source = true},
-                        .json = json_begin_compact(escaped),
-                        .error = error};
+    struct page page = {
+        .job = job,
+        .session = {.trace = job->selection->trace, .base = job->base, .withholds_source = true},
+        .json = json_begin_compact(escaped),
+        .error = error};
     write_head(job->stream, nonce.text);
     fputs("<script id=\"answers\" type=\"application/json\">", job->stream);
     store_answers(&page);

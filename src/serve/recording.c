@@ -92,13 +92,13 @@ static bool has_lines(const struct trace *trace) {
 static void origin_json(struct json *json, const struct session *session) {
     json_text(json, "imported", session->trace->import.description);
     json_text(json, "default_kind", kind_resolve(session->trace, NULL));
-    if (!session->base) {
+    if (!session->base.trace) {
         json_text(json, "base", NULL);
         return;
     }
     json_open_object(json, "base");
-    json_text(json, "file", basename(session->base->name));
-    json_flag(json, "normalizes", session->normalizes);
+    json_text(json, "file", basename(session->base.trace->name));
+    json_flag(json, "normalizes", session->base.normalizes);
     json_close_object(json);
 }
 

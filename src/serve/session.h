@@ -29,11 +29,16 @@ struct changes {
     struct call_tree outline;
 };
 
+struct unit_question {
+    enum unit_order order;
+    enum trace_measure measure;
+    bool normalizes;
+};
+
 // The caller sets the first group of fields and keeps what they point to. The rest starts zeroed.
 struct session {
     const struct trace *trace;
-    const struct trace *base; // to compare with, or NULL
-    bool normalizes;          // what a page starts with
+    struct comparison_base base;
     struct source_map source_map;
     const struct editor *editor; // or NULL
     // Sentences for the caveats of the recording and of each query, and for those of memory alone.
@@ -47,7 +52,8 @@ struct session {
     struct shaped_tree trees[2]; // of `weighed`, the latest first
     struct units units[2];       // by enum unit_order
     struct changes changes;
-    struct compared_units unit_changes[2]; // likewise
+    struct unit_question unit_question; // the latest
+    struct compared_units unit_changes;
 };
 
 void session_clear(struct session *session);
@@ -68,8 +74,8 @@ const struct changes *session_compare(struct session *session, const struct sele
                                       const struct query *query, bool normalizes,
                                       struct error *error);
 bool session_shape_changes(struct session *session, struct tree_shape shape, struct error *error);
-const struct compared_units *session_unit_changes(struct session *session, enum unit_order order,
-                                                  struct error *error);
+const struct compared_units *
+session_unit_changes(struct session *session, struct unit_question question, struct error *error);
 
 // For the session's two files.
 char *session_key_of(const struct query *query);

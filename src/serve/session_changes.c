@@ -17,16 +17,15 @@ static void forget_changes(struct changes *changes) {
 
 void session_clear_changes(struct session *session) {
     forget_changes(&session->changes);
-    for (size_t order = 0; order < COUNT_OF(session->unit_changes); order++)
-        compared_units_clear(&session->unit_changes[order]);
+    compared_units_clear(&session->unit_changes);
 }
 
 static bool select_base(struct selection *base, const struct session *session,
                         const struct filter *filter, struct error *error) {
     *base = (struct selection){0};
-    if (!session->base)
+    if (!session->base.trace)
         return error_set(error, "there is nothing to compare with; wick view takes --diff BASE");
-    return comparison_select_base(base, session->base, session->trace, filter, error);
+    return comparison_select_base(base, session->base.trace, session->trace, filter, error);
 }
 
 static bool compare(struct session *session, const struct selection *selection, struct query query,
@@ -39,6 +38,8 @@ static bool compare(struct session *session, const struct selection *selection, 
                 comparison_make(&changes->comparison, &base, selection, &query, normalizes,
                                 &changes->caveats, error);
     selection_clear(&base);
+    if (made && session->base.sample_weight.given)
+        comparison_set_sample_weight(&changes->comparison, session->base.sample_weight.value);
     if (made)
         session_add_caveats(session, &changes->caveats,
                             &changes->comparison.profiles[SIDE_CURRENT]);
@@ -75,19 +76,26 @@ bool session_shape_changes(struct session *session, struct tree_shape shape, str
     return true;
 }
 
-const struct compared_units *session_unit_changes(struct session *session, enum unit_order order,
-                                                  struct error *error) {
-    struct compared_units *units = &session->unit_changes[order];
-    if (units->sides[SIDE_CURRENT].trace)
+const struct compared_units *
+session_unit_changes(struct session *session, struct unit_question question, struct error *error) {
+    struct compared_units *units = &session->unit_changes;
+    struct unit_question latest = session->unit_question;
+    if (units->sides[SIDE_CURRENT].trace && latest.order == question.order &&
+        latest.measure == question.measure && latest.normalizes == question.normalizes)
         return units;
+    compared_units_clear(units);
+    session->unit_question = question;
     const struct filter none = {0};
     struct selection base, current = {0};
-    bool made = select_base(&base, session, &none, error) &&
-                selection_make(&current, session->trace, &none, error) &&
-                compared_units_make(units, &base, &current, (struct unit_listing){.order = order},
-                                    MEASURE_REQUESTED, error);
+    bool made =
+        select_base(&base, session, &none, error) &&
+        selection_make(&current, session->trace, &none, error) &&
+        compared_units_make(units, &base, &current, (struct unit_listing){.order = question.order},
+                            question.measure, error);
     selection_clear(&base);
     selection_clear(&current);
+    if (made && question.normalizes)
+        compared_units_normalize(units);
     if (!made)
         compared_units_clear(units);
     return made ? units : NULL;

@@ -52,24 +52,31 @@ bool units_answer(struct session *session, const struct request *request,
     return true;
 }
 
+static void sides_json(struct json *json, const char *key, const uint64_t *sides) {
+    json_open_array(json, key);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        json_number(json, NULL, sides[side]);
+    json_close_array(json);
+}
+
 static void pair_json(struct json *json, const struct compared_units *compared,
                       const struct unit_pair *pair) {
-    static const char *const keys[SIDE_COUNT] = {[SIDE_BASE] = "base", [SIDE_CURRENT] = "current"};
+    enum side side = unit_pair_side(pair);
     json_open_object(json, NULL);
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        if (pair->rows[side])
-            unit_json(json, keys[side], &compared->sides[side], pair->rows[side],
-                      MEASURE_REQUESTED);
-        else
-            json_text(json, keys[side], NULL);
-    }
+    unit_json(json, "unit", &compared->sides[side], pair->rows[side], MEASURE_REQUESTED);
+    json_flag(json, "is_new", !pair->rows[SIDE_BASE]);
+    json_flag(json, "is_gone", !pair->rows[SIDE_CURRENT]);
+    sides_json(json, "peaks", pair->peaks);
+    sides_json(json, "times", pair->times);
     json_close_object(json);
 }
 
 bool unit_changes_answer(struct session *session, const struct request *request,
                          UNUSED const struct selection *selection, struct json *json,
                          struct error *error) {
-    const struct compared_units *compared = session_unit_changes(session, request->sort, error);
+    const struct compared_units *compared = session_unit_changes(
+        session, (struct unit_question){request->sort, request->query.measure, request->normalize},
+        error);
     if (!compared)
         return false;
     struct map verdicts[SIDE_COUNT] = {0};
@@ -77,13 +84,14 @@ bool unit_changes_answer(struct session *session, const struct request *request,
     json_open_object(json, NULL);
     json_open_array(json, "rows");
     ARRAY_EACH (pair, compared->pairs) {
-        enum side side = pair->rows[SIDE_CURRENT] ? SIDE_CURRENT : SIDE_BASE;
+        enum side side = unit_pair_side(pair);
         if (is_wanted(&compared->sides[side], pair->rows[side], request, &verdicts[side]) &&
             count++ < request->limit)
             pair_json(json, compared, pair);
     }
     json_close_array(json);
     json_number(json, "row_count", count);
+    caveats_json(json, &compared->caveats);
     json_close_object(json);
     map_clear(&verdicts[SIDE_BASE]);
     map_clear(&verdicts[SIDE_CURRENT]);

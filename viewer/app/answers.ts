@@ -200,10 +200,20 @@ export interface Units {
   rows: UnitRow[];
 }
 
-// The whole of both recordings. sort, limit and match are as above.
+export interface UnitPair {
+  unit: UnitRow; // the base's if it is gone
+  is_new: boolean;
+  is_gone: boolean;
+  peaks: [base: number, current: number];
+  times: [base: number, current: number];
+}
+
+// The whole of both recordings. sort, limit and match are as above; measure, and the switch
+// normalize.
 export interface UnitChanges {
   row_count: number;
-  rows: { base: UnitRow | null; current: UnitRow | null }[]; // the largest changes first
+  rows: UnitPair[]; // the largest changes first
+  caveats: string[];
 }
 
 // A filter whose from and to are the visible range, and columns. Column n starts at start + n * step.

@@ -5,8 +5,8 @@ export type Parameters = Record<string, string | number | boolean | undefined>;
 
 // An exported page has them as JSON in this element, under "recording", "report", "functions",
 // "annotation ID", "memory MEASURE", "peak MEASURE", "tree KIND" and "sites KIND", each for the
-// whole of what was exported. A comparison adds "unit_changes SORT", and the last two with " diff"
-// or " normalize" at the end.
+// whole of what was exported. A comparison adds those two and "unit_changes SORT", each with " diff"
+// and with " normalize" at the end.
 const stored = document.getElementById("answers")?.textContent;
 const storedAnswers = stored ? (JSON.parse(stored) as Record<string, unknown>) : undefined;
 const VARIANTS: Record<string, string | undefined> = { tree: "of", sites: "of", annotation: "id", unit_changes: "sort" };

@@ -88,7 +88,7 @@ test("units are paired by name", () => {
     ]);
   };
   const view = ["--diff", run("kept", "gone")];
-  return withViewer(run("new", "other", "kept"), "page=units", check, { view });
+  return withViewer(run("new", "other", "kept"), "page=units&measure=backing", check, { view });
 });
 
 test("a file without times opens at its flame graph, and offers nothing empty", () =>

@@ -97,7 +97,7 @@ class UnitList {
   }
 }
 
-export function unitsToolbar({ store, shortcuts }: Context, count: HTMLElement): HTMLElement {
+export function unitsToolbar({ store, shortcuts }: Context, ...rest: HTMLElement[]): HTMLElement {
   const search = searchField(store, "match", "Filter by name, or by tag as key=value");
   const order = (sort: State["sort"], label: string) => ({
     label,
@@ -112,7 +112,7 @@ export function unitsToolbar({ store, shortcuts }: Context, count: HTMLElement):
   if (!isExported)
     shortcuts.add({ group: "Units", keys: ["/"], text: "Filter", run: focus, part: search });
   const orders = choices(store, "Order", "segments", sorting);
-  return html("div", { class: "toolbar" }, orders, search, count);
+  return html("div", { class: "toolbar" }, orders, search, ...rest);
 }
 
 export function makeUnits(context: Context): HTMLElement {

@@ -7,12 +7,28 @@ import { button, choices } from "../shell/controls";
 import type { State } from "../state";
 import { figure } from "./panel";
 
-export function comparingOf({ base }: Recording, { alone, scale }: State): Parameters {
-  if (!base || alone) return {};
-  return { diff: true, normalize: scale ? scale === "shares" : base.normalizes };
+export function isNormalized({ base }: Recording, { scale }: State): boolean {
+  return scale ? scale === "shares" : Boolean(base?.normalizes);
 }
 
-export function comparingControls({ recording, store }: Context): HTMLElement[] {
+export function comparingOf(recording: Recording, state: State): Parameters {
+  if (!recording.base || state.alone) return {};
+  return { diff: true, normalize: isNormalized(recording, state) };
+}
+
+export function normalizeButton({ recording, store }: Context): HTMLElement {
+  const element = button("Normalize", "Scale the base to the same total: compare shares", () => {
+    store.set({ scale: isNormalized(recording, store.state) ? "amounts" : "shares" });
+  });
+  store.watch((state) => {
+    element.setAttribute("aria-pressed", String(isNormalized(recording, state)));
+    element.hidden = state.page === "timeline" && Boolean(state.alone);
+  });
+  return element;
+}
+
+export function comparingControls(context: Context): HTMLElement[] {
+  const { recording, store } = context;
   if (!recording.base) return [];
   const view = (label: string, title: string, alone: boolean) => ({
     label,
@@ -24,15 +40,7 @@ export function comparingControls({ recording, store }: Context): HTMLElement[] 
     view("Changes", `What changed since ${recording.base.file}`, false),
     view("Current", `${recording.file} alone`, true),
   ];
-  const isNormalized = () => Boolean(comparingOf(recording, store.state).normalize);
-  const normalize = button("Normalize", "Scale the base to the same total: compare shares", () => {
-    store.set({ scale: isNormalized() ? "amounts" : "shares" });
-  });
-  store.watch(({ alone }) => {
-    normalize.setAttribute("aria-pressed", String(isNormalized()));
-    normalize.hidden = Boolean(alone);
-  });
-  return [choices(store, "Comparison", "segments", views), normalize];
+  return [choices(store, "Comparison", "segments", views), normalizeButton(context)];
 }
 
 // The difference and its ratio. Without a verdict, any difference is real.

@@ -19,7 +19,7 @@ const MEANINGS: Record<Measure, string> = {
   backing: "The bytes taken from the system: the regions' segments, or a process's resident size",
 };
 
-function makeSwitch(store: Store): HTMLElement {
+export function measureSwitch(store: Store): HTMLElement {
   const all = MEASURES.map((measure) => ({
     label: measure.charAt(0).toUpperCase() + measure.slice(1),
     title: MEANINGS[measure],
@@ -58,7 +58,7 @@ class MemoryTrack {
       this.show(memory, measure as Measure),
     );
     this.rows = [
-      headingRow("Memory", this.legend.element, makeSwitch(store)),
+      headingRow("Memory", this.legend.element, measureSwitch(store)),
       trackRow("memory", [this.envelopes, this.levels], plot),
       this.remark,
     ];
