@@ -139,21 +139,23 @@ static bool ends_in_period(const struct words *words) {
             (scan_find(before, "/") || width_of(words, words->count - 2) >= THREAD_WIDTH));
 }
 
-// The word that is the event, or else the count. One after a padded number is likelier than one
-// that may be part of the name.
+// The word that is the event, or else the count. A name such as "tmux: server" looks like one, but
+// an event follows a padded number, or is the last word, or is a tracepoint's "group:name:".
 static size_t find_event(const struct words *words) {
-    size_t first = words->count;
+    size_t likely = words->count;
     for (size_t index = 0; index < words->count; index++) {
-        if (!is_event(words->items[index]))
+        struct slice word = words->items[index];
+        if (!is_event(word))
             continue;
         if (index && width_of(words, index - 1) >= THREAD_WIDTH &&
             (is_thread(words->items[index - 1]) || is_cpu(words->items[index - 1]) ||
              scan_is_decimal(words->items[index - 1])))
             return index;
-        if (first == words->count)
-            first = index;
+        if (likely == words->count &&
+            (index + 1 == words->count || memchr(word.text, ':', word.length - 1)))
+            likely = index;
     }
-    return first;
+    return likely;
 }
 
 static size_t find_address(const struct words *words) {
@@ -165,17 +167,18 @@ static size_t find_address(const struct words *words) {
 }
 
 static bool parse_without_time(struct words *words, struct perf_header *header) {
-    size_t event = find_event(words), address = find_address(words);
-    bool has_event = event < address;
-    words->count = has_event ? event : address;
+    words->count = find_address(words);
+    size_t event = find_event(words);
+    bool has_event = event < words->count;
+    words->count = event;
     header->rest =
         scan_from(words->line, scan_end(has_event ? words->items[event] : last_word(words)));
     if (has_event)
         header->event = (struct slice){words->items[event].text, words->items[event].length - 1};
     if (ends_in_period(words) && !scan_number(words->items[--words->count], &header->period))
         return false;
-    if (take_identity(words, has_event ? 0 : THREAD_WIDTH, header) && has_event)
-        header->evidence = EVIDENCE_EVENT;
+    if (take_identity(words, has_event ? 0 : THREAD_WIDTH, header))
+        header->evidence = has_event ? EVIDENCE_EVENT : EVIDENCE_THREAD;
     return true;
 }
 

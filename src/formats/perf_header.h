@@ -10,8 +10,9 @@
 
 // How surely a line is a header, and not a frame or a stray message.
 enum perf_evidence {
-    EVIDENCE_NONE,  // any line could be one
-    EVIDENCE_EVENT, // it has a thread's number and an event
+    EVIDENCE_NONE,   // any line could be one
+    EVIDENCE_THREAD, // it has a thread's number
+    EVIDENCE_EVENT,  // and an event
     EVIDENCE_TIME,
 };
 

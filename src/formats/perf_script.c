@@ -225,6 +225,8 @@ static bool is_trailer(struct slice text) {
 
 // A frame such as "400577 RegExp: x (module)" has what looks like a thread and an event.
 static bool is_sure_header(const struct reader *reader, const struct perf_header *header) {
+    if (header->evidence == EVIDENCE_THREAD)
+        return reader->evidence == EVIDENCE_THREAD;
     if (header->evidence != EVIDENCE_EVENT)
         return header->evidence == EVIDENCE_TIME;
     return !scan_trim(header->rest).length ||
@@ -252,12 +254,13 @@ static bool take_line(struct reader *reader, struct slice line) {
         take_comment(reader, line);
         return true;
     }
-    if (!is_header && (is_trailer(scan_trim(line)) || take_record(reader, line)))
+    if (!is_header && (is_trailer(scan_trim(line)) || take_record(reader, line))) {
+        finish_sample(reader);
         return true;
+    }
     // Where headers have no sure sign, only their place tells them from frames.
     if (is_parsed && !reader->evidence && !is_tabbed)
-        is_header |= reader->position != IN_SAMPLE || reader->frame_is_in_header ||
-                     !printed_frame_parse(line, &(struct printed_frame){0});
+        is_header |= reader->position != IN_SAMPLE || reader->frame_is_in_header;
     if (is_header)
         take_header(reader, line, &header);
     else if (header.evidence == EVIDENCE_TIME || reader->frame_is_in_header)
@@ -266,7 +269,7 @@ static bool take_line(struct reader *reader, struct slice line) {
 }
 
 struct survey {
-    enum perf_evidence evidence;
+    size_t headers[EVIDENCE_TIME + 1]; // by their evidence
     bool is_perf;
 };
 
@@ -284,31 +287,46 @@ static bool is_sure_frame(struct slice line) {
     return is_padded || scan_starts_with(frame.module, "/") || scan_starts_with(frame.module, "[");
 }
 
+static void survey_line(struct survey *survey, struct slice line) {
+    struct perf_header header;
+    if (!perf_header_parse(line, &header) || is_of_other_format(line, &header))
+        return;
+    struct printed_frame frame;
+    bool has_frame = header.evidence && printed_frame_parse(perf_header_frame(&header), &frame) &&
+                     frame.text.length;
+    if (header.evidence != EVIDENCE_TIME && !has_frame && is_sure_frame(line)) {
+        survey->is_perf = true;
+    } else if (header.evidence || !scan_indent(line)) {
+        survey->headers[header.evidence]++;
+        survey->is_perf |=
+            header.evidence == EVIDENCE_TIME || has_frame ||
+            (header.evidence == EVIDENCE_EVENT && !scan_is_decimal(scan_last_word(line)));
+    }
+}
+
 static struct survey survey_head(struct slice head) {
     struct survey survey = {0};
     for (unsigned count = 0; head.length && count < SURVEYED_LINES;) {
         struct slice line = scan_take_line(&head);
-        struct perf_header header;
-        if (scan_starts_with(line, "#")) {
-            survey.is_perf |= scan_starts_with(line, "# captured on");
-            continue;
+        survey.is_perf |= scan_starts_with(line, "# captured on");
+        if (scan_trim(line).length && !scan_starts_with(line, "# ") && !scan_equals(line, "#")) {
+            survey_line(&survey, line);
+            count++;
         }
-        count++;
-        if (!perf_header_parse(line, &header) || is_of_other_format(line, &header))
-            continue;
-        struct printed_frame frame;
-        bool has_frame = printed_frame_parse(perf_header_frame(&header), &frame) &&
-                         (header.evidence || (header.tid && frame.symbol.length));
-        if (header.evidence != EVIDENCE_TIME && !has_frame && is_sure_frame(line)) {
-            survey.is_perf = true;
-            continue;
-        }
-        if (header.evidence > survey.evidence)
-            survey.evidence = header.evidence;
-        survey.is_perf |= header.evidence == EVIDENCE_TIME || has_frame ||
-                          (header.evidence && !scan_is_decimal(scan_last_word(line)));
     }
     return survey;
+}
+
+// A time is never there by chance, but an odd name can look like a thread and an event.
+static enum perf_evidence usual_evidence(struct slice head) {
+    struct survey survey = survey_head(head);
+    if (survey.headers[EVIDENCE_TIME])
+        return EVIDENCE_TIME;
+    enum perf_evidence usual = EVIDENCE_NONE;
+    for (enum perf_evidence other = EVIDENCE_THREAD; other < EVIDENCE_TIME; other++)
+        if (survey.headers[other] && survey.headers[other] >= survey.headers[usual])
+            usual = other;
+    return usual;
 }
 
 static bool recognise_perf_script(struct slice head) {
@@ -332,9 +350,8 @@ static void read_line(struct reader *reader, struct slice line, uint64_t number)
 
 static bool read_perf_script(struct import *import, struct input *input, struct error *error) {
     (void)error;
-    struct reader reader = {.import = import,
-                            .evidence = survey_head(input_head(input)).evidence,
-                            .stack.import = import};
+    struct reader reader = {
+        .import = import, .evidence = usual_evidence(input_head(input)), .stack.import = import};
     for (struct slice line; input_line(input, &line);) {
         if (reader.position == IN_SAMPLE && !reader.frame_is_in_header &&
             perf_stack_add_known(&reader.stack, line))

@@ -12,7 +12,7 @@ FRAMES = "\t            1180 leaf+0x10 (/bin/app)\n\t            1240 main+0x2f 
 
 
 @pytest.mark.parametrize("name", ["app", "w", "dd", "worker 1", "[ET_NET 0]", "a 12 b:", "#1 pool",
-                                  "kworker/0:1H", "7", ":-1"])
+                                  "tmux: server", "kworker/0:1H", "7", ":-1"])
 def test_every_layout_of_a_header_keeps_the_name(wick, name):
     layouts = {
         " 4242   10.000001:        300 cycles:ppp: ": 300,
@@ -29,8 +29,6 @@ def test_every_layout_of_a_header_keeps_the_name(wick, name):
         " 4242/4243  ": 1,
     }
     for fields, weight in layouts.items():
-        if name in ("#1 pool", "a 12 b:") and ":" not in fields:
-            continue  # nothing then tells them from a comment and from an event
         text = f"{name} {fields}\n{FRAMES}\n" * 2
         assert fold(wick, text) == ({f"{name};main;leaf": 2 * weight}, ""), fields
 
