@@ -155,6 +155,10 @@ static char *find_line_end(struct input *input) {
         }
         if (end)
             return end;
+        if (input->has_ended && !input->line_number && rest.length > 1 &&
+            memchr(rest.text, '\r', rest.length - 1))
+            input_stop(input, "the lines of %s end in CR alone; tr '\\r' '\\n' converts them",
+                       input->name);
         // Half of a line could read as a whole one with a smaller weight.
         if (input->has_ended)
             return rest.length && !*input->failure.message ? input->text.items + input->text.count

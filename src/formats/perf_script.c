@@ -131,8 +131,12 @@ static void start_compat_sample(struct reader *reader, struct slice line,
         if (header->pid)
             snprintf(pid, sizeof pid, "%" PRIu32, header->pid);
         snprintf(tid, sizeof tid, "%" PRIu32, header->tid);
-        seen = (struct compat_header){header->name, slice_of(pid), slice_of(tid), header->event,
-                                      header->period};
+        seen = (struct compat_header){
+            .name = header->name, .pid = slice_of(pid), .tid = slice_of(tid)};
+        if (!scan_trim(header->rest).length || perf_header_frame(header).length) {
+            seen.event = header->event;
+            seen.period = header->period;
+        }
     }
     choose_compat_kind(reader, header, seen.event.length);
     reader->sample.weight.digits = seen.period ? seen.period : 1;

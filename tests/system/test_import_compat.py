@@ -93,7 +93,7 @@ def test_tracepoints_weigh_one_and_are_summed_with_a_warning(wick):
 def test_other_commands_take_it_too(wick):
     fold(wick, sample("f(int) (/a)"))
     assert wick.json("top", "input", "--compat", "flamegraph")[0]["function"] == "f"
-    for command in (["info", "input"], ["report", "input"],
+    for command in (["info", "input"], ["report", "input"], ["sql", "input", "select 1"],
                     ["export", "input", "--format", "pprof", "-o", "out"]):
         wick.run(*command, "--compat", "flamegraph,all")
 

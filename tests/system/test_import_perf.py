@@ -119,6 +119,11 @@ def test_untidy_files_read_as_clean_ones(wick, change):
     assert fold(wick, change(text)) == ({"dd;main;leaf": 10}, "")
 
 
+def test_lines_that_end_in_cr_alone_are_refused(wick):
+    (wick.folder / "input").write_bytes(b"dd 42 1.000001: cycles: 401000 f (/bin/dd)\r" * 2)
+    assert "CR alone" in wick.run("top", "input", status=1).stderr
+
+
 def test_unreadable_lines_are_numbered_and_spoil_no_other_sample(wick):
     good = f"app  4242   10.000001:          5 cycles: \n{FRAMES}\n"
     text = (good + "Warning: processed 12 events\n" + good.replace("\t", "\tnot code\n\t", 1) +
