@@ -26,7 +26,7 @@ struct reader {
     struct keyed_stack key;
     ARRAY(uint64_t) open_lines; // the numbers of the entry's lines so far
     uint64_t histogram_events, histogram_rows;
-    bool has_default_kind, has_histograms;
+    bool frames_are_indented, has_default_kind, has_histograms;
     uint64_t lost;
 };
 
@@ -188,18 +188,23 @@ static void take_line(struct reader *reader, struct slice line, uint64_t number)
     size_t name_length = map_name_length(text);
     if (name_length || reader->position == IN_HISTOGRAM)
         close_entry(reader);
-    if (!name_length && reader->position == BETWEEN_ENTRIES) {
+    bool is_key = name_length || scan_starts_with(text, ",") || scan_starts_with(text, "]");
+    bool is_indented = scan_indent(line);
+    if (!name_length && (reader->position == BETWEEN_ENTRIES ||
+                         (!is_key && !is_indented && reader->frames_are_indented))) {
         if (!take_message(reader, text))
             import_unreadable_line(reader->import, number, expected);
         return;
     }
     ARRAY_PUSH(reader->open_lines, number);
-    if (name_length)
+    if (name_length) {
         start_entry(reader, text, name_length);
-    else if (scan_starts_with(text, ",") || scan_starts_with(text, "]"))
+    } else if (is_key) {
         take_key_text(reader, text);
-    else
+    } else {
         add_frame(reader, text);
+        reader->frames_are_indented |= is_indented;
+    }
 }
 
 static bool recognise_bpftrace(struct slice head) {

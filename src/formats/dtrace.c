@@ -24,7 +24,9 @@ struct reader {
     // Under --compat every part of a key is a frame, or several.
     location_array compat_frames;
     ARRAY(size_t) compat_starts;
-    ARRAY(uint64_t) open_lines;   // the numbers of the entry's lines so far
+    ARRAY(uint64_t) open_lines; // the numbers of the entry's lines so far
+    bool has_frames;
+    char *undecided; // a number before any frame: a key if one follows at once, or else the value
     bool in_histogram, has_histograms;
     uint64_t histogram_events;
     uint64_t drops;
@@ -71,8 +73,10 @@ static void add_part(struct reader *reader, struct slice text, bool is_frame) {
         keyed_stack_add_frame(&reader->key, frame);
     } else {
         keyed_stack_end_part(&reader->key);
-        keyed_stack_add_value(&reader->key, text);
+        while (text.length)
+            keyed_stack_add_value(&reader->key, scan_trim(scan_take_until(&text, "  ")));
     }
+    reader->has_frames |= is_frame;
 }
 
 static uint32_t finish_compat_stack(struct reader *reader) {
@@ -94,7 +98,7 @@ static void finish_entry(struct reader *reader, struct import_weight weight) {
                       .stack = stack ? stack : keyed_stack_finish(&reader->key),
                       .weight = weight});
     reader->open_lines.count = 0;
-    reader->in_histogram = false;
+    reader->in_histogram = reader->has_frames = false;
 }
 
 static void drop_entry(struct reader *reader) {
@@ -102,6 +106,7 @@ static void drop_entry(struct reader *reader) {
         import_unreadable_line(reader->import, *number, expected);
     reader->open_lines.count = 0;
     reader->compat_frames.count = reader->compat_starts.count = 0;
+    reader->has_frames = false;
     keyed_stack_clear(&reader->key);
 }
 
@@ -137,37 +142,54 @@ static bool looks_like_number(struct slice word) {
     return scan_is_decimal(scan_take_until(&word, ".")) && (!word.length || scan_is_decimal(word));
 }
 
+static void take_value(struct reader *reader, struct slice value) {
+    struct import_weight weight;
+    if (import_parse_weight(value, &weight))
+        finish_entry(reader, weight);
+    else
+        drop_entry(reader);
+}
+
+static void decide_number(struct reader *reader, bool is_key) {
+    if (reader->undecided && is_key)
+        add_part(reader, slice_of(reader->undecided), false);
+    else if (reader->undecided)
+        take_value(reader, slice_of(reader->undecided));
+    free(reader->undecided);
+    reader->undecided = NULL;
+}
+
 static void take_line(struct reader *reader, struct slice line, uint64_t number) {
     struct slice text = scan_trim(line), value = scan_last_word(text);
+    struct slice before = scan_before(text, value.text);
+    bool has_value = looks_like_number(value) && (!before.length || scan_ends_with(before, "  ") ||
+                                                  scan_ends_with(before, "\t"));
+    size_t indent = scan_indent(line);
+    bool is_frame =
+        text.length && !has_value && (indent >= reader->frame_indent || is_sure_frame(text));
+    decide_number(reader, is_frame);
     if (!text.length) {
         keyed_stack_end_part(&reader->key);
         return;
     }
     if ((reader->in_histogram && take_histogram_row(reader, text)) || take_message(reader, text))
         return;
-    size_t indent = scan_indent(line);
-    bool is_frame = indent >= reader->frame_indent || is_sure_frame(text);
-    struct slice before = scan_before(text, value.text);
-    bool has_value = looks_like_number(value) && (!before.length || scan_ends_with(before, "  ") ||
-                                                  scan_ends_with(before, "\t"));
     if (!indent && !is_frame && !has_value) {
         import_unreadable_line(reader->import, number, expected);
         return;
     }
     ARRAY_PUSH(reader->open_lines, number);
-    struct import_weight weight;
     if (is_histogram_heading(text)) {
         reader->in_histogram = reader->has_histograms = true;
         reader->histogram_events = 0;
-    } else if (!has_value) {
-        add_part(reader, text, is_frame);
-    } else if (import_parse_weight(value, &weight)) {
-        if (before.length)
-            add_part(reader, scan_trim(before), is_sure_frame(before));
-        finish_entry(reader, weight);
-    } else {
-        drop_entry(reader);
+        return;
     }
+    if (before.length || !has_value)
+        add_part(reader, has_value ? scan_trim(before) : text, is_frame || is_sure_frame(before));
+    if (has_value && reader->has_frames)
+        take_value(reader, value);
+    else if (has_value)
+        reader->undecided = allocate_format("%.*s", (int)value.length, value.text);
 }
 
 struct survey {
@@ -206,6 +228,7 @@ static bool read_dtrace(struct import *import, struct input *input, struct error
                             .key.import = import};
     for (struct slice line; input_line(input, &line);)
         take_line(&reader, line, input_line_number(input));
+    decide_number(&reader, false);
     if (reader.in_histogram)
         take_histogram_row(&reader, slice_of(""));
     drop_entry(&reader);

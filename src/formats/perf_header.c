@@ -7,7 +7,7 @@ enum {
     // The columns to which perf pads a number, with the blank before it.
     THREAD_WIDTH = 6,
     PERIOD_WIDTH = 11,
-    ADDRESS_WIDTH = 17,
+    ADDRESS_WIDTH = PRINTED_ADDRESS_DIGITS + 1,
     LARGEST_THREAD = 1 << 22,
     NANOSECOND_DECIMALS = 9,
 };

@@ -287,7 +287,8 @@ static bool is_sure_frame(struct slice line) {
     struct printed_frame frame;
     if (!printed_frame_parse(line, &frame))
         return false;
-    bool is_padded = scan_end(frame.address) - line.text > 16 && line.text[0] == '\t';
+    bool is_padded =
+        scan_end(frame.address) - line.text > PRINTED_ADDRESS_DIGITS && line.text[0] == '\t';
     return is_padded || scan_starts_with(frame.module, "/") || scan_starts_with(frame.module, "[");
 }
 

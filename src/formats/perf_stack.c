@@ -54,11 +54,21 @@ static uint32_t locate(struct import *import, const struct printed_frame *printe
     return location;
 }
 
+// Without a module, "bad line" has the form of a frame, and so has a frame that was cut short.
+static bool is_credible(struct slice line, const struct printed_frame *printed) {
+    if (printed->module.length)
+        return true;
+    bool is_padded = scan_end(printed->address) - line.text >= PRINTED_ADDRESS_DIGITS;
+    bool is_indented_number = scan_indent(line) && isdigit((unsigned char)*printed->address.text);
+    return (is_padded || is_indented_number) && !scan_find(printed->text, " (/") &&
+           !scan_find(printed->text, " ([");
+}
+
 // Returns the line's index plus one, or 0 if it cannot be read.
 static uint64_t learn_line(struct perf_stack *stack, uint64_t hash, struct slice text,
                            struct slice source) {
     struct printed_frame printed;
-    if (!printed_frame_parse(text, &printed))
+    if (!printed_frame_parse(text, &printed) || !is_credible(text, &printed))
         return 0;
     struct import_frame frame = {.function = printed.symbol, .type = printed_frame_type(&printed)};
     if (frame.type != FRAME_INLINED && !scan_equals(printed.module, "[unknown]"))

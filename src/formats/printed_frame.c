@@ -2,10 +2,6 @@
 
 #include "formats/scan.h"
 
-enum {
-    ADDRESS_DIGITS = 16
-};
-
 // Where the last " (...)" starts. A path may hold brackets of its own, as in "/a/b (deleted)".
 static const char *find_module(struct slice text) {
     if (!scan_ends_with(text, ")"))
@@ -32,7 +28,7 @@ static struct slice without_later_fields(struct slice text) {
 bool printed_frame_parse(struct slice line, struct printed_frame *frame) {
     struct slice rest = scan_trim(line);
     *frame = (struct printed_frame){.address = scan_take_word(&rest)};
-    if (frame->address.length > ADDRESS_DIGITS || !scan_is_hexadecimal(frame->address))
+    if (frame->address.length > PRINTED_ADDRESS_DIGITS || !scan_is_hexadecimal(frame->address))
         return false;
     frame->text = scan_ends_with(rest, ")") ? rest : without_later_fields(rest);
     struct slice symbol = frame->text;
@@ -55,7 +51,7 @@ struct slice printed_frame_without_offset(struct slice symbol) {
 bool printed_frame_is_in_kernel(struct slice address) {
     if (scan_starts_with(address, "0x"))
         address = scan_from(address, address.text + 2);
-    return address.length == ADDRESS_DIGITS && scan_starts_with(address, "ffff") &&
+    return address.length == PRINTED_ADDRESS_DIGITS && scan_starts_with(address, "ffff") &&
            scan_is_hexadecimal(address);
 }
 

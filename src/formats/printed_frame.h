@@ -3,6 +3,10 @@
 
 #include "formats/importer.h"
 
+enum {
+    PRINTED_ADDRESS_DIGITS = 16 // at most; perf pads an address to as many columns
+};
+
 struct printed_frame {
     struct slice address; // hexadecimal digits
     struct slice text;    // all that follows the address

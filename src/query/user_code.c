@@ -101,7 +101,7 @@ bool frame_is_user_code(const struct trace *trace, const struct trace_frame *fra
     if (frame->type == FRAME_SCOPE)
         return true;
     if (frame->type == FRAME_KERNEL || frame->type == FRAME_MARKER ||
-        frame->type == FRAME_PROCESS || julia_frame_role(trace, frame) != JULIA_NONE)
+        julia_frame_role(trace, frame) != JULIA_NONE)
         return false;
     if (frame->type == FRAME_JIT)
         return true; // a script may call a function anything, even "free"

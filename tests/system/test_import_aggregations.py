@@ -22,6 +22,8 @@ TWELVE = "               12\n"
     (KERNEL + "\n" + USER + TWELVE, BOTH_STACKS),
     (USER + "\n" + KERNEL + TWELVE, BOTH_STACKS),
     ("  my shell            \n" + USER + TWELVE, "my shell;" + USER_STACK),
+    ("  my shell         4242\n" + USER + TWELVE, "my shell;4242;" + USER_STACK),
+    ("     4242\n" + USER + TWELVE, "4242;" + USER_STACK),
     (USER + "  my shell                     12\n", "my shell;" + USER_STACK),
     ("              0x104d08831\n              a.out`operator+\n" + TWELVE,
      "a.out`operator+;0x104d08831"),
@@ -42,7 +44,8 @@ def test_dtrace_empty_stacks_histograms_and_drops(wick):
 
 
 def test_dtrace_reports_stray_lines_and_stacks_without_a_usable_count(wick):
-    stacks, said = fold(wick, USER + TWELVE + "stray\n" + KERNEL + "   -5\n" + USER + TWELVE + KERNEL)
+    good = USER + TWELVE
+    stacks, said = fold(wick, good + "stray\n" + KERNEL + "   -5\n" + good + KERNEL)
     assert stacks == {USER_STACK: 24}
     assert "6 lines" in said and re.findall(r"line (\d+)", said)[:4] == ["4", "5", "6", "7"]
 
@@ -84,9 +87,10 @@ def test_each_bpftrace_map_is_a_kind_and_the_first_with_stacks_is_shown(wick):
 
 def test_bpftrace_reports_entries_that_are_cut_or_negative(wick):
     text = f"@[\n    cut+1\n@[{BPF_USER}]: 3\nLost 8 events\n@[\n    f+1\n]: -6\n"
-    stacks, said = fold(wick, text)
+    stacks, said = fold(wick, text.replace("read+18\n", "read+18\nstray\n"))
     assert stacks == {BPF_USER_STACK: 3}
-    assert "lost 8" in said and re.findall(r"line (\d+)", said) == ["1", "2", "8", "9", "10"]
+    assert "lost 8" in said and "6 lines" in said
+    assert re.findall(r"line (\d+)", said)[:5] == ["1", "2", "5", "9", "10"]
 
 
 def test_public_bpftrace_maps(own_wick, corpus):

@@ -1,4 +1,4 @@
-"""The text of `perf script`: each layout of its lines, what this machine's perf prints, and damage."""
+"""The text of `perf script`: its layouts, what the installed perf prints, and damage."""
 import re
 import shutil
 import subprocess
@@ -71,12 +71,11 @@ def test_code_without_a_symbol_is_named_after_its_module(wick):
 def test_source_lines_and_inlined_frames(wick):
     def at(line):
         return ("app  4242   10.000001:          1 cycles: \n"
-                "\tffffffff81000010 clear+0x5 ([kernel.kallsyms])\n"
-                "  [kernel.kallsyms][ffffffff81000010]\n"
                 f"\t            1180 small+0x10\n  small.h:{line} (inlined)\n"
-                "\t            1180 main+0x10 (/bin/app)\n  main.c:30\n\n")
+                "\t            1180 main+0x10 (/bin/app)\n  main.c:30\n"
+                "\t           27249 start+0x5 (/lib/libc.so.6)\n  libc.so.6[27249]\n\n")
 
-    assert fold(wick, at(7) * 2 + at(9)) == ({"app;main;small;clear": 3}, "")
+    assert fold(wick, at(7) * 2 + at(9)) == ({"app;start;main;small": 3}, "")
     sites = [(row["function"], row["file"], row["line"], row["value"])
              for row in wick.json("top", "input")]
     assert sites == [("small", "small.h", 7, 2), ("small", "small.h", 9, 1)]
@@ -126,15 +125,21 @@ def test_lines_that_end_in_cr_alone_are_refused(wick):
 
 def test_unreadable_lines_are_numbered_and_spoil_no_other_sample(wick):
     good = f"app  4242   10.000001:          5 cycles: \n{FRAMES}\n"
-    text = (good + "Warning: processed 12 events\n" + good.replace("\t", "\tnot code\n\t", 1) +
+    text = (good + "Warning: processed 12 events\n" + good.replace("\t", "\tbad code\n\t", 1) +
             "ap%%%% torn\n" + FRAMES + "\n" + good)
     stacks, said = fold(wick, text)
     assert stacks == {"app;main;leaf": 15}
     assert "5 lines" in said and re.findall(r"line (\d+)", said) == ["5", "7", "11", "12", "13"]
 
 
+def test_a_frame_that_is_cut_short_is_not_a_name(wick):
+    stacks, said = fold(wick, sample("leaf (/bin/app)", "main+0x2f (/bin/app)")[:-7])
+    assert stacks == {"app;leaf": 1} and "line 3" in said
+
+
 def test_other_records_are_not_samples_and_losses_are_told(wick):
-    text = ("app  4242   10.000001: PERF_RECORD_COMM exec: app:4242/4242\n" + sample("f (/bin/app)") +
+    text = ("app  4242   10.000001: PERF_RECORD_COMM exec: app:4242/4242\n" +
+            sample("f (/bin/app)") +
             "app  4242   10.000002: PERF_RECORD_LOST lost 37\nPERF_RECORD_FINISHED_ROUND\n")
     stacks, said = fold(wick, text)
     assert stacks == {"app;f": 1}
@@ -148,7 +153,7 @@ def test_more_addresses_than_the_cache_holds_and_a_deep_stack(wick):
         "app;main;leaf": 2, "app" + ";f" * 140000: 1}
 
 
-def test_what_this_machines_perf_prints(own_wick):
+def test_what_the_installed_perf_prints(own_wick):
     """perf's own report, from the binary file, is the truth."""
     def perf(command, *arguments):
         file = ["-o" if command == "record" else "-i", own_wick.folder / "perf.data"]
