@@ -8,6 +8,8 @@
 #include <inttypes.h>
 
 static bool unknown_pid(const struct trace *trace, uint64_t pid, struct error *error) {
+    if (trace->processes.count == 2 && !trace->processes.items[1].pid)
+        return error_set(error, "%s gives no ids of processes; try --thread", trace->name);
     struct name_list known = {0};
     for (size_t row = 1; row < trace->processes.count; row++)
         name_list_add(&known, "%u (%s)", trace->processes.items[row].pid,

@@ -100,6 +100,8 @@ def test_threads_and_times_can_be_selected(wick):
     assert fold(wick, text, "--pid", 10)[0] == {"a;f": 1, "b;f": 1}
     assert fold(wick, text, "--thread", 11)[0] == {"b;f": 1}
     assert fold(wick, text, "--from", "0.5s", "--to", "1.5s")[0] == {"b;f": 1}
+    fold(wick, sample("f (/bin/app)"))
+    assert "--thread" in wick.run("top", "input", "--pid", 4242, status=1).stderr
 
 
 @pytest.mark.parametrize("change", [
