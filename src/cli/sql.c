@@ -29,11 +29,10 @@ static const struct command_option options[] = {
 
 static bool print_answer(const struct sql_options *chosen, sqlite3_stmt *statement,
                          struct error *error) {
-    struct terminal terminal = terminal_open(stdout);
     enum sql_form form = chosen->table || isatty(STDOUT_FILENO) ? SQL_AS_TABLE : SQL_AS_LINES;
     struct sql_printing printing = {.form = chosen->reading.json ? SQL_AS_JSON : form,
                                     .limit = reading_limit(&chosen->reading)};
-    bool printed = sql_print_rows(&terminal, statement, &printing, error);
+    bool printed = sql_print_rows(stdout, statement, &printing, error);
     fflush(stdout);
     if (printed && printing.has_more)
         command_say("more rows are not shown; -n 0 shows all");
@@ -98,7 +97,7 @@ int sql_run(const struct command *command, int argc, char **argv) {
     chosen.reading.takes_function = chosen.query; // so the last operand is not taken for a file
     if (!chosen.query && isatty(STDIN_FILENO))
         return command_misused(command, "give a query; --schema lists the tables");
-    if (chosen.query && operands[1] && !strcmp(operands[0], "-") && !strcmp(operands[1], "-"))
+    if (operands[0] && operands[1] && !strcmp(operands[0], "-") && !strcmp(operands[1], "-"))
         return command_misused(command, "the file and the query cannot both be standard input");
 
     char *typed = NULL;

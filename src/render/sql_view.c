@@ -96,18 +96,20 @@ static void add_row(struct answer *answer, enum sql_form form) {
         json_close_object(answer->json);
 }
 
-bool sql_print_rows(const struct terminal *terminal, sqlite3_stmt *statement,
-                    struct sql_printing *printing, struct error *error) {
-    struct answer answer = {statement, sqlite3_column_count(statement), .stream = terminal->stream};
+bool sql_print_rows(FILE *stream, sqlite3_stmt *statement, struct sql_printing *printing,
+                    struct error *error) {
+    struct answer answer = {statement, sqlite3_column_count(statement), .stream = stream};
     answer.columns = allocate_zeroed((size_t)answer.width, sizeof *answer.columns);
     answer.table = (struct table){answer.columns, .column_count = (size_t)answer.width};
     int status = sqlite3_step(statement);
+    // Only now, since it ends the line of progress, and the first row is often all the work.
+    struct terminal terminal = terminal_open(stream);
     if (printing->form == SQL_AS_JSON && (status == SQLITE_ROW || status == SQLITE_DONE)) {
-        answer.json = json_begin(terminal->stream);
+        answer.json = json_begin(stream);
         json_open_array(answer.json, NULL);
     }
     name_columns(&answer);
-    for (; status == SQLITE_ROW && printing->rows < printing->limit && !ferror(terminal->stream);
+    for (; status == SQLITE_ROW && printing->rows < printing->limit && !ferror(stream);
          status = sqlite3_step(statement)) {
         add_row(&answer, printing->form);
         printing->rows++;
@@ -119,7 +121,7 @@ bool sql_print_rows(const struct terminal *terminal, sqlite3_stmt *statement,
         json_close_array(answer.json);
     if (answer.json)
         json_end(answer.json);
-    table_finish(&answer.table, terminal);
+    table_finish(&answer.table, &terminal);
     interner_clear(&answer.titles);
     free(answer.columns);
     return succeeded;

@@ -20,8 +20,8 @@ struct sql_printing {
 };
 
 // Runs the statement. JSON is left unclosed if that fails, so that a part cannot pass for all.
-bool sql_print_rows(const struct terminal *terminal, sqlite3_stmt *statement,
-                    struct sql_printing *printing, struct error *error);
+bool sql_print_rows(FILE *stream, sqlite3_stmt *statement, struct sql_printing *printing,
+                    struct error *error);
 
 void sql_print_schema(const struct terminal *terminal);
 void sql_print_schema_json(FILE *stream);

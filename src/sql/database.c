@@ -30,6 +30,7 @@ struct sql_database *sql_open(const struct selection *selection, enum trace_meas
                               struct error *error) {
     struct sql_database *database = allocate_zeroed(1, sizeof *database);
     database->source = sql_source_make(selection, measure);
+    database->source.is_queried = true;
     database->store.source = &database->source;
     int status = open_connection(":memory:", &database->store.connection);
     sqlite3 *connection = database->store.connection;

@@ -183,8 +183,8 @@ static bool next_event(struct sql_scan *scan) {
 }
 
 static const struct sql_column event_columns[] = {
-    {"kind", SQL_TEXT, "cpu, off-cpu, wall and so on; see kinds", .role = ROLE_KIND},
-    {"time", SQL_INTEGER, "when it happened or began", .role = ROLE_TIME},
+    {"kind", SQL_TEXT, ROLE_KIND, .help = "cpu, off-cpu, wall and so on; see kinds"},
+    {"time", SQL_INTEGER, ROLE_TIME, .help = "when it happened or began"},
     {"duration", SQL_INTEGER, .help = "of a span; else NULL"},
     {"value", SQL_NUMBER, .help = "its weight, in the measure of its kind"},
     {"count", SQL_INTEGER, .help = "the occurrences that the row stands for"},
@@ -211,9 +211,9 @@ static bool next_level(struct sql_scan *scan) {
 }
 
 static const struct sql_column counter_columns[] = {
-    {"kind", SQL_TEXT, "counter for the program's own, or resident", .role = ROLE_KIND},
+    {"kind", SQL_TEXT, ROLE_KIND, .help = "counter for the program's own, or resident"},
     {"name", SQL_TEXT, .help = "the counter's, or resident"},
-    {"time", SQL_INTEGER, "when it was set", .role = ROLE_TIME},
+    {"time", SQL_INTEGER, ROLE_TIME, .help = "when it was set"},
     {"value", SQL_INTEGER, .help = "which holds until the next"},
     {0},
 };
@@ -281,7 +281,7 @@ static bool next_entry(struct sql_scan *scan) {
 }
 
 static const struct sql_column profile_columns[] = {
-    {"kind", SQL_TEXT, "any that --of takes, with alloc, peak and live", .role = ROLE_KIND},
+    {"kind", SQL_TEXT, ROLE_KIND, .help = "any that --of takes, with alloc, peak and live"},
     {"value", SQL_NUMBER, .help = "the stack's own weight"},
     {"count", SQL_INTEGER, .help = "of samples, events or blocks"},
     {"label", SQL_TEXT, .help = "as in events, or the type of memory"},

@@ -83,7 +83,7 @@ static void note_memory(struct sql_source *source) {
     struct error error;
     if (!sql_source_note_kind(source, KIND_ALLOC))
         return;
-    if (source->trace->classes.count == 1 && !kind_check(source->trace, KIND_ALLOC, &error))
+    if (source->is_queried && !kind_check(source->trace, KIND_ALLOC, &error))
         caveats_add(&source->caveats, "%s", error.message);
     ARRAY_EACH (category, source->trace->categories)
         if (category->account == ACCOUNT_REGIONS)
@@ -183,7 +183,7 @@ static bool next_sum(struct sql_scan *scan) {
 }
 
 static const struct sql_column memory_columns[] = {
-    {"time", SQL_INTEGER, "the start of the tick", .role = ROLE_TIME},
+    {"time", SQL_INTEGER, ROLE_TIME, .help = "the start of the tick"},
     {"class_id", SQL_INTEGER, .help = "in classes"},
     {"blocks", SQL_INTEGER, .help = "gained less lost, so it may be negative"},
     {"requested", SQL_INTEGER, .help = "likewise, in bytes as asked for"},
@@ -276,7 +276,7 @@ static bool next_total(struct sql_scan *scan) {
 }
 
 static const struct sql_column total_columns[] = {
-    {"time", SQL_INTEGER, "the start of the tick", .role = ROLE_TIME},
+    {"time", SQL_INTEGER, ROLE_TIME, .help = "the start of the tick"},
     {"account", SQL_TEXT, .help = "process or regions"},
     {"blocks", SQL_INTEGER, .help = "held at the end of the tick"},
     {"requested", SQL_INTEGER, .help = "their bytes as asked for"},
@@ -314,7 +314,7 @@ static bool next_class(struct sql_scan *scan) {
 }
 
 static const struct sql_column class_columns[] = {
-    {"id", SQL_INTEGER, "equal classes may have several", .role = ROLE_ID},
+    {"id", SQL_INTEGER, ROLE_ID, .help = "equal classes may have several"},
     {"size", SQL_INTEGER, .help = "as asked for, of one block; NULL if they differ"},
     {"allocated_size", SQL_INTEGER, .help = "the same, as the allocator rounded it"},
     CLASS_COLUMNS,

@@ -8,7 +8,7 @@
 #include "sql/schema.h"
 
 enum {
-    SQL_MOST_OWN_COLUMNS = 20,
+    SQL_MOST_OWN_COLUMNS = 16,
     SQL_MOST_COLUMNS = 48,
 };
 
@@ -20,6 +20,10 @@ struct sql_value {
         const char *text; // valid until the next value is read; need not end in a NUL
     };
     size_t length;
+};
+
+struct sql_row {
+    struct sql_value values[SQL_MOST_OWN_COLUMNS];
 };
 
 enum site_rule {
@@ -36,6 +40,7 @@ struct sql_source {
     const struct selection *selection;
     const struct trace *trace;
     enum trace_measure measure;
+    bool is_queried;        // so whoever reads a table expects something in it
     struct caveats caveats; // of all that has been read
     struct interner noted;  // the kinds whose caveats those include
 
@@ -75,7 +80,7 @@ struct sql_scan {
     size_t position; // for `next`; starts at zero
     void *state;     // likewise
 
-    struct sql_value values[SQL_MOST_OWN_COLUMNS];
+    struct sql_row row;
     struct sql_origin origin;
     uint64_t identity; // of a row of a large table, whatever the bounds
     bool failed;
@@ -115,19 +120,22 @@ static inline bool sql_scan_fail(struct sql_scan *scan) {
 }
 
 // Sets the row's own values, in the order of the columns. Is true.
-#define SQL_ROW(scan, ...)                                           \
-    (memcpy((scan)->values, (const struct sql_value[]){__VA_ARGS__}, \
-            sizeof((const struct sql_value[]){__VA_ARGS__})) != NULL)
+#define SQL_ROW(scan, ...) sql_scan_set(scan, &(struct sql_row){.values = {__VA_ARGS__}})
 
-#define SQL_NONE ((struct sql_value){SQL_NULL})
+static inline bool sql_scan_set(struct sql_scan *scan, const struct sql_row *row) {
+    scan->row = *row;
+    return true;
+}
+
+#define SQL_NONE ((struct sql_value){.type = SQL_NULL})
 
 static inline struct sql_value sql_integer(int64_t integer) {
-    return (struct sql_value){SQL_INTEGER, .integer = integer};
+    return (struct sql_value){.type = SQL_INTEGER, .integer = integer};
 }
 
 // SQLite's integers are signed.
 static inline struct sql_value sql_unsigned(uint64_t number) {
-    return number > INT64_MAX ? (struct sql_value){SQL_NUMBER, .number = (double)number}
+    return number > INT64_MAX ? (struct sql_value){.type = SQL_NUMBER, .number = (double)number}
                               : sql_integer((int64_t)number);
 }
 
@@ -135,8 +143,9 @@ static inline struct sql_value sql_quantity(uint64_t value, enum quantity_unit u
     if (!quantity_decimals(unit))
         return sql_unsigned(value);
     uint64_t one = quantity_one(unit);
-    return value % one ? (struct sql_value){SQL_NUMBER, .number = (double)value / (double)one}
-                       : sql_unsigned(value / one);
+    return value % one
+               ? (struct sql_value){.type = SQL_NUMBER, .number = (double)value / (double)one}
+               : sql_unsigned(value / one);
 }
 
 // Zero is NULL.
@@ -146,7 +155,8 @@ static inline struct sql_value sql_known(uint64_t number) {
 
 // The empty text is NULL.
 static inline struct sql_value sql_text(const char *text) {
-    return *text ? (struct sql_value){SQL_TEXT, .text = text, .length = strlen(text)} : SQL_NONE;
+    return *text ? (struct sql_value){.type = SQL_TEXT, .text = text, .length = strlen(text)}
+                 : SQL_NONE;
 }
 
 static inline struct sql_value sql_string(const struct sql_scan *scan, trace_string string) {

@@ -22,8 +22,8 @@ enum sql_role {
 struct sql_column {
     const char *name; // NULL ends a list
     enum sql_type type;
-    const char *help;
     enum sql_role role;
+    const char *help;
     const char *formula; // over the other columns, which spares a file from storing it
 };
 

@@ -27,7 +27,8 @@ static const struct sql_column code_columns[] = {
     [CODE_MODULE] = {"module", SQL_TEXT, .help = "the path of its executable or library"},
     [CODE_SITE] = {"site", SQL_TEXT, .help = "parse.c:12, or the function if it has no line"},
     [CODE_LEAF] = {"leaf", SQL_TEXT, .help = "the innermost function, whoever's it is"},
-    [CODE_STACK] = {"stack", SQL_TEXT, "folded: main;parse;lex", .formula = "trim(functions, ';')"},
+    [CODE_STACK] = {"stack", SQL_TEXT, .help = "folded: main;parse;lex",
+                    .formula = "trim(functions, ';')"},
     [CODE_FUNCTIONS] = {"functions", SQL_TEXT, .help = "the same for searching: ;main;parse;lex;"},
     [CODE_STACK_ID] = {"stack_id", SQL_INTEGER, .help = "in stacks"},
     [CODE_END] = {0},
@@ -196,6 +197,6 @@ struct sql_value sql_scan_value(struct sql_scan *scan, struct sql_column_place p
     case GROUP_THREAD:
         return thread_value(scan, place.index);
     default:
-        return scan->values[place.index];
+        return scan->row.values[place.index];
     }
 }

@@ -10,7 +10,7 @@
 #define TEXT(name, text) \
     { name, SQL_TEXT, .help = (text) }
 #define ID(text) \
-    { "id", SQL_INTEGER, text, .role = ROLE_ID }
+    { "id", SQL_INTEGER, ROLE_ID, .help = (text) }
 
 // The next row of one of the trace's tables, or NULL.
 #define NEXT_OF(scan, table)                                     \
@@ -242,8 +242,10 @@ static bool next_caveat(struct sql_scan *scan) {
     struct sql_source *source = scan->source;
     if (!scan->position)
         sql_source_note(source, caveats_make(source->selection, NULL));
-    return scan->position < source->caveats.lines.texts.count &&
-           SQL_ROW(scan, sql_text(source->caveats.lines.texts.items[scan->position++]));
+    if (scan->position == source->caveats.lines.texts.count)
+        return false;
+    const char *text = source->caveats.lines.texts.items[scan->position++];
+    return SQL_ROW(scan, sql_text(text));
 }
 
 SMALL_TABLE(caveats, "the same in sentences, as views print them", next_caveat,

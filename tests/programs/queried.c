@@ -35,7 +35,7 @@ FRAME void leak(void) {
 // Over within a tick, so that only the order of the changes shows it.
 FRAME void spike(void) {
     void *first = keep(malloc(3000000)); // spike
-    void *second = new_node(1000000); // node
+    void *second = new_node(1000000);    // node
     free(first);
     free(second);
 }

@@ -9,7 +9,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness import ORDINARY_USER, ROOT, Wick, line_of
+from harness import ORDINARY_USER, ROOT, Wick, line_of, run_script
 
 MANUAL = (ROOT / "docs/sql.md").read_text()
 RECIPES = re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)
@@ -204,7 +204,8 @@ def test_counters_threads_and_the_tree_of_stacks(queried):
     assert rows(queried, "SELECT value FROM counters WHERE name = 'queue' ORDER BY time") == [
         (5,), (9,), (2,)]
     assert rows(queried, "SELECT threads.name, processes.name FROM threads JOIN processes "
-                         "USING (pid) ORDER BY 1") == [("napper", "queried"), ("queried", "queried")]
+                         "USING (pid) ORDER BY 1") == [
+        ("napper", "queried"), ("queried", "queried")]
     assert rows(queried, """
         SELECT frames.function, frames.line FROM classes JOIN stacks leaf ON leaf.id = stack_id
         JOIN stacks caller ON caller.id = leaf.parent_id
@@ -258,6 +259,15 @@ def test_a_cut_recording_says_so(queried, wick):
     assert "is cut off" in wick.run("sql", "SELECT count(*) FROM events").stderr
     assert "is cut off" in wick.run("export", "--format", "sqlite", "-o", "profile.db").stderr
     assert "is cut off" in in_shell(wick, "SELECT text FROM caveats")[0]["text"]
+
+
+def test_a_query_has_the_caveats_of_the_views(wick, build):
+    run_script(wick, build, ["0 end"])
+    said = wick.run("top", "--of", "wall").stderr.splitlines()[0]
+    assert "made no sense" in said
+    for table in ("spans", "profile", "memory", "units"):
+        assert said in wick.run("sql", f"SELECT count(*) FROM {table}").stderr
+    assert rows(wick, "SELECT sum(count) FROM gaps WHERE type = 'misuse'") == [(1,)]
 
 
 def test_an_imported_file_keeps_its_fractions_and_its_caveats(wick):
