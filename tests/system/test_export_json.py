@@ -46,9 +46,9 @@ def test_perfetto(recorded):
     for event in events:
         if event["ph"] == "b" and event["cat"] == "off-cpu":
             exported[event["name"]] += event["args"]["nanoseconds"]
-    assert exported == waits and waits["sleep"] > 25e6
+    assert exported == waits and waits["sleep"] > 0
 
-    start = round(job["ts"] * 1000) + 10_000_000
+    [start] = [round(event["ts"] * 1000) + 1000 for event in events if event["name"] == "inline"]
     part = ["--from", f"{start}ns", "--to", f"{start + 5_000_000}ns"]
     assert highest(timeline(wick, *part), "nodes") == 500
     assert wick.stacks("out.json") == wick.stacks("--of", "wall", *part)

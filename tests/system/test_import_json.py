@@ -200,7 +200,7 @@ def test_real_node(own_wick):
     if not shutil.which("node"):
         lack_tool("node", "it is not installed")
     (wick.folder / "spin.js").write_text(
-        "\nfunction spin() { for (const end = Date.now() + 150; Date.now() < end;); }\nspin();")
+        "\nfunction spin() { for (let i = 0, x = 1; i < 3e7; i++) x = x * 7 % 9; }\nspin();")
     subprocess.run(["node", "--cpu-prof", "--cpu-prof-name=out", "spin.js"], cwd=wick.folder,
                    check=True)
     profile = json.loads((wick.folder / "out").read_text())
