@@ -149,12 +149,10 @@ static long run_trap() {
 static long run_vfork() {
     static volatile long value;
     signal(SIGUSR1, [](int) { value = 1; });
-    // NOLINTBEGIN(clang-analyzer-*fork): programs do this, whatever POSIX says
     if (vfork() == 0) {
         signal(SIGUSR1, [](int) { value = 2; });
         _exit(0);
     }
-    // NOLINTEND(clang-analyzer-*fork)
     wait(nullptr);
     raise(SIGUSR1);
     long addend = value;
