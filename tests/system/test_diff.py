@@ -71,12 +71,12 @@ def test_the_same_work_passes(runs, kind):
     assert "no regression above 5%" in said.stderr
 
 
-@pytest.mark.parametrize("kind", ["cpu", "alloc"])
-def test_a_regression_fails_and_is_named(runs, kind):
+@pytest.mark.parametrize("kind, culprit", [("cpu", "burn"), ("alloc", "optimise")])
+def test_a_regression_fails_and_is_named(runs, kind, culprit):
     arguments = ("top", "--of", kind, "--fail-above", "5%", "--json", "--diff")
     said = runs.run(*arguments, "first.wick", "slower.wick", status=1)
-    assert "regression: the total grew" in said.stderr and "regression: optimise" in said.stderr
-    assert {row["function"] for row in json.loads(said.stdout) if row["regression"]} == {"optimise"}
+    assert "regression: the total grew" in said.stderr and f"regression: {culprit}" in said.stderr
+    assert {row["function"] for row in json.loads(said.stdout) if row["regression"]} == {culprit}
 
 
 def test_json_keeps_its_fields_and_shows_what_is_gone(runs):
@@ -107,12 +107,12 @@ def test_ids_in_filters_are_those_of_the_current_file(runs):
     assert [(row["base_value"], row["value"]) for row in rows] == [(200000, 900000)]
 
 
-@pytest.mark.parametrize("kind", ["cpu", "alloc"])
-def test_folded_stacks_serve_as_the_base_of_a_recording(runs, kind):
+@pytest.mark.parametrize("kind, culprit", [("cpu", "burn"), ("alloc", "optimise")])
+def test_folded_stacks_serve_as_the_base_of_a_recording(runs, kind, culprit):
     runs.run("flame", "--of", kind, "moved.wick", "-o", "kept.folded")
     arguments = ("top", "--of", kind, "--diff", "kept.folded", "--fail-above", "5%")
     assert "is taken to be in" in runs.run(*arguments, "first.wick").stderr
-    assert "regression: optimise" in runs.run(*arguments, "slower.wick", status=1).stderr
+    assert f"regression: {culprit}" in runs.run(*arguments, "slower.wick", status=1).stderr
 
 
 def test_a_side_that_is_not_whole_decides_nothing(runs):
