@@ -22,9 +22,10 @@ const struct command commands[] = {
                           {"--of peak -o peak.svg", "Who held the memory at its peak"},
                           {"--from 1s --to 1.5s -o -", "Folded stacks of half a second"})},
     {"top", "[FILE] [OPTIONS]", "List the costliest source lines", top_run,
-     .examples = EXAMPLES({"--of alloc --weight count", "The lines that allocate most often"},
-                          {"--of off-cpu", "The lines that wait longest"},
-                          {"--diff old.wick --fail-above 5%", "What changed; fail on a regression"})},
+     .examples =
+         EXAMPLES({"--of alloc --weight count", "The lines that allocate most often"},
+                  {"--of off-cpu", "The lines that wait longest"},
+                  {"--diff old.wick --fail-above 5%", "What changed; fail on a regression"})},
     {"units", "[FILE] [OPTIONS]", "List processes and compilations by size", units_run,
      .examples = EXAMPLES({"-n 5", "The five that needed the most memory"},
                           {"--sort time --name 'cc1*'", "The slowest runs of GCC"})},

@@ -11,7 +11,7 @@ struct builds {
     struct interner same_modules; // base names of those with one build id on both sides
     struct interner files;        // the paths of both sides' frames
     uint32_t *partners;           // by file: what the current side calls a file of the base's
-    bool *may_be_edited; // by file of the current side: whether its lines may have moved
+    bool *may_be_edited;          // by file of the current side: whether its lines may have moved
     bool has_files[SIDE_COUNT];
 };
 

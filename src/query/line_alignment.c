@@ -84,7 +84,7 @@ static void pair_equal_weights(struct weighed_line *base, size_t base_count,
 
 // Where the same lines are busy, a cost that went from one to another is a change, not a move.
 static bool have_same_lines(const struct weighed_line *base, size_t base_count,
-                           const struct weighed_line *current, size_t current_count) {
+                            const struct weighed_line *current, size_t current_count) {
     for (size_t row = 0; base_count == current_count && row < base_count; row++)
         if (base[row].line != current[row].line)
             return false;

@@ -9,6 +9,7 @@ bool function_regressed(const struct compared_sites *compared, uint32_t function
                         struct growth_limit limit) {
     const struct function_change *change = &compared->functions.items[function];
     return change->verdict == VERDICT_GREW &&
+           strcmp(compared->sites.rows.items[change->row].function, MARKER_WICK) != 0 &&
            growth_exceeds(limit, change->base_value, change->value, compared->base_total);
 }
 

@@ -21,7 +21,8 @@ typedef ARRAY(struct regression) regression_list;
 
 bool growth_exceeds(struct growth_limit limit, uint64_t base, uint64_t current, uint64_t whole);
 
-// Sites count by function, because a compiler moves costs between the lines of one at will.
+// Sites count by function, because a compiler moves costs between the lines of one at will. The
+// agent's own time is no function of the program.
 bool function_regressed(const struct compared_sites *compared, uint32_t function,
                         struct growth_limit limit);
 

@@ -31,6 +31,12 @@ static struct unit_side side_of(const struct trace *trace) {
     return side;
 }
 
+// It is what the user means to compare, however the two differ. Its forks have the same name.
+static bool is_recorded_command(const struct trace *trace, const struct trace_unit *unit) {
+    const struct trace_unit *first = &trace->units.items[1];
+    return !trace_is_imported(trace) && unit->kind == UNIT_PROCESS && unit->name == first->name;
+}
+
 // `builds` is NULL for the current side.
 static uint64_t key_of(const struct unit_side *side, uint32_t id, const struct builds *builds,
                        const struct round *round) {
@@ -39,6 +45,8 @@ static uint64_t key_of(const struct unit_side *side, uint32_t id, const struct b
     uint64_t seed = unit->kind + (round->needs_tags ? side->tags[id] : 0);
     if (round->is_exact)
         return hash_text(name, seed);
+    if (is_recorded_command(side->trace, unit) && !round->folders)
+        return seed;
     char *renamed = builds ? builds_rename(builds, name, true) : NULL;
     char *stable = stable_name(renamed ? renamed : name, round->folders);
     uint64_t key = hash_text(stable, seed);
@@ -72,23 +80,11 @@ static void pair(struct unit_side *base, struct unit_side *current, const struct
     free(nexts);
 }
 
-// The commands that were recorded are what the user means to compare, however they differ.
-static void pair_first_processes(struct unit_side *base, struct unit_side *current) {
-    const struct trace *traces[] = {base->trace, current->trace};
-    for (size_t side = 0; side < COUNT_OF(traces); side++)
-        if (trace_is_imported(traces[side]) || traces[side]->units.count < 2 ||
-            traces[side]->units.items[1].kind != UNIT_PROCESS)
-            return;
-    if (!base->partners[1] && !current->partners[1])
-        base->partners[1] = current->partners[1] = 1;
-}
-
 uint32_t *unit_partners_find(const struct trace *base, const struct trace *current) {
     struct builds builds = builds_make(base, current);
     struct unit_side old = side_of(base), new = side_of(current);
     for (size_t round = 0; round < COUNT_OF(rounds); round++)
         pair(&old, &new, &builds, &rounds[round]);
-    pair_first_processes(&old, &new);
     builds_clear(&builds);
     free(old.partners);
     free(old.tags);

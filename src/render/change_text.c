@@ -22,7 +22,7 @@ struct change_text change_format_share(uint64_t base, uint64_t current, uint64_t
     double percent = 100 * (double)change_size(base, current) / (double)whole;
     struct quantity_text size;
     snprintf(size.text, sizeof size.text, percent < 0.1 ? "%.2f%%" : "%.1f%%", percent);
-    return with_sign(base, current, size.text);
+    return with_sign(base, current, percent < 0.01 ? "<0.01%" : size.text);
 }
 
 void change_json(struct json *json, const char *key, uint64_t base, uint64_t current,

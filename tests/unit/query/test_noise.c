@@ -20,7 +20,8 @@ static uint64_t draw(double mean) {
     return count;
 }
 
-// The runs with any real change among sites of weights 1/rank, of which the first grows by `factor`.
+// The runs with any real change among sites of weights 1/rank, of which the first grows by
+// `factor`.
 static unsigned alarms(uint64_t base_period, uint64_t current_period, double factor) {
     const uint64_t periods[SIDE_COUNT] = {base_period, current_period};
     const struct noise noise = {.sides = {{(double)base_period, .has_counts = true},
