@@ -22,7 +22,7 @@ static bool has_field(const struct trace *trace, const char *kind, enum query_we
 static bool has_histogram(const char *kind, enum quantity_unit unit) {
     if (kind_is_memory(kind))
         return strcmp(kind, KIND_ALLOC) == 0;
-    return strcmp(kind, KIND_CPU) != 0 && (unit != QUANTITY_COUNT || kind_amount_is_bytes(kind));
+    return strcmp(kind, KIND_CPU) != 0 && (!quantity_is_count(unit) || kind_amount_is_bytes(kind));
 }
 
 static void kind_json(const char *kind, void *state) {
@@ -34,7 +34,7 @@ static void kind_json(const char *kind, void *state) {
     json_text(json, "unit", quantity_unit_name(unit));
     json_flag(json, "is_memory", kind_is_memory(kind));
     json_open_array(json, "weights");
-    if (unit != QUANTITY_COUNT)
+    if (!quantity_is_count(unit))
         json_text(json, NULL, "count");
     if (unit != QUANTITY_BYTES && has_field(writer->trace, kind, WEIGHT_BYTES))
         json_text(json, NULL, "bytes");

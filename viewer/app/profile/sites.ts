@@ -118,6 +118,13 @@ export class SitesPanel implements Panel {
       ...details(site, unit),
     );
     if (isExported) return row;
+    // Its line is one of the base's source.
+    if (sites.changes && !site.value) {
+      row.addEventListener("click", () => {
+        this.context.store.set({ search: site.function });
+      });
+      return row;
+    }
     row.addEventListener("click", () => {
       const place = { file: site.file, line: site.line || undefined };
       this.context.store.set({ panel: "source", function: this.frameName(site), ...place });
