@@ -62,7 +62,8 @@ static bool choose_threads(struct tracks *tracks, const struct selection *select
         tallies[lane->thread].is_idle |= lane->has_idle;
     }
     size_t count = 0;
-    for (size_t thread = 1; thread < trace->threads.count; thread++)
+    // A file that names no threads has everything in row zero.
+    for (size_t thread = trace_is_imported(trace) ? 0 : 1; thread < trace->threads.count; thread++)
         if (tallies[thread].samples || tallies[thread].places || tallies[thread].has_lanes)
             tallies[count++] = tallies[thread];
     tracks->thread_count = count;

@@ -60,7 +60,7 @@ const struct weighed *session_weigh(struct session *session, const struct select
         forget_weighed(session);
         return NULL;
     }
-    weighed->caveats = caveats_of_profile(selection, &weighed->profile);
+    weighed->caveats = caveats_of_figures(selection, &weighed->profile);
     session_add_caveats(session, &weighed->caveats, &weighed->profile);
     return weighed;
 }

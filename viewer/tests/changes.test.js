@@ -105,7 +105,9 @@ test("a file without times opens at its flame graph, and offers nothing empty", 
 
 test("the spans of trace events are on the timeline", () => {
   const span = (name, ts, dur) => ({ ph: "X", pid: 1, tid: 1, name, ts, dur });
-  const events = file("trace.json", JSON.stringify([span("load", 0, 900), span("draw", 900, 100)]));
+  const named = { ph: "M", pid: 1, tid: 1, name: "process_name", args: { name: "app" } };
+  const spans = [named, span("load", 0, 900), span("draw", 900, 100)];
+  const events = file("trace.json", JSON.stringify(spans));
   return withViewer(events, "", async (page) => {
     const { width } = await page.locator(".thread .plot").boundingBox();
     await page.hover(".thread .plot", { position: { x: width / 2, y: 10 } });

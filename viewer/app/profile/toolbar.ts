@@ -95,7 +95,8 @@ export class Toolbar {
       }),
     );
     const look = { class: "segments", role: "group", "aria-label": "Frames" };
-    const frames = context.recording.has_scopes ? [html("div", look, ...this.frameButtons)] : [];
+    const { has_scopes, imported } = context.recording;
+    const frames = has_scopes && !imported ? [html("div", look, ...this.frameButtons)] : [];
     const shapes = isExported ? [] : [weightMenu(context), ...frames, ...switches(context)];
     const search = searchField(context.store, "search", "Search frames");
     const spacer = html("span", { class: "spacer" });

@@ -16,6 +16,7 @@ const CPU_HEIGHT = 21;
 const GAP = 2;
 const LANES_TOP = CPU_HEIGHT + GAP; // where their names start too
 const FOLDED_LEVELS = 4;
+const IMPORTED_LEVELS = 10; // where spans are all that there is
 const MOST_LEVELS = 200; // browsers limit the size of a canvas
 
 // The share of each column that was spent on a CPU. A sample stands for the time before it, which
@@ -45,7 +46,7 @@ export class ThreadRow {
   private isUnfolded = false;
   private readonly canvas: Canvas;
   private readonly name = button("", "", () => {
-    this.stage.store.set({ thread: this.isChosen ? undefined : String(this.thread.tid) });
+    this.stage.store.set({ thread: this.isChosen ? undefined : this.key });
   });
   private readonly fold = button("", "", () => {
     this.isUnfolded = !this.isUnfolded;
@@ -67,7 +68,7 @@ export class ThreadRow {
   }
 
   show(tracks: Tracks, thread: ThreadTrack): void {
-    const levels = Math.min(thread.depth_count, this.isUnfolded ? MOST_LEVELS : FOLDED_LEVELS);
+    const levels = Math.min(thread.depth_count, this.isUnfolded ? MOST_LEVELS : this.foldedLevels);
     this.tracks = tracks;
     this.thread = thread;
     const { cpu } = thread;
@@ -87,11 +88,12 @@ export class ThreadRow {
     if (this.name.title !== title)
       this.name.replaceChildren(
         html("span", { class: "clipped" }, name || process || "thread"),
-        html("span", { class: "muted" }, ` ${tid}`),
+        html("span", { class: "muted" }, tid ? ` ${tid}` : ""),
       );
     this.name.title = title;
+    this.name.disabled = !this.key;
     this.laneNames.replaceChildren(...this.thread.lanes.map(this.laneName));
-    this.fold.hidden = depth_count <= FOLDED_LEVELS;
+    this.fold.hidden = depth_count <= this.foldedLevels;
     this.fold.setAttribute("aria-expanded", String(this.isUnfolded));
     this.fold.textContent = `${levels} of ${formatCount(depth_count)} levels`;
   }
@@ -105,6 +107,15 @@ export class ThreadRow {
   private get spansTop(): number {
     if (this.lanes.length) return LANES_TOP + this.lanes.length * lanes.LANE_HEIGHT + GAP;
     return GAP + (this.thread.cpu.length ? CPU_HEIGHT : GAP);
+  }
+
+  // What the filter knows it by. An imported thread may have no id, and no name either.
+  private get key(): string {
+    return this.thread.tid ? String(this.thread.tid) : this.thread.name;
+  }
+
+  private get foldedLevels(): number {
+    return this.stage.recording.imported ? IMPORTED_LEVELS : FOLDED_LEVELS;
   }
 
   private get isChosen(): boolean {
@@ -151,12 +162,12 @@ export class ThreadRow {
     const column = axis.column(this.tracks, x);
     const load = this.loads[column] ?? 0;
     return {
-      title: `${name} ${tid} at ${momentText(axis, axis.time(x))}`,
+      title: `${name || "thread"} ${tid || ""} at ${momentText(axis, axis.time(x))}`,
       rows: [
         this.tracks.counts_samples
           ? ["samples here", formatCount(this.thread.cpu[column] ?? 0)]
           : ["on a CPU", load ? `${formatShare(load, 1)}, by its samples` : "no sample here"],
-        ["process", `${process} ${pid}`],
+        ["process", pid || process ? `${process} ${pid || ""}` : "not known"],
       ],
     };
   };
