@@ -53,7 +53,7 @@ static bool parse_id(struct slice text, uint32_t *id) {
 }
 
 static bool parse_thread(struct slice word, struct perf_header *header) {
-    const char *slash = memchr(word.text, '/', word.length);
+    const char *slash = scan_find(word, "/");
     uint32_t pid = 0, tid;
     if (slash && !parse_id(scan_before(word, slash), &pid))
         return false;
@@ -184,9 +184,7 @@ static bool parse_without_time(struct words *words, struct perf_header *header) 
 
 bool perf_header_parse(struct slice line, struct perf_header *header) {
     *header = (struct perf_header){0};
-    struct words words;
-    words.line = line;
-    words.count = 0;
+    struct words words = {.line = line};
     for (struct slice rest = line; words.count < MOST_WORDS;) {
         struct slice word = scan_take_word(&rest);
         if (!word.length)

@@ -158,7 +158,7 @@ static void start_sample(struct reader *reader, struct slice line,
                          const struct perf_header *header) {
     reader->position = IN_SAMPLE;
     reader->sample = (struct import_sample){.context = find_context(reader, header),
-                                            .weight = {header->period ? header->period : 1},
+                                            .weight = {header->period ? header->period : 1, 0},
                                             .count = 1,
                                             .has_time = header->evidence == EVIDENCE_TIME,
                                             .time = header->time};
@@ -223,7 +223,8 @@ static void take_comment(struct reader *reader, struct slice line) {
 // Registers, instruction bytes, branches and source code, which -F can ask for after the frames.
 static bool is_trailer(struct slice text) {
     return scan_starts_with(text, "ABI:") || scan_starts_with(text, "ilen:") ||
-           scan_starts_with(text, "insn:") || scan_starts_with(text, "|") ||
+           scan_starts_with(text, "insn:") ||
+           (text.length > 1 && text.text[0] == '|' && isdigit((unsigned char)text.text[1])) ||
            (scan_starts_with(text, "0x") && scan_find(text, "/0x"));
 }
 
@@ -246,13 +247,15 @@ static bool is_comment(struct slice line, bool is_header) {
 // Returns whether it could be read.
 static bool take_line(struct reader *reader, struct slice line) {
     bool is_tabbed = line.text[0] == '\t';
-    if (is_tabbed && take_frame(reader, line))
-        return true;
     if (scan_starts_with(line, "  ") && scan_indent(line) == 2 &&
         perf_stack_add_source(&reader->stack, line))
         return true;
     struct perf_header header;
     bool is_parsed = perf_header_parse(line, &header);
+    bool in_call_graph = reader->stack.current.count && !reader->frame_is_in_header;
+    if (is_tabbed && (in_call_graph || header.evidence != EVIDENCE_TIME) &&
+        take_frame(reader, line))
+        return true;
     bool is_header = is_parsed && is_sure_header(reader, &header);
     if (is_comment(line, is_header)) {
         take_comment(reader, line);

@@ -42,6 +42,8 @@ def test_every_layout_of_a_header_keeps_the_name(wick, name):
      "    400577 RegExp: a|b (/tmp/perf-1.map)\n\n", "dd;RegExp: a|b;write"),
     ("              dd  4242   10.000001: cycles:      7fa68b1f2d84 f+0x4 (/bin/dd)\n", "dd;f"),
     ("              dd  4242 cycles:  ffffffff9b201293 f (/bin/dd) ilen: 1 insn: c3\n", "dd;f"),
+    ("\t      dd  4242   10.000001: cycles:      7fa68b1f2d84 f+0x4 (/bin/dd)\n", "dd;f"),
+    ("dd  4242   10.000001: cycles: \n" + FRAMES + "\n|12       return 0;\n", "dd;main;leaf"),
     ("        worker 1  4242      7fa68b1f2d84 f\n", "worker 1;f"),
     ("              dd  4242   10.000001: cycles: \n", "dd"),
     ("              dd  4242   10.000001: syscalls:sys_exit_read: 0x340\n", "dd"),
