@@ -87,6 +87,8 @@ static bool show(struct reading *reading, struct error *error) {
     if (!is_file)
         progress_stop();
     bool shown = is_file ? write_file(chosen, &job, error) : chosen->format->write(&job, error);
+    if (reading->selection.trace->import.base)
+        caveats_add(&job.caveats, "the file compares two profiles, and the base is left out");
     if (shown)
         reading_say(&job.caveats);
     if (shown && is_file)

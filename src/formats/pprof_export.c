@@ -147,12 +147,17 @@ static void write_comment(struct pprof_writer *writer, const char *prefix, const
     free(comment);
 }
 
-static void write_comments(struct pprof_writer *writer, const struct caveats *caveats) {
+// A view of an imported file also names its other kinds, which this profile will not have.
+static void write_comments(struct pprof_writer *writer, const struct selection *selection) {
+    struct caveats caveats = trace_is_imported(writer->trace)
+                                 ? caveats_make(selection, NULL)
+                                 : caveats_of_profile(selection, writer->profile);
     const struct trace_property *command = trace_find_property(writer->trace, PROPERTY_COMMAND);
     if (command)
         write_comment(writer, "", trace_text(writer->trace, command->text));
-    ARRAY_EACH (caveat, caveats->lines.texts)
+    ARRAY_EACH (caveat, caveats.lines.texts)
         write_comment(writer, PPROF_NOTE, *caveat);
+    caveats_clear(&caveats);
 }
 
 // With no symbol, pprof takes the name as it is, and does not cut off its parameters.
@@ -304,11 +309,15 @@ static void list_mappings(struct pprof_writer *writer) {
     ARRAY_PUSH(writer->mappings, {.path = PPROF_JIT_MODULE, .build_id = ""});
 }
 
+static bool is_program(const char *path) {
+    return *path == '/' && !strstr(basename(path), ".so");
+}
+
 // Addresses are those of each module's file, so every mapping starts at zero.
-static void write_mappings(struct pprof_writer *writer) {
+static void write_mappings(struct pprof_writer *writer, bool of_programs) {
     for (size_t id = 1; id < writer->mappings.count; id++) {
         const struct mapping *row = &writer->mappings.items[id];
-        if (!row->end)
+        if (!row->end || is_program(row->path) != of_programs)
             continue;
         Pprof__Mapping mapping = {MESSAGE(mapping), .id = id, .end = row->end,
                                   .has_functions = true};
@@ -340,7 +349,7 @@ static bool write_profile(struct export_job *job, const struct profile *profile,
     write_types(&writer,
                 profile->weighs_count ? kind_unit(profile->trace, profile->kind) : profile->unit);
     write_times(&writer, job->selection);
-    write_comments(&writer, &job->caveats);
+    write_comments(&writer, job->selection);
     list_mappings(&writer);
     ARRAY_EACH (entry, profile->entries) {
         if (!entry->value && !(writer.has_counts && entry->count))
@@ -348,7 +357,8 @@ static bool write_profile(struct export_job *job, const struct profile *profile,
         write_sample(&writer, entry);
         job->count++;
     }
-    write_mappings(&writer);
+    write_mappings(&writer, true); // the first is taken for the program
+    write_mappings(&writer, false);
     write_strings(&writer);
     deflate_bytes(&writer, 0, Z_FINISH);
 
@@ -369,6 +379,7 @@ bool pprof_export(struct export_job *job, struct error *error) {
     query.keeps_workers = true;
     struct profile profile;
     bool is_written = profile_make(&profile, job->selection, &query, error) &&
+                      kind_check_category(profile.kind, job->selection->category, error) &&
                       write_profile(job, &profile, error);
     profile_clear(&profile);
     return is_written;
