@@ -3,6 +3,7 @@ project(wick VERSION 0.1.0 LANGUAGES C)
 
 option(WICK_SANITIZE "Build the code that is not injected with ASan and UBSan" OFF)
 option(WICK_WERROR "Treat compiler warnings as errors" OFF)
+option(WICK_FUZZ "Build for libFuzzer (needs clang, WICK_SANITIZE and WICK_TESTS)" OFF)
 option(WICK_TESTS "Build the unit tests (needs cmocka)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -34,4 +35,5 @@ add_subdirectory(packaging)
 if(WICK_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
 endif()

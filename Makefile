@@ -10,9 +10,13 @@ JULIA_VERSIONS = 1.12 1.10
 # By file, since the tests of a file share their recordings.
 PYTEST = $(PYTHON) -m pytest tests/system --numprocesses $(JOBS) --dist loadfile --durations 10
 SANITIZED_FLAGS = -DWICK_TESTS=ON -DWICK_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
+FUZZ_FLAGS = -DWICK_TESTS=ON -DWICK_SANITIZE=ON -DWICK_FUZZ=ON -DCMAKE_C_COMPILER=clang \
+    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-g1
+SECONDS = 30
+SEED = 0
 NODE_MODULES = viewer/node_modules/.package-lock.json
 
-.PHONY: all demo test test-sanitized test-installed lint format bench install deb clean
+.PHONY: all demo test test-sanitized test-installed fuzz lint format bench install deb clean
 
 all:
 	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" $(CMAKE_FLAGS) --log-level=WARNING || \
@@ -45,6 +49,13 @@ test-installed:
 	@scripts/setup build package test
 	tests/installed/run
 
+# Each parser, or those in ONLY, for SECONDS. Optimising would take longer than a short run does.
+fuzz:
+	@scripts/setup build demo test
+	@cmake -S . -B $(BUILD)-fuzz $(FUZZ_FLAGS) --log-level=WARNING
+	@cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzzers
+	$(PYTHON) tests/fuzz/run.py $(BUILD)-fuzz $(SECONDS) $(SEED) $(ONLY)
+
 # The build stays as it is configured here, so that `make test` can use it.
 lint:
 	@scripts/setup build test node lint
@@ -73,7 +84,7 @@ deb:
 	cd $(BUILD) && cpack
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitized
+	rm -rf $(BUILD) $(BUILD)-sanitized $(BUILD)-fuzz
 
 $(NODE_MODULES): viewer/package-lock.json
 	npm --prefix viewer ci

@@ -5,6 +5,9 @@ function(wick_sanitize target)
     target_compile_options(${target} PRIVATE ${flags})
     target_link_options(${target} PUBLIC ${flags})
   endif()
+  if(WICK_FUZZ)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 # wick_layer(NAME LIBRARY...): the C files under this folder as the static library wick_NAME.

@@ -165,12 +165,12 @@ static bool play_range(struct peak_finder *finder, struct error *error) {
 static void play_track(struct peak_finder *finder, const struct tape *tape,
                        enum trace_account account, uint64_t from, uint64_t to) {
     const struct tape_track *track = &tape->tracks[account];
-    const struct tape_mark *last = track->marks.items + track->marks.count;
     size_t shared = tape->families.count;
     ARRAY_EACH (mark, track->marks) {
         if (mark->time < from || mark->time >= to)
             continue;
-        size_t end = mark + 1 < last ? mark[1].position : track->codes.count;
+        bool is_last = mark == &track->marks.items[track->marks.count - 1];
+        size_t end = is_last ? track->codes.count : mark[1].position;
         for (size_t position = mark->position; position < end; position++) {
             uint32_t code = track->codes.items[position];
             const struct tape_move *move = tape_move_of(tape, code);
