@@ -87,7 +87,7 @@ static bool show(struct reading *reading, struct error *error) {
     if (!is_file)
         progress_stop();
     bool shown = is_file ? write_file(chosen, &job, error) : chosen->format->write(&job, error);
-    if (reading->selection.trace->import.base)
+    if (reading->selection.trace->import.base && !(chosen->format->traits & FORMAT_COMPARES))
         caveats_add(&job.caveats, "the file compares two profiles, and the base is left out");
     if (shown)
         reading_say(&job.caveats);

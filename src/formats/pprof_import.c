@@ -6,6 +6,7 @@
 
 enum {
     LARGEST_PROFILE = 256 << 20, // the whole of it is unpacked at once
+    MOST_INLINED_FRAMES = 1024,  // that one byte of a sample may stand for
     // Past Linux's numbers, for a process or thread that has only a name.
     FIRST_INVENTED_ID = 1 << 22,
 };
@@ -272,6 +273,11 @@ static bool read_profile(struct pprof_reader *reader, struct error *error) {
     const Pprof__Profile *profile = reader->tables.profile;
     if (!profile->n_sample_types)
         return error_set(error, "it has no sample types");
+    for (size_t index = 0; index < profile->n_locations; index++)
+        if (profile->locations[index]->n_lines > MOST_INLINED_FRAMES)
+            return error_set(error,
+                             "a location has more than %s inlined frames, which is the limit",
+                             quantity_format(MOST_INLINED_FRAMES, QUANTITY_COUNT).text);
     read_types(reader);
     read_comments(reader);
     for (size_t index = 0; index < profile->n_samples && !reader->tables.missing; index++)

@@ -46,7 +46,7 @@ class Dump:
         weights = Counter()
         for values, frames, labels in self.samples:
             last = [labels["label"]] if "label" in labels else []
-            weights[tuple([name for name, _, _ in frames] + last)] += values[column]
+            weights[tuple([name for name, _, _ in frames] + last) or ("[unknown]",)] += values[column]
         return +weights
 
 
@@ -196,6 +196,11 @@ def test_a_saved_difference_keeps_its_base(wick, go_tool):
     assert "the base is left out" in wick.run("export", "both", "--format=pprof", "-o", "x").stderr
 
 
+def inlined_deeply():
+    profile = Profile("samples/count")
+    return profile.sample([profile.location(*["f"] * 1025)], 1)
+
+
 WHOLE = bytes(Profile("samples/count").sample(["main"], 1))
 
 
@@ -207,6 +212,7 @@ WHOLE = bytes(Profile("samples/count").sample(["main"], 1))
     (Profile("samples/count").sample(["a"], 1, 2), "2 values, for 1 sample types"),
     (Profile("samples/count").sample(["a"], -1), "only negative values"),
     (Profile("time/seconds").sample(["a"], 1 << 62), "too large"),
+    (inlined_deeply(), "more than 1,024 inlined frames"),
     (Profile("samples/count"), "no samples"),
     (Profile().sample(["a"], 1), "no sample types"),
 ], ids=lambda value: value if isinstance(value, str) else "")
