@@ -121,7 +121,7 @@ static void rows_have_counts_and_targets(void **state) {
     add_early_exit(&run, "find", 5493, 1);
     const char *json = finish_and_run(&run, "annotate FILE find --json").out;
     ASSERT_JSON_FIELDS(json, "0/text", "push %rbx", "0/calls", "5493", "2/offset", "3", "2/address",
-                       "4099", "2/text", "jz +f", "2/count", "5493", "2/taken", "5492",
+                       "4099", "2/text", "je +f", "2/count", "5493", "2/taken", "5492",
                        "2/targets/0/offset", "15", "2/line", "3", "3/inlined", "helper", "3/file",
                        "/missing/app.h", "6/count", "0", "10/module", "/missing/app");
 }
@@ -132,7 +132,7 @@ static void the_listing_marks_what_never_ran(void **state) {
     add_early_exit(&run, "find", 5493, 1);
     byte_array bytes = finish(&run);
     struct outcome outcome = run_on(bytes, "annotate FILE find");
-    assert_contains(outcome.out, "5,493   +3 ┌─   jz +f");
+    assert_contains(outcome.out, "5,493   +3 ┌─   je +f");
     assert_contains(outcome.out, "taken 5,492 (>99.9%)");
     assert_contains(outcome.out, "never   +b │    dec %eax");
     assert_contains(outcome.out, "5,493   +f └>   pop %rbx");
