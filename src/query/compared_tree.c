@@ -92,8 +92,9 @@ static struct call_node describe(const struct merged_node *merged, const char *n
 static const char *keep_name(struct interner *names, const struct merged_node *node,
                              const struct merged_node *elder) {
     bool is_taken = elder && elder->parent == node->parent && !strcmp(elder->name, node->name);
-    char *name = allocate_format("%s%s", node->name,
-                                 is_taken && !node->first[SIDE_CURRENT] ? " [gone]" : "");
+    if (!is_taken || node->first[SIDE_CURRENT])
+        return interner_text(names, interner_add(names, node->name));
+    char *name = allocate_format("%s [gone]", node->name);
     const char *kept = interner_text(names, interner_add(names, name));
     free(name);
     return kept;

@@ -1,5 +1,6 @@
 #include "query/compared_units.h"
 
+#include "query/comparison_flaws.h"
 #include "query/unit_partners.h"
 
 static void add_pair(struct compared_units *compared, const struct unit_row *base,

@@ -34,14 +34,6 @@ struct figures comparison_totals(const struct comparison *comparison);
 // Folded stacks have no labels, files or lines.
 bool comparison_has_folded_side(const struct comparison *comparison);
 
-// Adds the flaws and what each side has to say, which is then cleared.
-void comparison_join_caveats(struct caveats *caveats, const struct caveats *flaws,
-                             struct caveats sides[SIDE_COUNT]);
-
-// Adds why the selections' figures from `source`, or from any if that is NULL, are not comparable.
-void comparison_find_flaws(struct caveats *flaws, const struct selection *const *sides,
-                           const char *source);
-
 // The selection in `base` that stands for `filter` in `current`, whose ids of units, processes and
 // threads mean nothing in another run. It must be cleared either way.
 bool comparison_select_base(struct selection *selection, const struct trace *base,

@@ -139,7 +139,8 @@ def test_stripped_programs_match_after_a_rebuild(wick, build):
     rebuilt = columns(wick, "--of", "alloc", "--diff", "old", "new")
     assert all(base == now for base, now in rebuilt.values())
     assert any(stack.endswith("evolving+0x...") for stack in rebuilt)
-    assert not any("0x..." in stack for stack in columns(wick, "--of", "alloc", "--diff", "old", "old"))
+    same_build = columns(wick, "--of", "alloc", "--diff", "old", "old")
+    assert not any("0x..." in stack for stack in same_build)
 
 
 @pytest.mark.parametrize("old, new", [
@@ -162,7 +163,8 @@ def test_names_that_differ_by_accident_match(wick, old, new):
 ])
 def test_names_that_differ_in_earnest_do_not(wick, old, new):
     write(wick, old=f"main;{old} 500\n", new=f"main;{new} 500\n")
-    assert columns(wick, "--diff", "old", "new") == {f"main;{old}": (500, 0), f"main;{new}": (0, 500)}
+    assert columns(wick, "--diff", "old", "new") == {f"main;{old}": (500, 0),
+                                                     f"main;{new}": (0, 500)}
 
 
 def test_a_line_that_is_gone_keeps_apart_from_the_one_with_its_number(wick):
@@ -179,6 +181,11 @@ def test_two_columns_are_those_of_difffolded(own_wick, corpus, result, flags):
     for arguments in ([*flags, "--diff", files / "before.txt", files / "after.txt"], [expected]):
         written = own_wick.run("flame", "-o", "-", *arguments).stdout
         assert sorted(written.splitlines()) == sorted(expected.read_text().splitlines())
+
+
+def test_a_side_without_samples_is_no_improvement(wick):
+    write(wick, pair="a;b 500 0\n")
+    assert "nothing to compare" in wick.run("top", "pair", "--fail-above", "5%", status=1).stderr
 
 
 def test_fractions_are_kept(wick):
