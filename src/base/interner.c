@@ -1,14 +1,10 @@
 #include "base/interner.h"
 
-#include <stdbool.h>
+#define XXH_INLINE_ALL // importers intern every frame of every stack
 #include <xxhash.h>
 
 uint32_t interner_add(struct interner *interner, const char *text) {
     return interner_add_bytes(interner, text, strlen(text));
-}
-
-static bool is_same(const char *known, const char *text, size_t length) {
-    return strncmp(known, text, length) == 0 && strlen(known) <= length;
 }
 
 // Sets `key` to the text's own, or to a free one. Texts whose hashes collide take the following
@@ -16,9 +12,11 @@ static bool is_same(const char *known, const char *text, size_t length) {
 static inline uint32_t look_up(const struct interner *interner, const char *text, size_t length,
                                uint64_t *key) {
     *key = XXH3_64bits(text, length);
-    for (uint32_t known; (known = (uint32_t)map_get(&interner->by_hash, *key)); ++*key)
-        if (is_same(interner_text(interner, known), text, length))
-            return known;
+    // A value in the map holds the length too, above the number.
+    for (uint64_t known; (known = map_get(&interner->by_hash, *key)); ++*key)
+        if (known >> 32 == length &&
+            !memcmp(interner_text(interner, (uint32_t)known), text, length))
+            return (uint32_t)known;
     return 0;
 }
 
@@ -33,7 +31,7 @@ uint32_t interner_add_bytes(struct interner *interner, const char *text, size_t 
     if (known || !length)
         return known;
     ARRAY_PUSH(interner->texts, arena_copy(&interner->arena, text, length));
-    map_put(&interner->by_hash, key, interner->texts.count);
+    map_put(&interner->by_hash, key, map_pair((uint32_t)length, (uint32_t)interner->texts.count));
     return (uint32_t)interner->texts.count;
 }
 

@@ -21,9 +21,10 @@ struct import_kind {
     struct import_events current, base;
 };
 
-// Most stacks have one callee, so only the others are in a map.
-struct import_node {
-    uint32_t child_location, child, depth;
+// One without a file, line or module.
+struct import_bare_frame {
+    uint32_t location;
+    enum trace_frame_type type;
 };
 
 struct import {
@@ -32,10 +33,10 @@ struct import {
     const struct import_options *options;
 
     struct interner strings;
-    ARRAY(uint32_t) named_locations; // by string: the first bare frame of that name
-    struct map locations, modules;   // by a hash of the frame; by path
-    ARRAY(struct import_node) nodes; // by stack
-    struct map stacks;               // by parent and location
+    ARRAY(struct import_bare_frame) bare_frames; // by name: the latest
+    struct map locations, modules;               // by a hash of the frame; by path
+    ARRAY(uint32_t) depths;                      // by stack
+    struct map stacks;                           // by parent and location
 
     struct map processes, threads; // its unit, by pid; its context, by pid and tid
     struct map units;              // by process and name

@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 void import_tables_start(struct import *import) {
-    ARRAY_EXTEND(import->nodes, 1);
+    ARRAY_EXTEND(import->depths, 1);
 }
 
 trace_string import_string(struct import *import, struct slice text) {
@@ -58,36 +58,39 @@ uint32_t import_frame(struct import *import, const struct import_frame *frame) {
 
 uint32_t import_named_frame(struct import *import, struct slice name, enum trace_frame_type type) {
     trace_string function = function_name(import, name);
-    ARRAY_EXTEND(import->named_locations, function + 1);
-    uint32_t *location = &import->named_locations.items[function];
-    if (!*location || import->trace->frames.items[*location].type != type)
-        *location =
-            find_location(import, (struct trace_frame){.function = function, .type = type}, 0);
-    return *location;
+    ARRAY_EXTEND(import->bare_frames, function + 1);
+    struct import_bare_frame *known = &import->bare_frames.items[function];
+    if (!known->location || known->type != type) {
+        struct trace_frame frame = {.function = function, .type = type};
+        *known = (struct import_bare_frame){find_location(import, frame, 0), type};
+    }
+    return known->location;
 }
 
 static uint32_t add_stack(struct import *import, uint32_t parent, uint32_t location) {
-    struct import_node *caller = &import->nodes.items[parent];
-    if (caller->depth == IMPORT_DEEPEST_STACK) {
+    uint32_t depth = import->depths.items[parent];
+    if (depth == IMPORT_DEEPEST_STACK) {
         input_stop(import->input, "%s has a stack of more than %s frames, which is the limit",
                    import->trace->name, quantity_format(IMPORT_DEEPEST_STACK, QUANTITY_COUNT).text);
         return parent;
     }
-    uint32_t stack = (uint32_t)import->nodes.count;
-    if (caller->child)
+    uint32_t stack = (uint32_t)import->depths.count;
+    if (stack != parent + 1)
         map_put(&import->stacks, map_pair(parent, location), stack);
-    else
-        *caller = (struct import_node){location, stack, caller->depth};
-    ARRAY_PUSH(import->nodes, {.depth = caller->depth + 1});
+    ARRAY_PUSH(import->depths, depth + 1);
     ARRAY_PUSH(import->trace->stacks, {parent, location});
     return stack;
 }
 
+// Most stacks are made right after their parents, and these need no place in the map.
 uint32_t import_stack(struct import *import, uint32_t parent, uint32_t location) {
-    struct import_node caller = import->nodes.items[parent];
-    uint32_t stack = caller.child_location == location || !caller.child
-                         ? caller.child
-                         : (uint32_t)map_get(&import->stacks, map_pair(parent, location));
+    const struct trace *trace = import->trace;
+    if (parent + 1 == trace->stacks.count)
+        return add_stack(import, parent, location);
+    struct trace_stack next = trace->stacks.items[parent + 1];
+    if (next.parent == parent && next.location == location)
+        return parent + 1;
+    uint32_t stack = (uint32_t)map_get(&import->stacks, map_pair(parent, location));
     return stack ? stack : add_stack(import, parent, location);
 }
 
@@ -199,8 +202,8 @@ void import_tables_finish(struct import *import) {
     import->strings.arena = (struct arena){0};
 
     interner_clear(&import->strings);
-    free(import->named_locations.items);
-    free(import->nodes.items);
+    free(import->bare_frames.items);
+    free(import->depths.items);
     struct map *maps[] = {&import->locations,     &import->modules,       &import->stacks,
                           &import->processes,     &import->threads,       &import->units,
                           &import->unit_contexts, &import->scope_contexts};

@@ -14,10 +14,11 @@ struct tree_builder {
     bool by_lines, has_wakers;
     struct draft_tree draft;
     struct interner names;
-    uint32_t *frame_names;   // by frame, once needed
-    uint8_t *roles;          // likewise, plus one; NULL to show internals
-    struct map positions;    // by process node and stack, so that a shared prefix is walked once
-    ARRAY(uint32_t) pending; // stacks without a node yet, innermost first
+    uint32_t *frame_names;     // by frame, once needed
+    uint8_t *roles;            // likewise, plus one; NULL to show internals
+    struct map positions;      // by process node and stack, so that a shared prefix is walked once
+    uint32_t *plain_positions; // in its place where there are no processes or plumbing: by stack
+    ARRAY(uint32_t) pending;   // stacks without a node yet, innermost first
 };
 
 static enum call_node_type node_type(uint32_t frame_type) {
@@ -108,13 +109,29 @@ static struct position add_location(struct tree_builder *builder, uint32_t root,
     return position;
 }
 
+static struct position recall(const struct tree_builder *builder, uint32_t root, uint32_t stack) {
+    if (builder->plain_positions)
+        return (struct position){builder->plain_positions[stack], 0};
+    uint64_t known = map_get(&builder->positions, map_pair(root, stack));
+    return (struct position){(uint32_t)(known >> 32), (uint32_t)known};
+}
+
+static void remember(struct tree_builder *builder, uint32_t root, uint32_t stack,
+                     struct position position) {
+    if (builder->plain_positions)
+        builder->plain_positions[stack] = position.node;
+    else
+        map_put(&builder->positions, map_pair(root, stack),
+                map_pair(position.node, position.plumbing));
+}
+
 static uint32_t add_stack(struct tree_builder *builder, uint32_t root, uint32_t stack) {
     const struct trace_stack *stacks = builder->trace->stacks.items;
     struct position position = {root, 0};
     for (; stack; stack = stacks[stack].parent) {
-        uint64_t known = map_get(&builder->positions, map_pair(root, stack));
-        if (known) {
-            position = (struct position){(uint32_t)(known >> 32), (uint32_t)known};
+        struct position known = recall(builder, root, stack);
+        if (known.node) {
+            position = known;
             break;
         }
         ARRAY_PUSH(builder->pending, stack);
@@ -122,8 +139,7 @@ static uint32_t add_stack(struct tree_builder *builder, uint32_t root, uint32_t 
     while (builder->pending.count) {
         stack = builder->pending.items[--builder->pending.count];
         position = add_location(builder, root, position, stack);
-        map_put(&builder->positions, map_pair(root, stack),
-                map_pair(position.node, position.plumbing));
+        remember(builder, root, stack, position);
     }
     return position.plumbing ? add_frame(builder, position.node, position.plumbing) : position.node;
 }
@@ -208,10 +224,11 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
         .has_wakers = shape->wakers && strcmp(profile->kind, KIND_OFF_CPU) == 0,
         .draft = draft_tree_make(trace, shape->collapse_recursion),
         .frame_names = allocate_zeroed(trace->frames.count, sizeof *builder.frame_names),
-        .roles = shape->internals || trace_is_imported(trace)
-                     ? NULL
-                     : allocate_zeroed(trace->frames.count, 1),
     };
+    if (trace_is_imported(trace))
+        builder.plain_positions = allocate_zeroed(trace->stacks.count, sizeof(uint32_t));
+    else if (!shape->internals)
+        builder.roles = allocate_zeroed(trace->frames.count, 1);
     ARRAY(uint32_t) leaves = {0};
     ARRAY_EACH (entry, profile->entries) {
         uint32_t leaf = add_entry(&builder, entry);
@@ -219,6 +236,7 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
             ARRAY_PUSH(leaves, leaf);
     }
     map_clear(&builder.positions);
+    free(builder.plain_positions);
     free(builder.roles);
     bool made = shape->chart || !shape->reverse || reverse(&builder.draft, error);
     map_clear(&builder.draft.children);

@@ -33,6 +33,5 @@ void draft_tree_weigh(struct draft_tree *draft, uint32_t node, uint64_t value, u
 struct call_node draft_tree_describe(const struct draft_tree *draft, const struct draft_node *node,
                                      const char *name);
 
-// Sorts and sums the nodes into `tree`, which takes over the texts of `names`.
-void draft_tree_finish(const struct draft_tree *draft, struct interner *names,
-                       struct call_tree *tree);
+// Sorts and sums the nodes into `tree`, which takes them over, and the texts of `names`.
+void draft_tree_finish(struct draft_tree *draft, struct interner *names, struct call_tree *tree);

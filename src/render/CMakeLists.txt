@@ -1,2 +1,2 @@
-wick_layer(render wick_formats PkgConfig::ZLIB)
+wick_layer(render wick_formats PkgConfig::DEFLATE)
 wick_bundle(wick_render flame-svg svg_assets.c)

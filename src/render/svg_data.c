@@ -5,12 +5,13 @@
 #include "base/text.h"
 #include "render/svg_short_name.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 enum {
     // libxml2, which librsvg uses, refuses a text node of ten million bytes.
     BYTES_PER_ELEMENT = 3 << 18,
     CHANGE_COLUMNS = 7,
+    COMPRESSION_LEVEL = 2, // higher ones take as long as all the rest, for a few percent
 };
 
 enum column {
@@ -26,6 +27,7 @@ struct packer {
     const struct svg_page *page;
     struct interner texts;
     struct interner frame_keys; // a frame's number is its key's, less one
+    struct map latest; // by the address of a name: a node that has it, and its frame from 1
     byte_array frames;
     byte_array columns[COLUMN_LIMIT];
 };
@@ -53,6 +55,19 @@ static uint32_t frame_number(struct packer *packer, const struct call_node *node
     if (number == known)
         add_frame(packer, node);
     return number;
+}
+
+// Nodes of one frame share the addresses of its texts, so most need no look at the texts.
+static uint32_t frame_of_node(struct packer *packer, uint32_t number) {
+    const struct call_node *nodes = packer->page->tree->nodes, *node = &nodes[number];
+    uint64_t latest = map_get(&packer->latest, (uintptr_t)node->name);
+    const struct call_node *like = &nodes[latest >> 32];
+    if (latest && like->file == node->file && like->module == node->module &&
+        like->line == node->line && like->type == node->type)
+        return (uint32_t)latest - 1;
+    uint32_t frame = frame_number(packer, node);
+    map_put(&packer->latest, (uintptr_t)node->name, map_pair(number, frame + 1));
+    return frame;
 }
 
 static void append_texts(byte_array *packed, const struct interner *texts) {
@@ -96,7 +111,7 @@ static byte_array pack(const struct svg_page *page) {
         const struct call_node *node = &tree->nodes[number];
         uint32_t rise = number ? node[-1].depth + 1 - node->depth : 0;
         bytes_append_varint(&packer.columns[COLUMN_RISE], rise);
-        bytes_append_varint(&packer.columns[COLUMN_FRAME], frame_number(&packer, node));
+        bytes_append_varint(&packer.columns[COLUMN_FRAME], frame_of_node(&packer, number));
         bytes_append_varint(&packer.columns[COLUMN_SELF], node->self);
         bytes_append_varint(&packer.columns[COLUMN_COUNT], node->count);
         bytes_append_varint(&packer.columns[COLUMN_LEAD], tree->leads ? tree->leads[number] : 0);
@@ -112,6 +127,7 @@ static byte_array pack(const struct svg_page *page) {
         append_changes(&packed, page->compared);
     interner_clear(&packer.texts);
     interner_clear(&packer.frame_keys);
+    map_clear(&packer.latest);
     return packed;
 }
 
@@ -123,7 +139,7 @@ static void write_base64(FILE *file, const uint8_t *bytes, size_t size) {
         for (size_t index = 0; index < 3; index++)
             group = group << 8 | (index < left ? bytes[start + index] : 0);
         for (size_t index = 0; index < 4; index++)
-            fputc(index <= left ? digits[group >> (18 - 6 * index) & 63] : '=', file);
+            fputc_unlocked(index <= left ? digits[group >> (18 - 6 * index) & 63] : '=', file);
     }
 }
 
@@ -139,14 +155,17 @@ static void write_elements(FILE *file, const uint8_t *bytes, size_t size) {
 }
 
 bool svg_data_write(FILE *file, const struct svg_page *page, struct error *error) {
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+    if (!compressor)
+        return error_set(error, "cannot compress the flame graph's data: %m");
     byte_array packed = pack(page);
-    uLongf size = compressBound(packed.count);
-    uint8_t *compressed = allocate_zeroed(size, 1);
-    int status = compress(compressed, &size, packed.items, packed.count);
-    if (status == Z_OK)
-        write_elements(file, compressed, size);
+    size_t bound = libdeflate_zlib_compress_bound(compressor, packed.count);
+    uint8_t *compressed = allocate_resized(NULL, bound, 1);
+    write_elements(
+        file, compressed,
+        libdeflate_zlib_compress(compressor, packed.items, packed.count, compressed, bound));
+    libdeflate_free_compressor(compressor);
     free(compressed);
     free(packed.items);
-    return status == Z_OK ||
-           error_set(error, "cannot compress the flame graph's data: %s", zError(status));
+    return true;
 }
