@@ -1,7 +1,29 @@
 // Folded stacks: "outer;inner WEIGHT" on each line, or "outer;inner BASE WEIGHT" to compare two
 // profiles. A name may hold spaces and end in a number, so a file has two columns only if every
 // line at its start has.
+#include "base/map.h"
 #include "formats/importer.h"
+
+#include <xxhash.h>
+
+enum {
+    STRETCH_SIZE = 96, // a few frames
+    KNOWN_STRETCHES = 1 << 16,
+};
+
+// Lines repeat the outer frames of earlier ones, and most of the time would go to finding those one
+// by one. So the stack that a stretch of text led to is remembered, by a hash of the text and of
+// the stack before it.
+struct stretch {
+    uint64_t hash;
+    uint32_t stack;
+};
+
+struct folded_reader {
+    struct import *import;
+    uint32_t kind;
+    struct stretch *stretches;
+};
 
 struct folded_line {
     struct slice stack;
@@ -111,8 +133,7 @@ static enum trace_frame_type type_of(struct slice name) {
     }
 }
 
-static uint32_t add_stack(struct import *import, struct slice text) {
-    uint32_t stack = 0;
+static uint32_t add_frames(struct import *import, uint32_t stack, struct slice text) {
     for (const char *next = text.text, *end = next + text.length; next < end;) {
         const char *separator = memchr(next, ';', (size_t)(end - next));
         struct slice name = {next, (size_t)((separator ? separator : end) - next)};
@@ -122,21 +143,38 @@ static uint32_t add_stack(struct import *import, struct slice text) {
     return stack;
 }
 
-static void add_line(struct import *import, uint32_t kind, const struct folded_line *line,
+static uint32_t add_stack(const struct folded_reader *reader, struct slice text) {
+    uint32_t stack = 0;
+    const char *end;
+    while (text.length > STRETCH_SIZE &&
+           (end = memchr(text.text + STRETCH_SIZE, ';', text.length - STRETCH_SIZE))) {
+        struct slice part = {text.text, (size_t)(end + 1 - text.text)};
+        uint64_t hash = XXH3_64bits_withSeed(part.text, part.length, hash_mix(stack));
+        struct stretch *known = &reader->stretches[hash % KNOWN_STRETCHES];
+        if (known->hash != hash || !known->stack)
+            *known = (struct stretch){hash, add_frames(reader->import, stack, part)};
+        stack = known->stack;
+        text = (struct slice){end + 1, text.length - part.length};
+    }
+    return add_frames(reader->import, stack, text);
+}
+
+static void add_line(const struct folded_reader *reader, const struct folded_line *line,
                      bool has_two_columns) {
     struct import_sample sample = {
-        .kind = kind, .stack = add_stack(import, line->stack), .weight = line->weight};
-    import_sample(import, &sample);
+        .kind = reader->kind, .stack = add_stack(reader, line->stack), .weight = line->weight};
+    import_sample(reader->import, &sample);
     if (has_two_columns) {
         sample.weight = line->base;
         sample.is_base = true;
-        import_sample(import, &sample);
+        import_sample(reader->import, &sample);
     }
 }
 
 static bool read_folded(struct import *import, struct input *input, struct error *error) {
     (void)error;
-    uint32_t kind = import_kind(import, slice_of("samples"), QUANTITY_COUNT);
+    struct folded_reader reader = {import, import_kind(import, slice_of("samples"), QUANTITY_COUNT),
+                                   allocate_zeroed(KNOWN_STRETCHES, sizeof *reader.stretches)};
     struct slice text = input_head(input);
     struct survey survey = survey_head(&text);
     while (input_line(input, &text)) {
@@ -147,12 +185,13 @@ static bool read_folded(struct import *import, struct input *input, struct error
         bool has_two_columns = survey.readable && survey.with_two_columns == survey.readable;
         struct folded_line line;
         if (parse_line(text, has_two_columns, &line))
-            add_line(import, kind, &line, has_two_columns);
+            add_line(&reader, &line, has_two_columns);
         else
             import_unreadable_line(import, input_line_number(input),
                                    has_two_columns ? "a stack and two weights"
                                                    : "a stack and a weight, as in 'main;parse 12'");
     }
+    free(reader.stretches);
     return true;
 }
 

@@ -106,19 +106,32 @@ static void cover(struct import *import, uint32_t context, uint64_t start, uint6
     }
 }
 
-static void add_to_sum(struct import *import, struct import_events *events,
-                       struct trace_event event) {
-    uint64_t pair = map_pair(event.context, event.label);
-    uint64_t origin = pair ? map_get(&import->origins, pair) : 0;
-    if (pair && !origin) {
+// Returns the number of the row that sums such events, from 1; for a new one, that of the next row.
+static size_t find_sum(struct import *import, struct import_events *events,
+                       const struct trace_event *event) {
+    uint64_t pair = map_pair(event->context, event->label);
+    if (!pair && events == &import->kinds.items[1].current) {
+        ARRAY_EXTEND(import->plain_rows, event->stack + 1);
+        uint32_t *number = &import->plain_rows.items[event->stack];
+        return *number = *number ? *number : (uint32_t)events->rows.count + 1;
+    }
+    uint64_t origin = map_get(&import->origins, pair);
+    if (!origin) {
         origin = import->origins.count + 1;
         map_put(&import->origins, pair, origin);
     }
-    uint64_t key = map_pair((uint32_t)origin, event.stack);
+    uint64_t key = map_pair((uint32_t)origin, event->stack);
     uint64_t number = map_get(&events->row_numbers, key);
-    if (!number) {
+    if (!number)
+        map_put(&events->row_numbers, key, events->rows.count + 1);
+    return number ? number : events->rows.count + 1;
+}
+
+static void add_to_sum(struct import *import, struct import_events *events,
+                       struct trace_event event) {
+    size_t number = find_sum(import, events, &event);
+    if (number > events->rows.count) {
         ARRAY_PUSH(events->rows, event);
-        map_put(&events->row_numbers, key, events->rows.count);
         return;
     }
     struct trace_event *sum = &events->rows.items[number - 1];
@@ -228,6 +241,7 @@ static uint32_t first_weighable_kind(const struct import *import) {
 void import_events_finish(struct import *import) {
     struct trace *trace = import->trace;
     trace->import.has_times = import->has_timed && !import->has_untimed;
+    trace->import.is_summed = !import->options->keeps_order;
     trace->end_time = since_start(import, import->last_time);
     if (!trace->import.default_kind)
         trace->import.default_kind = first_weighable_kind(import);
@@ -254,4 +268,5 @@ void import_events_finish(struct import *import) {
     free(import->kinds.items);
     map_clear(&import->kind_numbers);
     map_clear(&import->origins);
+    free(import->plain_rows.items);
 }

@@ -45,6 +45,8 @@ struct import {
     ARRAY(struct import_kind) kinds;
     struct map kind_numbers; // by name
     struct map origins;      // numbers for pairs of a context and a label
+    // Spares the commonest file a map. By stack: the first kind's row without a context or a label.
+    ARRAY(uint32_t) plain_rows;
     uint32_t span_kind, level_kind;
     bool has_events, has_base, has_timed, has_untimed;
     uint64_t first_time, last_time;

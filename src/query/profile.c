@@ -18,6 +18,10 @@ void profile_add_at(struct profile *profile, uint64_t time, struct profile_entry
         entry.stack = profile->trace->contexts.items[entry.context].scope;
     profile->total = quantity_add(profile->total, entry.value);
     profile->count = quantity_add(profile->count, entry.count);
+    if (profile->has_distinct_events) {
+        ARRAY_PUSH(profile->entries, entry);
+        return;
+    }
 
     // These numbers do not fit one key, so each pair is numbered first.
     uint32_t place =
@@ -94,6 +98,9 @@ bool profile_make(struct profile *profile, const struct selection *selection,
             query->weight == WEIGHT_COUNT && !quantity_decimals(kind_unit(selection->trace, kind)),
         .keeps_order = query->shape.chart,
     };
+    profile->has_distinct_events = selection->trace->import.is_summed && !profile->keeps_order &&
+                                   selection->trace->contexts.count == 1 &&
+                                   !profile->has_scope_frames;
     profile->keeps_scopes =
         !profile->has_scope_frames && profile_has_script_calls(selection->trace);
     bool made =

@@ -53,6 +53,7 @@ struct profile {
     bool weighs_count;  // each value is its count
     uint64_t peak_time; // for the kind `peak`
 
+    bool has_distinct_events; // each is an entry, and needs none of these maps
     struct map workers, places, labels, wakers, entry_numbers;
 };
 

@@ -29,6 +29,7 @@ struct trace_import {
     const char *format, *description; // "folded" and "folded stacks"
     uint32_t default_kind;
     bool has_times; // else events are at time zero, in the file's order
+    bool is_summed; // a kind has one sample for each context, stack and label, at time zero
     uint64_t unreadable_lines;
     // The profile to compare with, if the file holds two. It shares this trace's tables, and is
     // closed with it.
