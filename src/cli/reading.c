@@ -4,12 +4,14 @@
 #include "base/text.h"
 #include "query/kinds.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum {
     TERMINAL_ROWS = 30,
     MOST_CAVEATS = 8,
+    LARGE_BLOCK = 2 << 20,
 };
 
 static struct trace *open_file(const struct reading *reading, const char *path,
@@ -19,7 +21,11 @@ static struct trace *open_file(const struct reading *reading, const char *path,
     options.salvage = reading->salvage;
     options.keeps_order = !reading->needs_only_sums || query->shape.chart || query->filter.from ||
                           query->filter.to.given;
-    return import_open(path, &options, error);
+    struct trace *trace = import_open(path, &options, error);
+    // An imported file's queries make a few large tables, which glibc would soon stop giving back.
+    if (trace && trace_is_imported(trace))
+        mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    return trace;
 }
 
 // Sets `opened` if the base is a file of its own.

@@ -1,28 +1,33 @@
 // Folded stacks: "outer;inner WEIGHT" on each line, or "outer;inner BASE WEIGHT" to compare two
 // profiles. A name may hold spaces and end in a number, so a file has two columns only if every
 // line at its start has.
-#include "base/map.h"
 #include "formats/importer.h"
 
 #include <xxhash.h>
 
 enum {
     STRETCH_SIZE = 96, // a few frames
-    KNOWN_STRETCHES = 1 << 16,
+    KNOWN_STRETCHES = 1 << 17,
 };
 
 // Lines repeat the outer frames of earlier ones, and most of the time would go to finding those one
-// by one. So the stack that a stretch of text led to is remembered, by a hash of the text and of
-// the stack before it.
-struct stretch {
+// by one. So a line is cut into stretches, and the stack at the end of each is remembered by a hash
+// of all the text up to there.
+struct known_stretch {
     uint64_t hash;
     uint32_t stack;
+};
+
+struct stretch {
+    uint64_t hash;
+    const char *end;
 };
 
 struct folded_reader {
     struct import *import;
     uint32_t kind;
-    struct stretch *stretches;
+    struct known_stretch *known;
+    ARRAY(struct stretch) stretches; // of the current line
 };
 
 struct folded_line {
@@ -133,8 +138,9 @@ static enum trace_frame_type type_of(struct slice name) {
     }
 }
 
-static uint32_t add_frames(struct import *import, uint32_t stack, struct slice text) {
-    for (const char *next = text.text, *end = next + text.length; next < end;) {
+static uint32_t add_frames(struct import *import, uint32_t stack, const char *next,
+                           const char *end) {
+    while (next < end) {
         const char *separator = memchr(next, ';', (size_t)(end - next));
         struct slice name = {next, (size_t)((separator ? separator : end) - next)};
         stack = import_stack(import, stack, import_named_frame(import, name, type_of(name)));
@@ -143,23 +149,41 @@ static uint32_t add_frames(struct import *import, uint32_t stack, struct slice t
     return stack;
 }
 
-static uint32_t add_stack(const struct folded_reader *reader, struct slice text) {
-    uint32_t stack = 0;
-    const char *end;
-    while (text.length > STRETCH_SIZE &&
-           (end = memchr(text.text + STRETCH_SIZE, ';', text.length - STRETCH_SIZE))) {
-        struct slice part = {text.text, (size_t)(end + 1 - text.text)};
-        uint64_t hash = XXH3_64bits_withSeed(part.text, part.length, hash_mix(stack));
-        struct stretch *known = &reader->stretches[hash % KNOWN_STRETCHES];
-        if (known->hash != hash || !known->stack)
-            *known = (struct stretch){hash, add_frames(reader->import, stack, part)};
-        stack = known->stack;
-        text = (struct slice){end + 1, text.length - part.length};
-    }
-    return add_frames(reader->import, stack, text);
+static struct known_stretch *place_of(const struct folded_reader *reader, uint64_t hash) {
+    return &reader->known[hash % KNOWN_STRETCHES];
 }
 
-static void add_line(const struct folded_reader *reader, const struct folded_line *line,
+static void cut_stretches(struct folded_reader *reader, const char *next, const char *end) {
+    reader->stretches.count = 0;
+    for (uint64_t hash = 0; end - next > STRETCH_SIZE;) {
+        const char *last = memchr(next + STRETCH_SIZE, ';', (size_t)(end - next - STRETCH_SIZE));
+        if (!last)
+            return;
+        hash = XXH3_64bits_withSeed(next, (size_t)(last - next), hash);
+        __builtin_prefetch(place_of(reader, hash));
+        next = last + 1;
+        ARRAY_PUSH(reader->stretches, {hash, next});
+    }
+}
+
+static uint32_t add_stack(struct folded_reader *reader, struct slice text) {
+    const char *next = text.text, *end = next + text.length;
+    cut_stretches(reader, next, end);
+    const struct stretch *stretches = reader->stretches.items;
+    size_t done = reader->stretches.count;
+    while (done && place_of(reader, stretches[done - 1].hash)->hash != stretches[done - 1].hash)
+        done--;
+    uint32_t stack = done ? place_of(reader, stretches[done - 1].hash)->stack : 0;
+    for (next = done ? stretches[done - 1].end : next; done < reader->stretches.count; done++) {
+        stack = add_frames(reader->import, stack, next, stretches[done].end);
+        *place_of(reader, stretches[done].hash) =
+            (struct known_stretch){stretches[done].hash, stack};
+        next = stretches[done].end;
+    }
+    return add_frames(reader->import, stack, next, end);
+}
+
+static void add_line(struct folded_reader *reader, const struct folded_line *line,
                      bool has_two_columns) {
     struct import_sample sample = {
         .kind = reader->kind, .stack = add_stack(reader, line->stack), .weight = line->weight};
@@ -173,8 +197,9 @@ static void add_line(const struct folded_reader *reader, const struct folded_lin
 
 static bool read_folded(struct import *import, struct input *input, struct error *error) {
     (void)error;
-    struct folded_reader reader = {import, import_kind(import, slice_of("samples"), QUANTITY_COUNT),
-                                   allocate_zeroed(KNOWN_STRETCHES, sizeof *reader.stretches)};
+    struct folded_reader reader = {.import = import,
+                                   .kind = import_kind(import, slice_of("samples"), QUANTITY_COUNT),
+                                   .known = allocate_zeroed(KNOWN_STRETCHES, sizeof *reader.known)};
     struct slice text = input_head(input);
     struct survey survey = survey_head(&text);
     while (input_line(input, &text)) {
@@ -191,7 +216,8 @@ static bool read_folded(struct import *import, struct input *input, struct error
                                    has_two_columns ? "a stack and two weights"
                                                    : "a stack and a weight, as in 'main;parse 12'");
     }
-    free(reader.stretches);
+    free(reader.known);
+    free(reader.stretches.items);
     return true;
 }
 

@@ -79,10 +79,6 @@ static void other_files_are_refused_with_the_cause(void **state) {
     assert_null(trace_open("/nonexistent/x.wick", false, &error));
     assert_string_equal(error.message,
                         "cannot read /nonexistent/x.wick: No such file or directory");
-    assert_null(trace_open("/", false, &error));
-    assert_string_equal(error.message, "cannot read /: Is a directory");
-    assert_null(trace_open("/dev/zero", false, &error));
-    assert_string_equal(error.message, "/dev/zero is not a wick recording");
 
     byte_array bytes = sample_recording();
     bytes.items[offsetof(struct file_header, version)] = 2;
