@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+from imports import imports
 from instructions import instructions
 from julia import julia
 from measure import (CLANG, ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side,
@@ -119,7 +120,7 @@ def regions(wick: str, folder: Path) -> list[bool]:
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
     "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
     "julia": julia, "viewer": viewer, "waits": waits, "probes": probes,
-    "instructions": instructions}
+    "instructions": instructions, "imports": imports}
 
 
 def main() -> int:
