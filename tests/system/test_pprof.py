@@ -43,10 +43,12 @@ class Dump:
                                                       samples, re.MULTILINE)]
 
     def stacks(self, column=-1):
+        """As folded stacks have them."""
         weights = Counter()
         for values, frames, labels in self.samples:
-            last = [labels["label"]] if "label" in labels else []
-            weights[tuple([name for name, _, _ in frames] + last) or ("[unknown]",)] += values[column]
+            names = [name for name, _, _ in frames] or ["[unknown]"]
+            names += [labels["label"]] if "label" in labels else []
+            weights[tuple(name.replace(";", ":") for name in names)] += values[column]
         return +weights
 
 
