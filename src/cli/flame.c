@@ -2,7 +2,6 @@
 #include "base/progress.h"
 #include "cli/commands.h"
 #include "cli/flame_picture.h"
-#include "render/change_text.h"
 #include "render/folded.h"
 
 enum flame_format {
@@ -100,13 +99,14 @@ static bool make_flame(struct flame *flame, const struct flame_options *chosen,
     return made;
 }
 
-static bool make_differential(struct flame *flame, const struct reading *reading,
+static bool make_differential(struct flame *flame, const struct flame_options *chosen,
                               struct error *error) {
+    const struct reading *reading = &chosen->reading;
     struct comparison comparison;
     bool made = reading_comparison(reading, &comparison, &flame->caveats, error) &&
                 compared_tree_make(&flame->stacks, &comparison, &reading->query.shape, error);
     if (made)
-        flame->total = change_of_total(&comparison);
+        flame->total = flame_picture_change(&chosen->picture, &comparison);
     comparison_clear(&comparison);
     return made;
 }
@@ -115,7 +115,7 @@ static bool show(struct reading *reading, struct error *error) {
     const struct flame_options *chosen = (const struct flame_options *)reading;
     bool is_file = strcmp(chosen->output, "-") != 0;
     struct flame flame = {0};
-    bool shown = reading_compares(reading) ? make_differential(&flame, reading, error)
+    bool shown = reading_compares(reading) ? make_differential(&flame, chosen, error)
                                            : make_flame(&flame, chosen, error);
     if (!is_file)
         progress_stop();

@@ -1,6 +1,7 @@
 #include "cli/flame_picture.h"
 
 #include "render/caption.h"
+#include "render/change_text.h"
 #include "render/svg_palette.h"
 
 #include <math.h>
@@ -66,6 +67,16 @@ char *flame_picture_total(const struct flame_picture *picture, const struct prof
         return caption_total(profile, query);
     return allocate_format("%s %s", quantity_format(profile->total, profile->unit).text,
                            picture->svg.count_name);
+}
+
+char *flame_picture_change(const struct flame_picture *picture,
+                           const struct comparison *comparison) {
+    char *change = change_of_total(comparison);
+    if (!picture->svg.count_name || !quantity_is_count(comparison->profiles[SIDE_CURRENT].unit))
+        return change;
+    char *named = allocate_format("%s: %s", picture->svg.count_name, change);
+    free(change);
+    return named;
 }
 
 static char *default_title(const struct reading *reading) {

@@ -24,6 +24,10 @@ struct flame {
 char *flame_picture_total(const struct flame_picture *picture, const struct profile *profile,
                           const struct query *query);
 
+// The same for both sides.
+char *flame_picture_change(const struct flame_picture *picture,
+                           const struct comparison *comparison);
+
 bool flame_picture_write(FILE *stream, const struct flame_picture *picture,
                          const struct reading *reading, const struct flame *flame,
                          struct error *error);

@@ -48,7 +48,7 @@ export interface Site {
   file: string; // empty, and the line zero, if unknown
   line: number;
   label: string;
-  count: number;
+  count: number | null; // if an imported file does not say
   value: number;
   target?: string | null;
   types?: number;

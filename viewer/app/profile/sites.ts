@@ -22,7 +22,7 @@ const VALUE_TITLES = { nanoseconds: "time", bytes: "size", count: "count" };
 function latencyText({ count, time_ns, mean_ns, longest_ns = 0 }: Site, unit: Unit): string {
   const time = (value = 0) => formatQuantity(value, "nanoseconds");
   const parts = unit === "nanoseconds" || time_ns === undefined ? [] : [time(time_ns)];
-  if (count > 1 && mean_ns) parts.push(`mean ${time(mean_ns)}`, `longest ${time(longest_ns)}`);
+  if (count && count > 1 && mean_ns) parts.push(`mean ${time(mean_ns)}`, `longest ${time(longest_ns)}`);
   return parts.join(", ");
 }
 
@@ -57,7 +57,7 @@ function figures({ rows, changes, total, unit }: Sites, index: number): HTMLElem
     const sides = [figure(format(base_value), "muted"), figure(format(value))];
     return [...changeCells(base_value, value, format, verdict), ...sides];
   }
-  const counted = figure(formatCount(count), "count muted");
+  const counted = figure(formatCount(count ?? 0), "count muted");
   return [...shareCells(value, total), figure(format(value), "value"), counted];
 }
 
@@ -83,14 +83,15 @@ export class SitesPanel implements Panel {
   }
 
   private show(sites: Sites): string | undefined {
-    const hasCounts = sites.unit !== "count";
+    const isCount = sites.unit === "count";
+    const hasCounts = !isCount && sites.count > 0;
     this.rows.classList.toggle("has-counts", hasCounts);
     this.rows.classList.toggle("has-changes", sites.base !== undefined);
     const titles: [string, string][] = sites.base
       ? ["change", "", "base", "now"].map((title) => [title, "number"])
       : [
           ["share", "over-share"],
-          [hasCounts ? VALUE_TITLES[sites.unit] : sites.counted, "number"],
+          [isCount ? sites.counted : VALUE_TITLES[sites.unit], "number"],
           [sites.counted, "number count"],
         ];
     this.rows.replaceChildren(
