@@ -183,11 +183,21 @@ uint32_t import_scope_context(struct import *import, uint32_t context, uint32_t 
     return context;
 }
 
-// A process without a name of its own goes by that of its first thread.
-static void name_processes(struct trace *trace) {
-    ARRAY_EACH (thread, trace->threads)
-        if (!trace->processes.items[thread->process].name)
-            trace->processes.items[thread->process].name = thread->name;
+// A process without a name of its own goes by that of its first thread. Threads whose pid is not
+// known need not be of one program, so none of them speaks for the others.
+static void name_processes(struct import *import) {
+    struct trace *trace = import->trace;
+    size_t without_pid = 0;
+    for (size_t row = 1; row < trace->threads.count; row++)
+        without_pid += !trace->processes.items[trace->threads.items[row].process].pid;
+    for (size_t row = 1; row < trace->threads.count; row++) {
+        const struct trace_thread *thread = &trace->threads.items[row];
+        struct trace_process *process = &trace->processes.items[thread->process];
+        if (!process->name)
+            process->name = process->pid || without_pid == 1
+                                ? thread->name
+                                : import_string(import, slice_of(MARKER_UNKNOWN));
+    }
     ARRAY_EACH (unit, trace->units)
         if (unit->kind == UNIT_PROCESS)
             unit->name = trace->processes.items[unit->process].name;
@@ -195,7 +205,7 @@ static void name_processes(struct trace *trace) {
 
 void import_tables_finish(struct import *import) {
     struct trace *trace = import->trace;
-    name_processes(trace);
+    name_processes(import);
     ARRAY_EACH (text, import->strings.texts)
         ARRAY_PUSH(trace->strings, *text);
     trace->text = import->strings.arena;

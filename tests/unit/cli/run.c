@@ -44,6 +44,7 @@ struct outcome run_on(byte_array recording, const char *line) {
 
     fflush(NULL);
     struct redirection input = redirect(STDIN_FILENO, recording);
+    assert_int_equal(lseek(STDIN_FILENO, 0, SEEK_SET), 0);
     struct redirection output = redirect(STDOUT_FILENO, (byte_array){0});
     // A sanitizer writes to the descriptor, and its reports should stay visible.
     FILE *real_stderr = stderr;
