@@ -7,6 +7,7 @@
 #include "query/inventory.h"
 #include "query/kinds.h"
 #include "query/tracks.h"
+#include "trace/sources.h"
 
 #include <assert.h>
 #include <unistd.h>
@@ -49,6 +50,8 @@ static void ask_inventory(const struct selection *selection, const struct query 
     if (selection->is_everything)
         inventory_make(&inventory, selection, &(struct error){""});
     inventory_clear(&inventory);
+    ARRAY_EACH (file, selection->trace->source_files)
+        free(sources_read_embedded(selection->trace, file->path));
 }
 
 static bool export_to(byte_array *bytes, exporter *write, const struct selection *selection,

@@ -6,6 +6,7 @@
 #include "trace/function_code.h"
 
 #include <stdio.h>
+#include <xxhash.h>
 
 #define JULIA_STACK "/missing/libjulia-internal.so!jl_apply;*f@f.jl:2>g@array.jl:9"
 
@@ -51,6 +52,14 @@ static byte_array recording_of(const struct seed_kind *kinds) {
     return builder_bytes(&builder, 100 * MS);
 }
 
+static void add_source_text(struct builder *builder, const char *path, const char *text) {
+    trace_string string = builder_text(builder, path);
+    builder_row(builder, TABLE_SOURCE_FILES, trace_source_file, string,
+                XXH3_64bits(text, strlen(text)));
+    builder_flush(builder, 100 * MS);
+    trace_writer_source_text(builder->writer, string, text, UINT64_MAX);
+}
+
 static byte_array counted_recording(void) {
     enum {
         START = 0x1000
@@ -85,6 +94,7 @@ static byte_array counted_recording(void) {
     function_code_sort(&code);
     function_code_write(&code, builder.writer, UINT64_MAX);
     function_code_clear(&code);
+    add_source_text(&builder, "/missing/app.c", "int f(int x) {\n    return x;\n}\n");
     return builder_bytes(&builder, 100 * MS);
 }
 
