@@ -2,6 +2,8 @@
 #include "formats/exporter.h"
 #include "formats/import.h"
 #include "fuzz.h"
+#include "query/compared_sites.h"
+#include "query/compared_tree.h"
 #include "query/findings.h"
 #include "query/histogram.h"
 #include "query/inventory.h"
@@ -24,6 +26,28 @@ static void ask_tree(const struct selection *selection, const struct query *quer
     }
     call_tree_clear(&tree);
     profile_clear(&profile);
+}
+
+// With the file's own base, or else with all of itself.
+static void ask_difference(const struct selection *selection, const struct query *query) {
+    const struct trace *trace = selection->trace;
+    struct error error;
+    struct selection base;
+    struct caveats caveats = {0};
+    struct comparison comparison = {0};
+    struct compared_tree tree = {0};
+    if (selection_make(&base, trace->import.base ? trace->import.base : trace, &(struct filter){0},
+                       &error) &&
+        comparison_make(&comparison, &base, selection, query, query->shape.lines, &caveats,
+                        &error) &&
+        compared_tree_make(&tree, &comparison, &query->shape, &error)) {
+        struct compared_sites sites = compared_sites_make(&comparison);
+        compared_sites_clear(&sites);
+    }
+    compared_tree_clear(&tree);
+    comparison_clear(&comparison);
+    caveats_clear(&caveats);
+    selection_clear(&base);
 }
 
 static void ask_histogram(const struct selection *selection, const struct query *query) {
@@ -131,8 +155,8 @@ static struct query choose_query(struct fuzz_input *input, const struct trace *t
 // A few for each input, since asking all would leave little time for reading.
 void fuzz_ask(struct fuzz_input *input, const struct trace *trace) {
     static void (*const questions[])(const struct selection *, const struct query *) = {
-        ask_tree,      ask_tree,  ask_histogram,     ask_report,
-        ask_inventory, ask_pprof, ask_other_exports, ask_timeline};
+        ask_tree,  ask_tree,          ask_histogram, ask_report,    ask_inventory,
+        ask_pprof, ask_other_exports, ask_timeline,  ask_difference};
     for (unsigned round = 0; round < 2; round++) {
         struct query query = choose_query(input, trace);
         size_t question = fuzz_choose(input, COUNT_OF(questions));
