@@ -65,7 +65,8 @@ lint:
 	npm --prefix viewer run lint
 	$(PYTHON) -m flake8 bench tests examples
 	$(PYTHON) -m mypy --strict bench
-	shellcheck scripts/* .ci/run packaging/wick.bash tests/installed/run tests/installed/main-job
+	shellcheck scripts/* .ci/run packaging/wick.bash tests/installed/run tests/installed/main-job \
+	    tests/fixtures/record
 
 format:
 	clang-format -i $(C_FILES)
