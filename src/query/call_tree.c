@@ -12,6 +12,7 @@ enum {
 struct tree_builder {
     const struct trace *trace;
     bool by_lines, has_wakers;
+    bool merges_no_stacks; // each gets a node of its own, so none need be looked for
     struct draft_tree draft;
     struct interner names;
     uint32_t *frame_names;     // by frame, once needed
@@ -57,11 +58,21 @@ static uint32_t add_frame(struct tree_builder *builder, uint32_t node, uint32_t 
     const struct trace_frame *frame = &builder->trace->frames.items[number];
     if (!builder->frame_names[number])
         builder->frame_names[number] = name_frame(builder, frame);
-    return draft_tree_child(&builder->draft,
-                            (struct draft_node){.parent = node,
-                                                .name = builder->frame_names[number],
-                                                .frame = number,
-                                                .type = node_type(frame->type)});
+    struct draft_node like = {node, builder->frame_names[number], number, node_type(frame->type), 0,
+                              0};
+    return builder->merges_no_stacks ? draft_tree_new_child(&builder->draft, like)
+                                     : draft_tree_child(&builder->draft, like);
+}
+
+// Then no two of a trace's stacks have the same names.
+static bool has_distinct_names(struct tree_builder *builder) {
+    const struct trace *trace = builder->trace;
+    for (uint32_t number = 1; number < trace->frames.count; number++) {
+        builder->frame_names[number] = name_frame(builder, &trace->frames.items[number]);
+        if (builder->frame_names[number] != number)
+            return false;
+    }
+    return true;
 }
 
 static enum julia_role role_of(struct tree_builder *builder, uint32_t number) {
@@ -229,6 +240,8 @@ bool call_tree_make(struct call_tree *tree, const struct profile *profile,
         builder.plain_positions = allocate_zeroed(trace->stacks.count, sizeof(uint32_t));
     else if (!shape->internals)
         builder.roles = allocate_zeroed(trace->frames.count, 1);
+    builder.merges_no_stacks =
+        builder.plain_positions && !shape->collapse_recursion && has_distinct_names(&builder);
     ARRAY(uint32_t) leaves = {0};
     ARRAY_EACH (entry, profile->entries) {
         uint32_t leaf = add_entry(&builder, entry);

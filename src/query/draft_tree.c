@@ -46,14 +46,17 @@ static uint32_t find_child(const struct draft_tree *draft, const struct draft_no
     return (uint32_t)map_get(&draft->children, map_pair(like->parent, identity_of(like)));
 }
 
+uint32_t draft_tree_new_child(struct draft_tree *draft, struct draft_node like) {
+    ARRAY_PUSH(draft->nodes, {like.parent, like.name, like.frame, like.type, 0, 0});
+    return (uint32_t)draft->nodes.count - 1;
+}
+
 uint32_t draft_tree_child(struct draft_tree *draft, struct draft_node like) {
     uint32_t child = find_child(draft, &like);
     if (!child) {
         child = draft->collapses_recursion ? find_on_path(draft, &like) : 0;
-        if (!child) {
-            child = (uint32_t)draft->nodes.count;
-            ARRAY_PUSH(draft->nodes, {like.parent, like.name, like.frame, like.type, 0, 0});
-        }
+        if (!child)
+            child = draft_tree_new_child(draft, like);
         if (child != like.parent + 1)
             map_put(&draft->children, map_pair(like.parent, identity_of(&like)), child);
     }

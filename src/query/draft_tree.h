@@ -27,6 +27,9 @@ void draft_tree_clear(struct draft_tree *draft);
 // Returns the child of `like.parent` with the name of `like`, which is made if it is new.
 uint32_t draft_tree_child(struct draft_tree *draft, struct draft_node like);
 
+// For a child that is known to be new, and will not be asked for again.
+uint32_t draft_tree_new_child(struct draft_tree *draft, struct draft_node like);
+
 void draft_tree_weigh(struct draft_tree *draft, uint32_t node, uint64_t value, uint64_t count);
 
 // The node as a finished tree has it, but for its place and its weights.
