@@ -24,7 +24,13 @@ static char *_Atomic page_before[WIRE_MAX_SLOTS + 1];
 static char *next_copy_block;
 static size_t copy_blocks_left;
 
+bool channel_recorder_has_left(void) {
+    return latest_header && latest_header->farewell == agent_settings.reply_token;
+}
+
 static long connect_to_recorder(void) {
+    if (channel_recorder_has_left())
+        return -ECONNREFUSED;
     struct sockaddr_un address;
     socklen_t size = wire_socket_address(agent_settings.socket_name, &address);
     long connection = SYSTEM_CALL(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);

@@ -30,4 +30,8 @@ bool channel_send(enum wire_message_type type, uint32_t detail, const char *cons
             CHANNEL_NOTE(source, __VA_ARGS__);          \
     } while (0)
 
+// Whether it has said so, after which whoever has its socket's name is a stranger.
+bool channel_recorder_has_left(void);
+
+// The same, or it was killed.
 bool channel_recorder_is_gone(void);

@@ -57,7 +57,7 @@ HOOK static int hook_execveat(int directory, const char *path, char *const *argu
     _Alignas(char *) char stack_space[STACK_SPACE];
     size_t size = environment_space(environment, symbols_agent_module()->l_name);
     void *space = size <= sizeof stack_space ? stack_space : large_space(size);
-    if (space && path && agent_process.status != AGENT_OFF)
+    if (space && path && agent_process.status != AGENT_OFF && !channel_recorder_has_left())
         environment = prepare(directory, path, environment, space);
     // Sandboxes that allow the one call do not always allow the other.
     long failure = directory == AT_FDCWD && !flags

@@ -53,11 +53,13 @@ static bool receive_list(int socket, struct function_list *list) {
                               .msg_controllen = sizeof control};
     if (SYSTEM_CALL(SYS_recvmsg, socket, &envelope, MSG_CMSG_CLOEXEC | MSG_DONTWAIT) <= 0)
         return false;
+    bool is_genuine = reply.token == agent_settings.reply_token;
     if (control.header.cmsg_len != CMSG_LEN(sizeof(int)))
-        return !reply.count;
+        return is_genuine && !reply.count;
     int file;
     memcpy(&file, CMSG_DATA(&control.header), sizeof file);
-    long start = SYSTEM_CALL(SYS_mmap, 0, reply.size, PROT_READ, MAP_PRIVATE, file, 0);
+    long start =
+        is_genuine ? SYSTEM_CALL(SYS_mmap, 0, reply.size, PROT_READ, MAP_PRIVATE, file, 0) : -EPERM;
     SYSTEM_CALL(SYS_close, file);
     if (start >= 0)
         *list = (struct function_list){(const void *)start, reply.count, reply.size};

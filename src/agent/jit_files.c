@@ -55,8 +55,9 @@ HOOK static int hook_open(const char *path, int flags, int mode) {
         return original_open(path, flags, mode);
     enum wire_jit_format format = is_jitdump(path) ? WIRE_JITDUMP : WIRE_PERF_MAP;
     int descriptor = is_redirected[format] ? jit_files_create(format) : -1;
+    // The name can be foreseen, and the user did not ask for the file.
     if (descriptor < 0)
-        descriptor = original_open(path, flags, mode);
+        descriptor = original_open(path, flags | (is_redirected[format] ? O_EXCL : 0), mode);
     if (format == WIRE_JITDUMP)
         jitdump_descriptor = descriptor;
     return descriptor;

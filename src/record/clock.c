@@ -60,6 +60,10 @@ uint64_t record_clock_read(const struct record_clock *clock) {
     return monotonic() - clock->start.monotonic;
 }
 
+uint64_t record_clock_read_stamp(const struct record_clock *clock) {
+    return clock->uses_tsc ? fenced_tsc() : monotonic();
+}
+
 uint64_t record_clock_stamp(const struct record_clock *clock, uint64_t time) {
     double stamps = ((double)time - (double)record_clock_now(clock)) / clock->nanoseconds_per_stamp;
     return stamps < 0x1p62 ? clock->latest.stamp + (uint64_t)(int64_t)stamps : UINT64_MAX - 1;

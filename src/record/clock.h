@@ -26,6 +26,7 @@ uint64_t record_clock_update(struct record_clock *clock);
 
 // The recording's time at this moment. It leaves the latest reading as it is.
 uint64_t record_clock_read(const struct record_clock *clock);
+uint64_t record_clock_read_stamp(const struct record_clock *clock);
 
 static inline uint64_t record_clock_now(const struct record_clock *clock) {
     return clock->latest.monotonic - clock->start.monotonic;
@@ -38,6 +39,12 @@ static inline uint64_t record_clock_time(const struct record_clock *clock, uint6
         return now;
     double age = (double)(int64_t)(clock->latest.stamp - stamp) * clock->nanoseconds_per_stamp;
     return age < (double)(int64_t)now ? now - (uint64_t)(int64_t)age : 0;
+}
+
+// Whether no CPU can have reached the stamp yet.
+static inline bool record_clock_is_future(const struct record_clock *clock, uint64_t stamp) {
+    const uint64_t skew = 1 << 30;
+    return stamp > clock->latest.stamp + skew && stamp > record_clock_read_stamp(clock) + skew;
 }
 
 // The stamp at a time of the recording, past or future.

@@ -68,5 +68,6 @@ struct wire_probe_site {
 };
 
 struct wire_function_reply {
+    uint64_t token; // the reply token: the agent will patch code on the strength of this
     uint64_t count, size;
 };

@@ -50,6 +50,9 @@ struct wire_cpu_time {
 struct wire_settings {
     uint64_t socket_name;
     uint64_t token; // the socket's name is public; this is not
+    // Anyone can take the name once the recorder has gone, and so learn the token. Only the
+    // recorder sends this one.
+    uint64_t reply_token;
     uint64_t first_stamp;
     uint64_t period_ns;
     uint32_t flags;
@@ -85,6 +88,7 @@ enum wire_message_type {
     MESSAGE_OPTIONS,    // the text is a runtime, and the options that it was given
     MESSAGE_JIT_FILE,   // with a file that lists generated code; `detail` is its wire_jit_format
     MESSAGE_COPIES,     // with a socket for the answer: see copies.h
+    MESSAGE_TYPE_COUNT
 };
 
 enum wire_jit_format {
@@ -144,6 +148,7 @@ struct wire_questions {
 struct wire_header {
     _Atomic uint32_t slot_count;
     _Atomic uint32_t is_stopped; // set by the recorder
+    _Atomic uint64_t farewell;   // the reply token, once the recorder gives up its socket
     _Atomic uint64_t lost_records;
     _Atomic uint64_t lost_messages; // of this process, or of a child that has no header yet
     _Atomic uint64_t waited_ns;     // by all its threads, for room in a ring

@@ -2,11 +2,14 @@
 
 #include "record/processes.h"
 
+#include <arpa/inet.h>
+#include <linux/filter.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 enum {
-    MAX_MESSAGES_PER_ROUND = 4096
+    MAX_MESSAGES_PER_ROUND = 4096,
+    MAX_WAITING_JIT_FILES = 16,
 };
 
 const char *agents_obstacle(enum program_kind kind) {
@@ -61,13 +64,31 @@ static void play_departure(struct stream *stream, uint64_t last_stamp) {
     free(departure.path);
 }
 
+// Any user can send to an abstract socket. The kernel drops what lacks the token, so a stranger can
+// neither fill the queue nor pass a descriptor that takes for ever to close. Where a sandbox allows
+// no filter, agents_receive still checks.
+static void shut_out_strangers(int socket, uint64_t token) {
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct wire_message, token)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, ntohl((uint32_t)token), 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct wire_message, token) + sizeof(uint32_t)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, ntohl((uint32_t)(token >> 32)), 0, 1),
+        BPF_STMT(BPF_RET, UINT32_MAX),
+        BPF_STMT(BPF_RET, 0),
+    };
+    struct sock_fprog filter = {COUNT_OF(code), code};
+    setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+}
+
 bool agents_open(struct agents *agents, struct recording *recording, struct error *error) {
     *agents = (struct agents){.stream.play = play_departure, .recording = recording};
     agents->socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    uint64_t random[2] = {0};
+    uint64_t random[3] = {0};
     bool has_random = getrandom(random, sizeof random, 0) == sizeof random;
     recording->settings.socket_name = random[0];
     recording->settings.token = random[1];
+    recording->settings.reply_token = random[2];
+    shut_out_strangers(agents->socket, recording->settings.token);
     struct sockaddr_un address;
     socklen_t size = wire_socket_address(recording->settings.socket_name, &address);
     if (agents->socket < 0 || !has_random ||
@@ -78,8 +99,10 @@ bool agents_open(struct agents *agents, struct recording *recording, struct erro
 }
 
 void agents_close(struct agents *agents) {
-    ARRAY_EACH (link, agents->links)
+    ARRAY_EACH (link, agents->links) {
+        (*link)->header->farewell = agents->recording->settings.reply_token;
         link_destroy(*link);
+    }
     ARRAY_EACH (departure, agents->departures)
         free(departure->path);
     function_requests_clear(&agents->functions);
@@ -122,6 +145,10 @@ static bool receive(int socket, struct envelope *envelope) {
 }
 
 static void greet(struct agents *agents, struct envelope *envelope) {
+    if (envelope->file_count && !link_is_safe_to_map(envelope->files[envelope->file_count - 1])) {
+        link_note_damage(agents->recording, envelope->pid);
+        return;
+    }
     struct link *link = NULL;
     if (envelope->file_count)
         link =
@@ -142,7 +169,8 @@ static void take_jit_file(struct agents *agents, struct envelope *envelope) {
     ARRAY_EACH (link, agents->links)
         if ((*link)->pid == envelope->pid)
             sender = *link;
-    if (!sender || !envelope->file_count || envelope->message.detail >= WIRE_JIT_FORMAT_COUNT)
+    if (!sender || !envelope->file_count || envelope->message.detail >= WIRE_JIT_FORMAT_COUNT ||
+        sender->jit_files.count >= MAX_WAITING_JIT_FILES)
         return;
     ARRAY_PUSH(sender->jit_files,
                {envelope->files[--envelope->file_count], envelope->message.detail});
@@ -151,7 +179,10 @@ static void take_jit_file(struct agents *agents, struct envelope *envelope) {
 
 static void act(struct agents *agents, struct envelope *envelope) {
     const struct wire_message *message = &envelope->message;
-    if (message->type == MESSAGE_HELLO) {
+    if (message->type >= MESSAGE_TYPE_COUNT ||
+        record_clock_is_future(&agents->recording->clock, message->stamp)) {
+        link_note_damage(agents->recording, envelope->pid);
+    } else if (message->type == MESSAGE_HELLO) {
         greet(agents, envelope);
     } else if (message->type == MESSAGE_FILES) {
         while (envelope->file_count)

@@ -55,8 +55,10 @@ static int seal_in_file(const byte_array *bytes) {
     return -1;
 }
 
-static void send_choice(int socket, const struct function_choice *choice) {
-    struct wire_function_reply reply = {choice->count, choice->list.count};
+static void send_choice(const struct recording *recording, int socket,
+                        const struct function_choice *choice) {
+    struct wire_function_reply reply = {recording->settings.reply_token, choice->count,
+                                        choice->list.count};
     struct msghdr envelope = {.msg_iov = &(struct iovec){&reply, sizeof reply}, .msg_iovlen = 1};
     union {
         char bytes[CMSG_SPACE(sizeof(int))];
@@ -95,9 +97,9 @@ void function_requests_answer(struct function_requests *requests, struct recordi
     watchers_code_loaded(recording, pid, key);
     const struct module *module = modules_find(&recording->modules, key);
     if (!recording->options->functions.count)
-        send_choice(socket, &(struct function_choice){0});
+        send_choice(recording, socket, &(struct function_choice){0});
     else if (module)
-        send_choice(socket, choice_for(requests, recording, module));
+        send_choice(recording, socket, choice_for(requests, recording, module));
 }
 
 void function_requests_answer_probes(struct recording *recording, int socket) {
@@ -107,7 +109,7 @@ void function_requests_answer_probes(struct recording *recording, int socket) {
     if (!module)
         return;
     struct function_choice choice = script_probes_choose(module);
-    send_choice(socket, &choice);
+    send_choice(recording, socket, &choice);
     function_choice_clear(&choice);
 }
 
@@ -119,7 +121,7 @@ void function_requests_answer_copies(struct recording *recording, uint32_t pid, 
     watchers_code_loaded(recording, pid, key);
     struct module *module = modules_find(&recording->modules, key);
     if (module)
-        send_choice(socket, copy_catalog_answer(recording->copies, module, socket));
+        send_choice(recording, socket, copy_catalog_answer(recording->copies, module, socket));
 }
 
 // A preset has several rules, of which one is enough.

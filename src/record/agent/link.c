@@ -8,19 +8,38 @@
 #include "record/code/jits.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum {
     NOTABLE_WAIT = 20 * 1000 * 1000
 };
 
+// More than a process could write in a year.
+static const uint64_t MOST_LOST_RECORDS = 1UL << 56;
+
+bool link_is_safe_to_map(int file) {
+    struct stat status;
+    struct statfs system;
+    int seals = fcntl(file, F_GET_SEALS);
+    return seals >= 0 && seals & F_SEAL_SHRINK && fstat(file, &status) == 0 &&
+           status.st_size >= WIRE_PAGE && fstatfs(file, &system) == 0 &&
+           system.f_type != HUGETLBFS_MAGIC;
+}
+
+void link_note_damage(struct recording *recording, uint32_t pid) {
+    recording_note(recording, 0,
+                   "the data of process %u is damaged, and was recorded only in part: it "
+                   "overwrote wick's memory",
+                   pid);
+}
+
 struct link *link_create(struct recording *recording, uint32_t pid, int file) {
     struct stat status;
-    int seals = fcntl(file, F_GET_SEALS);
     void *header = MAP_FAILED;
-    if (seals >= 0 && seals & F_SEAL_SHRINK && fstat(file, &status) == 0 &&
-        status.st_size >= WIRE_PAGE)
+    if (fstat(file, &status) == 0)
         header = mmap(NULL, WIRE_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (header == MAP_FAILED) {
         close(file);
@@ -37,6 +56,10 @@ struct link *link_create(struct recording *recording, uint32_t pid, int file) {
 
 static void count_lost(struct link *link) {
     uint64_t total = link->header->lost_records, fresh = total - link->lost_records;
+    if (total < link->lost_records || total > MOST_LOST_RECORDS) {
+        link_note_damage(link->recording, link->pid);
+        return;
+    }
     link->lost_records = total;
     if (link->header->lost_messages)
         recording_note(link->recording, 0,
@@ -122,9 +145,8 @@ static void finish(struct link *link) {
     link_detach(link);
 }
 
-static void give_up(struct link *link) {
-    recording_note(link->recording, 0,
-                   "process %u was recorded only in part: it overwrote wick's memory", link->pid);
+void link_give_up(struct link *link) {
+    link_note_damage(link->recording, link->pid);
     link_detach(link);
 }
 
@@ -153,7 +175,7 @@ static inline const uint64_t *peek(struct link_ring *ring, union record_start *s
             start->quick.stamp = ring->stamp;
             return (const uint64_t *)words;
         } else if (record_size(*start) > room || record_size(*start) > available) {
-            give_up(ring->slot->link);
+            link_give_up(ring->slot->link);
         } else {
             start->quick.stamp = words[1];
             return (const uint64_t *)words + 2;
@@ -179,6 +201,15 @@ static bool play_next(struct link_ring *ring, union record_start start, const ui
     return agent_records_play(ring, &header, words);
 }
 
+// A record whose time never comes would hold back the rest of its ring, without a word.
+static bool set_next_stamp(struct link_ring *ring, uint64_t stamp) {
+    struct link *link = ring->slot->link;
+    if (record_clock_is_future(&link->recording->clock, stamp))
+        link_give_up(link);
+    ring->stream.next_stamp = link->is_detached ? STREAM_EMPTY : stamp;
+    return !link->is_detached;
+}
+
 static void play(struct stream *stream, uint64_t last_stamp) {
     struct link_ring *ring = (struct link_ring *)stream;
     struct link *link = ring->slot->link;
@@ -188,22 +219,27 @@ static void play(struct stream *stream, uint64_t last_stamp) {
     for (bool is_due = true; words && is_due;
          is_due = start.quick.stamp <= last_stamp && ring->tail < end) {
         if (!play_next(ring, start, words, last_stamp))
-            give_up(link);
+            link_give_up(link);
         words = peek(ring, &start);
     }
     atomic_store_explicit(&ring->shared->tail, ring->tail, memory_order_release);
-    stream->next_stamp = words ? start.quick.stamp : STREAM_EMPTY;
-    if (!words && --link->busy_rings == 0 && link->is_complete)
+    if (words && set_next_stamp(ring, start.quick.stamp))
+        return;
+    stream->next_stamp = STREAM_EMPTY;
+    if (--link->busy_rings == 0 && link->is_complete)
         finish(link);
 }
 
 static void map_new_slots(struct link *link) {
     size_t count = link->header->slot_count;
-    for (size_t number = link->slots.count; number < count && number < WIRE_MAX_SLOTS; number++) {
-        struct wire_slot *shared = MAP_FAILED;
-        if (wire_slot_offset(number + 1) <= link->file_size)
-            shared = mmap(NULL, wire_slot_size(number), PROT_READ | PROT_WRITE, MAP_SHARED,
-                          link->file, (off_t)wire_slot_offset(number));
+    if (count < link->slots.count || count > WIRE_MAX_SLOTS ||
+        wire_slot_offset(count) > link->file_size) {
+        link_give_up(link);
+        return;
+    }
+    for (size_t number = link->slots.count; number < count; number++) {
+        struct wire_slot *shared = mmap(NULL, wire_slot_size(number), PROT_READ | PROT_WRITE,
+                                        MAP_SHARED, link->file, (off_t)wire_slot_offset(number));
         if (shared == MAP_FAILED) {
             recording_note(link->recording, 0,
                            "process %u was recorded only in part: wick cannot map "
@@ -228,12 +264,11 @@ static void map_new_slots(struct link *link) {
 static double prepare_ring(struct link_ring *ring, struct merge *merge, uint64_t *touched_bytes) {
     ring->head = atomic_load_explicit(&ring->shared->head, memory_order_acquire);
     if (ring->head - ring->tail > ring->size || ring->head % sizeof(uint64_t))
-        give_up(ring->slot->link);
+        link_give_up(ring->slot->link);
     *touched_bytes += ring->head < ring->size ? ring->head : ring->size;
     union record_start start;
-    if (!peek(ring, &start))
+    if (!peek(ring, &start) || !set_next_stamp(ring, start.quick.stamp))
         return 0;
-    ring->stream.next_stamp = start.quick.stamp;
     ring->slot->link->busy_rings++;
     merge_add(merge, &ring->stream);
     return (double)(ring->head - ring->tail) / (double)ring->size;

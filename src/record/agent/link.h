@@ -67,7 +67,13 @@ struct link {
     uint64_t heap_stamp;                   // of the last quick record that set the time
 };
 
-// Takes over the file. NULL if it is not sealed shared memory.
+// Whether it is ordinary shared memory that cannot shrink. Reading any other may raise SIGBUS.
+bool link_is_safe_to_map(int file);
+
+// Says that a process wrote or sent what no agent would.
+void link_note_damage(struct recording *recording, uint32_t pid);
+
+// Takes over the file, which is safe to map. NULL if there is no room for it.
 struct link *link_create(struct recording *recording, uint32_t pid, int file);
 void link_destroy(struct link *link);
 
@@ -78,3 +84,6 @@ void link_hand_over_jit_files(struct link *link);
 
 // Ignores the link from now on, and tells the agent so.
 void link_detach(struct link *link);
+
+// The same, with a note that its data is damaged.
+void link_give_up(struct link *link);

@@ -16,6 +16,10 @@ void memory_play_allocate(const struct played_record *record) {
                               .category = process->recording->heap_category,
                               .requested = record->words[1],
                               .allocated = record->words[2]};
+    if ((key.requested | key.allocated) >> WIRE_QUICK_ADDRESS_BITS) { // no allocator gave that
+        link_give_up(record->ring->slot->link);
+        return;
+    }
     ledger_index class = ledger_find(&process->ledger, &key, ACCOUNT_PROCESS);
     uint64_t pattern = record->words[3];
     if (pattern < WIRE_PATTERN_COUNT)
