@@ -134,17 +134,15 @@ def test_a_query_from_standard_input_pipes_into_flame(queried, wick):
 
 
 def test_the_manual_has_the_schema_and_so_has_the_export(queried):
-    sections = dict(re.findall(r"^### ([^\n]+)\n(.*?)(?=^#|\Z)", MANUAL, re.DOTALL | re.MULTILINE))
+    cells = dict(re.findall(r"^\| [`*](\w+)[`*] \|.*?([^|]*)\|$", MANUAL, re.MULTILINE))
     schema = {}
     for row in queried.json("sql", "--schema"):
-        schema.setdefault(row["table"], []).append((row["column"], row["type"].lower()))
+        schema.setdefault(row["table"], []).append(row["column"])
     for table, columns in schema.items():
-        text = sections["events" if table == "spans" else table]
-        text += "".join(sections[f"The columns of {group}"]
-                        for group in re.findall(r"#the-columns-of-(\w+)", text))
-        assert re.findall(r"^\| `(\w+)` \| (\w+)", text, re.MULTILINE) == columns
+        text = re.sub(r"\*(\w+)\*", lambda group: cells[group[1]], cells[table])
+        assert re.findall(r"`(\w+)`", text) == columns
         exported = in_shell(queried, f"SELECT name FROM pragma_table_info('{table}')")
-        assert [row["name"] for row in exported] == [name for name, _ in columns]
+        assert [row["name"] for row in exported] == columns
         if table != "caveats":  # an export has those of every kind
             query = f"SELECT * FROM {table}"
             assert in_shell(queried, query) == queried.json("sql", query)

@@ -1,7 +1,7 @@
 // Chooses the functions whose machine code the file stores, and writes them as it is finished.
 //
 // Every counted function is stored. Then come the sampled ones, the hottest first, while an
-// allowance lasts that grows with the samples; "Machine code" in docs/recording.md has the rule.
+// allowance lasts that grows with the samples; "Stored code" in docs/instructions.md has the rule.
 #pragma once
 
 #include "record/code/kept_function.h"
