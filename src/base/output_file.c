@@ -1,35 +1,60 @@
 #include "base/output_file.h"
 
-#include "base/allocate.h"
-
 #include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/random.h>
 #include <unistd.h>
 
-static mode_t default_mode(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
+enum {
+    PRIVATE_MODE = 0600
+};
+
+// Elsewhere, as in /etc, a file of the user's could be more than the user asked for.
+static bool give_to_sudo_user(int descriptor, int folder) {
+    const char *user = getenv("SUDO_UID");
+    struct stat status;
+    return user && geteuid() == 0 && fstat(folder, &status) == 0 &&
+           status.st_uid == strtoul(user, NULL, 10) &&
+           fchown(descriptor, status.st_uid, status.st_gid) == 0;
 }
 
 // It is made beside its destination, because rename does not cross file systems.
-static FILE *open_temporary(struct output_file *file, mode_t mode) {
-    if (!file->destination)
-        file->destination = allocate_copy(file->name);
-    int folder_length = (int)(basename(file->destination) - file->destination);
-    char *temporary = allocate_format("%.*s.wick-XXXXXX", folder_length, file->destination);
-    int descriptor = mkostemp(temporary, O_CLOEXEC);
+static int open_temporary(struct output_file *file, mode_t mode) {
+    uint32_t number;
+    if (getrandom(&number, sizeof number, 0) != sizeof number)
+        return -1;
+    snprintf(file->temporary, sizeof file->temporary, ".wick-%08x", number);
+    int descriptor = openat(file->place.folder, file->temporary,
+                            O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
     if (descriptor < 0) {
-        free(temporary);
-        return NULL;
+        *file->temporary = '\0';
+        return -1;
     }
-    file->temporary = temporary;
     fchmod(descriptor, mode); // some file systems have no modes, and the content matters more
-    FILE *stream = fdopen(descriptor, "w");
-    if (!stream)
-        close(descriptor);
-    return stream;
+    give_to_sudo_user(descriptor, file->place.folder);
+    return descriptor;
+}
+
+static int open_directly(const struct output_place *place, mode_t mode) {
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", place->file);
+    bool is_regular = S_ISREG(place->status.st_mode);
+    int descriptor = open(link, (is_regular ? O_RDWR | O_TRUNC : O_WRONLY) | O_NOCTTY | O_CLOEXEC);
+    if (descriptor >= 0 && is_regular)
+        fchmod(descriptor, mode);
+    return descriptor;
+}
+
+static int open_descriptor(struct output_file *file, bool is_private) {
+    const struct output_place *place = &file->place;
+    if (place->file < 0)
+        return open_temporary(file, PRIVATE_MODE);
+    bool keeps_mode = !is_private && (place->status.st_uid == geteuid() || place->is_open_already);
+    mode_t mode = keeps_mode ? place->status.st_mode & 0777 : PRIVATE_MODE;
+    if (!S_ISREG(place->status.st_mode) || place->is_open_already)
+        return open_directly(place, mode);
+    return faccessat(place->folder, place->name, W_OK, 0) == 0 ? open_temporary(file, mode) : -1;
 }
 
 static bool fail(struct output_file *file, struct error *error) {
@@ -40,16 +65,14 @@ static bool fail(struct output_file *file, struct error *error) {
 
 static bool open_file(struct output_file *file, const char *path, bool is_private,
                       struct error *error) {
-    *file = (struct output_file){.name = path};
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
-        file->stream = fopen(path, "we");
-    } else if (!exists || access(path, W_OK) == 0) {
-        file->destination = is_private ? NULL : realpath(path, NULL);
-        mode_t mode = is_private ? 0600 : exists ? status.st_mode & 0777 : default_mode();
-        file->stream = open_temporary(file, mode);
-    }
+    *file = (struct output_file){0};
+    if (!output_place_find(&file->place, path, error))
+        return false;
+    file->name = path;
+    int descriptor = open_descriptor(file, is_private);
+    file->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (descriptor >= 0 && !file->stream)
+        close(descriptor);
     return file->stream || fail(file, error);
 }
 
@@ -61,12 +84,17 @@ bool output_file_open_private(struct output_file *file, const char *path, struct
     return open_file(file, path, true, error);
 }
 
+static bool take_name(const struct output_file *file) {
+    const struct output_place *place = &file->place;
+    return !*file->temporary ||
+           renameat(place->folder, file->temporary, place->folder, place->name) == 0;
+}
+
 bool output_file_put_in_place(struct output_file *file, struct error *error) {
     bool is_in_place =
-        !file->temporary || rename(file->temporary, file->destination) == 0 ||
-        error_set(error, "cannot replace %s: %m; the new file is %s", file->name, file->temporary);
-    free(file->temporary);
-    file->temporary = NULL;
+        take_name(file) || error_set(error, "cannot replace %s: %m; the new file is %s, beside it",
+                                     file->name, file->temporary);
+    *file->temporary = '\0';
     return is_in_place;
 }
 
@@ -75,20 +103,19 @@ bool output_file_keep(struct output_file *file, struct error *error) {
         return fail(file, error);
     bool is_closed = fclose(file->stream) == 0;
     file->stream = NULL;
-    if (!is_closed || (file->temporary && rename(file->temporary, file->destination) != 0))
+    if (!is_closed || !take_name(file))
         return fail(file, error);
-    free(file->temporary);
-    free(file->destination);
-    *file = (struct output_file){0};
+    *file->temporary = '\0';
+    output_file_discard(file);
     return true;
 }
 
 void output_file_discard(struct output_file *file) {
     if (file->stream)
         fclose(file->stream);
-    if (file->temporary)
-        unlink(file->temporary);
-    free(file->temporary);
-    free(file->destination);
+    if (*file->temporary)
+        unlinkat(file->place.folder, file->temporary, 0);
+    if (file->name)
+        output_place_close(&file->place);
     *file = (struct output_file){0};
 }

@@ -1,22 +1,24 @@
 // A file that replaces an existing one only once it has been written whole, or once its writer
-// says so.
+// says so. A new one is for its owner alone, whatever the umask. Under sudo, in the folder of the
+// user who ran that, the owner is that user.
 #pragma once
 
-#include "base/error.h"
+#include "base/output_place.h"
 
 #include <stdio.h>
 
 struct output_file {
-    FILE *stream;
+    FILE *stream; // a regular file can be read through its descriptor too
     const char *name;
-    char *temporary, *destination; // NULL for a device or a pipe, which is written directly
+    struct output_place place;
+    char temporary[16]; // its name until it is in place; a device or a pipe is written directly
 };
 
-// `path` must outlive the file. A symbolic link is followed, and stays a link.
+// `path` must outlive the file. The user's own symbolic link is followed, and stays a link, and the
+// user's own file keeps its mode.
 bool output_file_open(struct output_file *file, const char *path, struct error *error);
 
-// For a file that is of use while it grows, and that only its owner may read. It replaces whatever
-// has the name, a symbolic link too: the writer may be root, in another user's folder.
+// The same, but the mode of an earlier file counts for nothing.
 bool output_file_open_private(struct output_file *file, const char *path, struct error *error);
 
 // Gives it its name now, and leaves it open. On failure it stays under the name in the error.

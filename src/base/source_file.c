@@ -1,9 +1,10 @@
 #include "base/source_file.h"
 
 #include "base/array.h"
+#include "base/regular_file.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -18,45 +19,46 @@ static const char *const extensions[] = {
     "for", "f77", "f90", "f95", "f03",   "f08", "adb", "ads",  "pas", "ml",  "hs",  "scm",
     "lua", "py",  "pyx", "rb",  "swift", "js",  "ts",  "cs",   "kt",  "java"};
 
-static bool check_status(const struct stat *status, const char *path, off_t limit,
-                         struct error *error) {
-    if (!S_ISREG(status->st_mode))
-        return error_set(error, "%s is not a regular file", path);
-    return status->st_size <= limit ||
-           error_set(error, "%s is larger than %d MiB", path, (int)(limit >> 20));
+static char *read_content(int file, size_t size, const char *path, struct error *error) {
+    char *content = allocate_zeroed(size + 1, 1);
+    if (read(file, content, size) == (ssize_t)size)
+        return content;
+    error_set(error, "cannot read the whole of %s", path);
+    free(content);
+    return NULL;
 }
 
-// The file is checked before it is opened, since opening a device may act on it, and again after,
-// since the path may have changed in between.
-static char *read_regular(const char *path, off_t limit, size_t *size, struct error *error) {
-    struct stat status;
-    if (stat(path, &status) == 0 && !check_status(&status, path, limit, error))
+static char *read_regular(const char *path, int flags, off_t limit, struct stat *status,
+                          struct error *error) {
+    int file = regular_file_open(path, flags, status);
+    if (file < 0) {
+        error_set(error, errno == ENODEV ? "%s is not a regular file" : "cannot read %s: %m", path);
         return NULL;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    }
     char *content = NULL;
-    if (file < 0 || fstat(file, &status) != 0) {
-        error_set(error, "cannot read %s: %m", path);
-    } else if (check_status(&status, path, limit, error)) {
-        *size = (size_t)status.st_size;
-        content = allocate_zeroed(*size + 1, 1);
-    }
-    if (content && read(file, content, *size) != status.st_size) {
-        error_set(error, "cannot read the whole of %s", path);
-        free(content);
-        content = NULL;
-    }
-    if (file >= 0)
-        close(file);
+    if (status->st_size > limit)
+        error_set(error, "%s is larger than %d MiB", path, (int)(limit >> 20));
+    else
+        content = read_content(file, (size_t)status->st_size, path, error);
+    close(file);
     return content;
 }
 
-char *source_file_read(const char *path, uint64_t *hash) {
+bool source_file_hash(const char *path, uint64_t *hash) {
     struct error ignored;
-    size_t size;
-    char *content = *path == '/' ? read_regular(path, MOST_HASHED_BYTES, &size, &ignored) : NULL;
-    if (content)
-        *hash = XXH3_64bits(content, size);
-    return content;
+    struct stat status;
+    char *content =
+        *path == '/' ? read_regular(path, 0, MOST_HASHED_BYTES, &status, &ignored) : NULL;
+    if (!content)
+        return false;
+    *hash = XXH3_64bits(content, (size_t)status.st_size);
+    free(content);
+    if (status.st_mode & S_IROTH)
+        return true;
+    struct source_code code;
+    bool is_source = source_code_read(&code, path, &ignored) && code.hash == *hash;
+    source_code_clear(&code);
+    return is_source;
 }
 
 bool source_code_check_name(const char *path, struct error *error) {
@@ -71,9 +73,10 @@ bool source_code_read(struct source_code *code, const char *path, struct error *
     *code = (struct source_code){.path = realpath(path, NULL)};
     if (!code->path)
         return error_set(error, "cannot read %s: %m", path);
-    size_t size = 0;
-    if (source_code_check_name(code->path, error))
-        code->text = read_regular(code->path, SOURCE_MOST_SHOWN_BYTES, &size, error);
+    struct stat status = {0};
+    if (source_code_check_name(code->path, error)) // a link there now has come since
+        code->text = read_regular(code->path, O_NOFOLLOW, SOURCE_MOST_SHOWN_BYTES, &status, error);
+    size_t size = (size_t)status.st_size;
     if (code->text && strlen(code->text) == size) {
         code->hash = XXH3_64bits(code->text, size);
         return true;

@@ -9,9 +9,9 @@ enum {
     SOURCE_MOST_SHOWN_BYTES = 8 << 20
 };
 
-// The content with a zero after it, which the caller frees. NULL unless `path` is absolute and
-// names a readable regular file of moderate size.
-char *source_file_read(const char *path, uint64_t *hash);
+// Fails unless `path` is absolute and names a readable regular file of moderate size. A hash can
+// give a short secret away, so a file that is closed to others must also be source code.
+bool source_file_hash(const char *path, uint64_t *hash);
 
 // A recording may name any path, so only source code is ever shown: a regular file of text, not
 // too large, that has a source-code extension once links are resolved.

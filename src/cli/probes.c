@@ -5,6 +5,8 @@
 #include "symbols/libraries.h"
 #include "symbols/usdt.h"
 
+#include "base/regular_file.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -79,7 +81,7 @@ static void add_object(struct json *json, const char *path, const struct usdt_si
 }
 
 static void list_file(struct listing *listing, const char *path) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = regular_file_open(path, 0, &(struct stat){0});
     struct image *image = descriptor < 0 ? NULL : image_open(descriptor, path);
     if (!image) {
         command_say("cannot read %s, so its probes are not listed", path);

@@ -1,7 +1,6 @@
 #include "record/record.h"
 #include "base/quantity.h"
 #include "cli/commands.h"
-#include "record/embed_sources.h"
 #include "record/probes/probe_spec.h"
 #include "symbols/namer.h"
 
@@ -24,7 +23,6 @@ enum {
 struct record_arguments {
     struct record_options options;
     unsigned with, only;
-    bool embeds_sources;
 };
 
 static const char *parse_sources(const char *text, void *value) {
@@ -142,7 +140,7 @@ static const struct command_option options[] = {
     {"no-runtime-options", 0, NULL, "set no option of Node, Java, Python or another runtime",
      option_flag, FIELD(options.keeps_runtime_options)},
     {"embed-sources", 0, NULL, "store the source files in the recording", option_flag,
-     FIELD(embeds_sources)},
+     FIELD(options.embeds_sources)},
     {"debuginfod", 0, NULL, "fetch missing debug files from DEBUGINFOD_URLS", option_flag,
      FIELD(options.debuginfod)},
     {0},
@@ -190,17 +188,13 @@ static void say_left_out(uint64_t count, const char *reason) {
                     quantity_format(count, QUANTITY_COUNT).text, count == 1 ? "" : "s", reason);
 }
 
-static bool embed(const struct record_options *given, struct record_result *result,
-                  struct error *error) {
-    struct embedding embedding;
-    if (!embed_sources(given->output, given->max_size, &embedding, error))
-        return false;
-    result->size = embedding.size;
-    command_say("embedded %s source file%s", quantity_format(embedding.stored, QUANTITY_COUNT).text,
-                embedding.stored == 1 ? "" : "s");
-    say_left_out(embedding.changed, "changed or went during the run");
-    say_left_out(embedding.without_room, "--max-size has no room for");
-    return true;
+static void summarise_embedding(const struct embedding *embedding) {
+    command_say("embedded %s source file%s",
+                quantity_format(embedding->stored, QUANTITY_COUNT).text,
+                embedding->stored == 1 ? "" : "s");
+    say_left_out(embedding->changed, "changed or went during the run");
+    say_left_out(embedding->closed, "the program's user may not read");
+    say_left_out(embedding->without_room, "--max-size has no room for");
 }
 
 static int run(const struct command *command, struct record_arguments *arguments) {
@@ -215,7 +209,7 @@ static int run(const struct command *command, struct record_arguments *arguments
     if ((arguments->only | arguments->with) & SOURCE_INSTRUCTIONS && !given->counted.count)
         return command_misused(command, "the source instructions needs --instructions FUNC");
     struct stat status;
-    if (arguments->embeds_sources && stat(given->output, &status) == 0 && !S_ISREG(status.st_mode))
+    if (given->embeds_sources && stat(given->output, &status) == 0 && !S_ISREG(status.st_mode))
         return command_misused(command, "--embed-sources needs -o to be a regular file");
     if (given->debuginfod && namer_debuginfod_obstacle()) {
         command_say("cannot use --debuginfod: %s", namer_debuginfod_obstacle());
@@ -230,11 +224,12 @@ static int run(const struct command *command, struct record_arguments *arguments
     occupy_standard_descriptors();
     struct record_result result;
     struct error error;
-    if (!record_run(given, &result, &error) ||
-        (arguments->embeds_sources && !embed(given, &result, &error))) {
+    if (!record_run(given, &result, &error)) {
         command_failed(&error);
         return result.exit_status ? result.exit_status : EXIT_FAILURE;
     }
+    if (given->embeds_sources)
+        summarise_embedding(&result.embedding);
     summarise(given, &result);
     return result.exit_status;
 }

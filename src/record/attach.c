@@ -112,6 +112,7 @@ bool attach_open(struct attachment *attachment, struct error *error) {
 static void read_process(struct process *process, uint32_t other_tid) {
     uint32_t tid = process_tree_is_alive(process->row.pid) ? process->row.pid : other_tid;
     monitor_read_command(process, tid);
+    other_users_look(&process->recording->users, tid);
     mapped_file_array files = {0};
     mapped_files_list(tid, &files);
     bool is_whole = process_tree_is_alive(tid);

@@ -5,6 +5,7 @@
 #include "trace/sources.h"
 #include "trace/writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -17,7 +18,8 @@ static void embed_file(const struct trace *trace, trace_string file, struct trac
     if (*path != '/' || !source_code_check_name(path, &ignored))
         return;
     if (!source_code_read(&code, path, &ignored)) {
-        result->changed += known && access(path, F_OK) != 0;
+        if (known && faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0)
+            ++*(errno == EACCES ? &result->closed : &result->changed);
         return;
     }
     if (known && known->hash != code.hash)
@@ -50,22 +52,18 @@ static bool append(const struct trace *trace, int descriptor, uint64_t max_size,
     return is_written;
 }
 
-bool embed_sources(const char *recording, uint64_t max_size, struct embedding *result,
-                   struct error *error) {
+bool embed_sources(const struct output_file *recording, const struct other_users *users,
+                   uint64_t max_size, struct embedding *result, struct error *error) {
     *result = (struct embedding){0};
-    struct trace *trace = trace_open(recording, false, error);
+    int descriptor = fileno(recording->stream);
+    struct trace *trace = trace_open_descriptor(descriptor, recording->name, false, error);
     if (!trace)
         return false;
-    int descriptor = open(recording, O_WRONLY | O_CLOEXEC);
-    bool is_done;
-    if (descriptor < 0)
-        is_done = error_set(error, "cannot embed sources in %s: %m", recording);
-    else if (!trace->complete)
-        is_done = error_set(error, "cannot embed sources: %s is cut off", recording);
-    else
-        is_done = append(trace, descriptor, max_size, result, error);
-    if (descriptor >= 0)
-        close(descriptor);
+    bool is_done = (trace->complete ||
+                    error_set(error, "cannot embed sources: %s is cut off", recording->name)) &&
+                   other_users_take_rights(users, error) &&
+                   append(trace, descriptor, max_size, result, error);
+    other_users_restore_rights(users);
     trace_close(trace);
     return is_done;
 }

@@ -156,6 +156,8 @@ static void record_unsampled_time(struct process *process) {
 
 void monitor_record(struct recording *recording) {
     PROCESSES_EACH (process, recording) {
+        if (recording->options->embeds_sources)
+            other_users_look(&recording->users, process->row.pid);
         if (process->watch.refilled.count)
             record_refilled(process);
         if (recording->resident_kind && recording->merged_time >= recording->options->delay &&

@@ -238,6 +238,11 @@ bool record_run(const struct record_options *options, struct record_result *resu
         if (target.launch)
             launch_wait(&session.launch);
     }
+    if (is_recorded && options->embeds_sources) {
+        is_recorded = embed_sources(&session.output, &session.recording.users, options->max_size,
+                                    &result->embedding, error);
+        result->size = result->embedding.size;
+    }
     result->exit_status = session.launch.exit_status;
     release(&session);
     return is_recorded;

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "record/agent/function_rules.h"
+#include "record/embed_sources.h"
 #include "wire/wire.h"
 
 #include <stdint.h>
@@ -53,6 +54,7 @@ struct record_options {
     uint64_t frequency;
     uint64_t delay, duration, max_size; // zero for none
     bool debuginfod;
+    bool embeds_sources; // then `output` is a regular file
     bool keeps_runtime_options;
     bool internals;                // walk the stacks inside a runtime's compiler too
     void (*say)(const char *line); // for what the user should know
@@ -62,6 +64,7 @@ struct record_result {
     bool has_run;
     int exit_status; // 128 + N for signal N; 126 or 127 if the command could not be run
     uint64_t size, processes, samples, allocations, compilations, region_allocations, misuses;
+    struct embedding embedding;
 };
 
 // Fails if the program could not be started, which leaves an earlier file of that name alone, or if

@@ -6,6 +6,7 @@
 #include "record/code/kept_code.h"
 #include "record/code/modules.h"
 #include "record/event_sums.h"
+#include "record/other_users.h"
 #include "record/record.h"
 #include "wire/wire.h"
 
@@ -62,6 +63,7 @@ struct recording {
     unsigned described_sources;
     struct map kinds, categories, named_frames, named_locations;
     uint32_t markers[MARK_COUNT];
+    struct other_users users;
     struct error failure; // if set, wick fails with it once the file is finished
     struct interner notes, runtime_options;
     struct script_fork script_forks[SCRIPT_FORKS];

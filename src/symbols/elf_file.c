@@ -1,7 +1,8 @@
 #include "symbols/elf_file.h"
 
+#include "base/regular_file.h"
+
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -48,8 +49,7 @@ bool elf_file_read(struct elf_file *file, int descriptor) {
 }
 
 bool elf_file_open(struct elf_file *file, const char *path) {
-    // The path may come from an untrusted file, and name a pipe.
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    int descriptor = regular_file_open(path, 0, &(struct stat){0});
     return descriptor >= 0 && elf_file_read(file, descriptor);
 }
 

@@ -1,6 +1,7 @@
 #include "symbols/libraries.h"
 
 #include "base/interner.h"
+#include "base/regular_file.h"
 #include "base/text.h"
 #include "symbols/elf_file.h"
 #include "symbols/loader_cache.h"
@@ -34,15 +35,10 @@ struct needs {
     const char *rpath, *runpath;
 };
 
-static bool open_regular(struct elf_file *file, const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && elf_file_open(file, path);
-}
-
 // The loader passes over files for other machines too.
 static bool add_path(struct search *search, const char *path, const char *inherited) {
     struct elf_file file;
-    if (!open_regular(&file, path))
+    if (!elf_file_open(&file, path))
         return false;
     elf_file_close(&file);
     char *real = realpath(path, NULL);
@@ -167,10 +163,7 @@ static bool may_load_more(const struct elf_file *file) {
 // Replaces the path of a script by its interpreter's.
 static bool follow_script(char **path) {
     char line[SCRIPT_LINE_SIZE] = "";
-    struct stat status;
-    if (stat(*path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    int descriptor = open(*path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = regular_file_open(*path, 0, &(struct stat){0});
     if (descriptor < 0)
         return false;
     bool is_script = read(descriptor, line, sizeof line - 1) > 2 && text_starts_with(line, "#!");
@@ -202,7 +195,7 @@ bool libraries_find(struct libraries *libraries, const char *program, struct err
         add_preloads(&search);
     for (size_t index = 0; index < search.inherited.count && index < MOST_LIBRARIES; index++) {
         struct elf_file file;
-        if (!open_regular(&file, libraries->paths.items[index]))
+        if (!elf_file_open(&file, libraries->paths.items[index]))
             continue;
         libraries->may_load_more |= index == 0 && may_load_more(&file);
         add_needs(&search, index, &file);

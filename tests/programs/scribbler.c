@@ -3,6 +3,7 @@
 //   scribbler break WHAT    one definite fault
 //   scribbler scribble SEED children that overwrite their agents' rings while they allocate
 //   scribbler forge SEED    children that send well-framed records of nonsense
+//   scribbler flood COUNT   messages without the token, as any user could send
 //
 // Whatever happens, the first process allocates 12345 bytes in `unharmed`.
 #include "../../src/wire/records.h"
@@ -10,6 +11,7 @@
 #include "known.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -63,7 +65,7 @@ static uint64_t likely_word(void) {
     return choices[below(sizeof choices / sizeof *choices)];
 }
 
-static void send_message(struct wire_message message, size_t size, int file) {
+static void send_message(struct wire_message message, size_t size, int file, int flags) {
     struct sockaddr_un address;
     union {
         struct cmsghdr header;
@@ -77,13 +79,13 @@ static void send_message(struct wire_message message, size_t size, int file) {
                               .msg_control = &control,
                               .msg_controllen = file < 0 ? 0 : sizeof control};
     int connection = socket(AF_UNIX, SOCK_DGRAM, 0);
-    CHECK(sendmsg(connection, &envelope, 0) == (ssize_t)size);
+    CHECK(sendmsg(connection, &envelope, flags) == (ssize_t)size);
     close(connection);
 }
 
 static void say(uint32_t type, int file) {
     struct wire_message message = {settings.token, now(), type};
-    send_message(message, sizeof message, file);
+    send_message(message, sizeof message, file, 0);
 }
 
 // Shared memory of the program's own making, which takes the place of its agent's.
@@ -198,7 +200,7 @@ static void forge(void) {
                                        (uint32_t)likely_word()};
         memset(message.text, "%\033n"[below(3)], sizeof message.text);
         if (message.type != MESSAGE_UNFOLLOWED)
-            send_message(message, below(sizeof message + 1), files[below(5)]);
+            send_message(message, below(sizeof message + 1), files[below(5)], 0);
     }
 }
 
@@ -233,6 +235,22 @@ static void scribble(void) {
     slot->events.head += 1UL << 40;
 }
 
+static void wake_recorder(void) {
+    kill(getppid(), SIGCONT);
+}
+
+// The recorder takes nothing meanwhile, so a send fails unless the kernel drops them.
+static void flood(int count) {
+    kill(getppid(), SIGSTOP);
+    atexit(wake_recorder);
+    while (count--) {
+        struct wire_message message = {settings.token ^ 1UL << count % 64, now(), MESSAGE_NOTE, 0,
+                                       "from a stranger"};
+        send_message(message, sizeof message, 0, MSG_DONTWAIT);
+    }
+    exit(0);
+}
+
 FRAME static void unharmed(void) {
     keep(malloc(12345));
 }
@@ -240,6 +258,8 @@ FRAME static void unharmed(void) {
 int main(int count, char **arguments) {
     CHECK(count == 3);
     read_settings();
+    if (!strcmp(arguments[1], "flood"))
+        flood(atoi(arguments[2]));
     bool is_single = !strcmp(arguments[1], "break");
     for (int child = 0; child < (is_single ? 1 : CHILDREN); child++) {
         seed = strtoull(arguments[2], NULL, 10) * CHILDREN + (uint64_t)child;

@@ -2,7 +2,6 @@
 import os
 import resource
 import shutil
-import stat
 import subprocess
 
 import pytest
@@ -91,11 +90,6 @@ def test_max_size(wick, build, folder, limit):
     assert result.stdout == "finished\n" and "--max-size" in result.stderr
     assert limit / 2 < (folder / "profile.wick").stat().st_size <= limit
     assert "--max-size" in wick.run("top", "--of", "alloc").stderr
-
-
-def test_recording_is_private(wick, folder):
-    wick.record("true")
-    assert stat.S_IMODE((folder / "profile.wick").stat().st_mode) == 0o600
 
 
 def test_installed_in_a_folder_with_a_space(wick, build, folder):

@@ -115,6 +115,8 @@ void agents_close(struct agents *agents) {
 struct envelope {
     struct wire_message message;
     uint32_t pid;
+    uid_t user;
+    gid_t group;
     int files[WIRE_MAX_DESCRIPTORS];
     size_t file_count;
 };
@@ -135,7 +137,10 @@ static bool receive(int socket, struct envelope *envelope) {
     for (struct cmsghdr *part = CMSG_FIRSTHDR(&header); part; part = CMSG_NXTHDR(&header, part)) {
         size_t size = part->cmsg_len - CMSG_LEN(0);
         if (part->cmsg_type == SCM_CREDENTIALS) {
-            envelope->pid = (uint32_t)((struct ucred *)CMSG_DATA(part))->pid;
+            const struct ucred *sender = (const struct ucred *)CMSG_DATA(part);
+            envelope->pid = (uint32_t)sender->pid;
+            envelope->user = sender->uid;
+            envelope->group = sender->gid;
         } else if (part->cmsg_type == SCM_RIGHTS && size <= sizeof envelope->files) {
             memcpy(envelope->files, CMSG_DATA(part), size);
             envelope->file_count = size / sizeof(int);
@@ -179,6 +184,7 @@ static void take_jit_file(struct agents *agents, struct envelope *envelope) {
 
 static void act(struct agents *agents, struct envelope *envelope) {
     const struct wire_message *message = &envelope->message;
+    other_users_add(&agents->recording->users, envelope->user, envelope->group);
     if (message->type >= MESSAGE_TYPE_COUNT ||
         record_clock_is_future(&agents->recording->clock, message->stamp)) {
         link_note_damage(agents->recording, envelope->pid);

@@ -1,5 +1,6 @@
 #include "record/code/jit_search.h"
 
+#include "base/regular_file.h"
 #include "record/code/mapped_files.h"
 #include "record/proc_files.h"
 #include "record/process_tree.h"
@@ -77,9 +78,7 @@ static int open_checked(const struct jit_search *search, struct recording *recor
     // What an earlier process with this pid has left is not worth a word.
     if (fstat(handle, &status) == 0 && status.st_mtime >= search->started - CLOCK_SLACK_SECONDS) {
         const char *refusal = objection(search, &status);
-        char link[32];
-        snprintf(link, sizeof link, "/proc/self/fd/%d", handle);
-        file = refusal ? -1 : open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        file = refusal ? -1 : regular_file_reopen(handle, &status);
         if (file < 0)
             recording_note(recording, 0,
                            "generated code may have no names: %s was not read, since %s", shown,

@@ -1,5 +1,6 @@
 #include "record/code/mapped_files.h"
 
+#include "base/regular_file.h"
 #include "base/text.h"
 #include "record/proc_files.h"
 
@@ -62,11 +63,8 @@ static int open_if_mapped(const char *path, const struct mapped_file *file) {
     if (found < 0)
         return -1;
     struct stat status;
-    if (fstat(found, &status) == 0 && S_ISREG(status.st_mode) && status.st_ino == file->inode) {
-        char link[32];
-        snprintf(link, sizeof link, "/proc/self/fd/%d", found);
-        descriptor = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    }
+    if (fstat(found, &status) == 0 && status.st_ino == file->inode)
+        descriptor = regular_file_reopen(found, &status);
     close(found);
     return descriptor;
 }

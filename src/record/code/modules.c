@@ -1,10 +1,10 @@
 #include "record/code/modules.h"
 
 #include "base/allocate.h"
+#include "base/regular_file.h"
 #include "symbols/object.h"
 #include "wire/wire.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -98,12 +98,12 @@ struct module *modules_add_file(struct modules *modules, int descriptor) {
 struct module *modules_add_path(struct modules *modules, const char *path) {
     if (strcmp(path, "[vdso]") == 0)
         return modules_find(modules, VDSO_KEY);
-    // Looking first spares an open of what is known, and of a device, where opening has effects.
+    // Looking first spares an open of what is known.
     struct stat status;
-    if (*path != '/' || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (*path != '/' || stat(path, &status) != 0)
         return NULL;
     struct module *module = modules_find(modules, wire_file_key(&status));
-    int descriptor = module ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = module ? -1 : regular_file_open(path, 0, &status);
     return descriptor < 0 ? module : modules_add_file(modules, descriptor);
 }
 

@@ -62,11 +62,8 @@ static const char *keep(struct naming *naming, const char *text) {
 static void describe_source(struct naming *naming, const char *path) {
     size_t known = naming->hashed_sources.texts.count;
     uint64_t hash;
-    char *content =
-        interner_add(&naming->hashed_sources, path) > known ? source_file_read(path, &hash) : NULL;
-    if (!content)
+    if (interner_add(&naming->hashed_sources, path) <= known || !source_file_hash(path, &hash))
         return;
-    free(content);
     pthread_mutex_lock(&naming->lock);
     ARRAY_PUSH(naming->answers.sources, {keep(naming, path), hash});
     pthread_mutex_unlock(&naming->lock);

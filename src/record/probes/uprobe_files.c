@@ -1,5 +1,6 @@
 #include "record/probes/uprobe_files.h"
 
+#include "base/regular_file.h"
 #include "record/code/mapped_files.h"
 #include "record/process_tree.h"
 #include "record/processes.h"
@@ -42,7 +43,7 @@ bool uprobe_files_of_program(struct uprobe_files *files, const char *path, struc
     files->may_load_more |= libraries.may_load_more || libraries.missing.count;
     ARRAY_EACH (library, libraries.paths)
         is_taken = is_taken &&
-                   offer(files, open(*library, O_RDONLY | O_CLOEXEC | O_NONBLOCK), *library, error);
+                   offer(files, regular_file_open(*library, 0, &(struct stat){0}), *library, error);
     libraries_clear(&libraries);
     return is_taken;
 }
@@ -75,9 +76,14 @@ bool uprobe_files_of_process(struct uprobe_files *files, uint32_t pid, struct er
     return !walk.has_failed;
 }
 
-static bool has_key(const char *path, uint64_t key) {
+// Fails if the path has come to mean another file.
+static int open_with_key(const char *path, uint64_t key) {
     struct stat status;
-    return stat(path, &status) == 0 && wire_file_key(&status) == key;
+    int descriptor = regular_file_open(path, 0, &status);
+    if (descriptor < 0 || wire_file_key(&status) == key)
+        return descriptor;
+    close(descriptor);
+    return -1;
 }
 
 bool uprobe_files_of_modules(struct uprobe_files *files, struct error *error) {
@@ -86,10 +92,9 @@ bool uprobe_files_of_modules(struct uprobe_files *files, struct error *error) {
         const char *path = ((const struct module *)entry->value)->path;
         if (map_get(&files->seen, entry->key) || *path != '/')
             continue;
-        if (has_key(path, entry->key))
-            is_taken &= offer(files, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, error);
-        else
-            has_hidden = true;
+        int descriptor = open_with_key(path, entry->key);
+        has_hidden |= descriptor < 0;
+        is_taken &= offer(files, descriptor, path, error);
     }
     struct walk walk = {.files = files, .error = error};
     PROCESSES_EACH (process, files->recording)
