@@ -1,7 +1,6 @@
 #include "query/inventory.h"
 
 #include "base/quantity.h"
-#include "query/events.h"
 #include "query/kinds.h"
 
 static int compare_parts(const void *left_part, const void *right_part) {
@@ -51,39 +50,6 @@ static void list_sources_and_modules(struct inventory *inventory) {
             ARRAY_PUSH(inventory->poor_modules, &trace->modules.items[row]);
 }
 
-struct root_count {
-    struct inventory *inventory;
-    uint32_t *outermost; // location, by stack
-};
-
-static void count_sample(const struct trace_event *event, void *state) {
-    const struct root_count *count = state;
-    struct inventory *inventory = count->inventory;
-    const struct trace *trace = inventory->trace;
-    const struct trace_frame *frame =
-        &trace->frames.items[trace->frames_of[count->outermost[event->stack]].first];
-    const char *name = trace_text(trace, frame->function);
-    bool is_rooted = frame->type != FRAME_MARKER;
-    if (is_rooted || strcmp(name, MARKER_TRUNCATED) == 0 || strcmp(name, MARKER_UNKNOWN) == 0)
-        inventory->unwound_samples = quantity_add(inventory->unwound_samples, event->count);
-    if (is_rooted)
-        inventory->rooted_samples = quantity_add(inventory->rooted_samples, event->count);
-}
-
-static bool count_rooted_samples(struct inventory *inventory, const struct selection *selection,
-                                 struct error *error) {
-    const struct trace *trace = inventory->trace;
-    uint32_t *outermost = allocate_zeroed(trace->stacks.count, sizeof *outermost);
-    for (size_t row = 1; row < trace->stacks.count; row++) {
-        const struct trace_stack *stack = &trace->stacks.items[row];
-        outermost[row] = stack->parent ? outermost[stack->parent] : stack->location;
-    }
-    bool counted = events_visit(selection, trace_find_kind(trace, KIND_CPU), count_sample,
-                                &(struct root_count){inventory, outermost}, error);
-    free(outermost);
-    return counted;
-}
-
 static uint64_t count_lost_samples(const struct trace *trace) {
     uint64_t count = 0;
     ARRAY_EACH (gap, trace->gaps)
@@ -112,7 +78,7 @@ bool inventory_make(struct inventory *inventory, const struct selection *selecti
     if (trace_is_imported(selection->trace))
         return true;
     measure_parts(inventory);
-    return count_rooted_samples(inventory, selection, error);
+    return roots_count(&inventory->roots, selection, error);
 }
 
 void inventory_clear(struct inventory *inventory) {
@@ -121,6 +87,7 @@ void inventory_clear(struct inventory *inventory) {
     free(inventory->sampled_kinds.items);
     free(inventory->sources.items);
     free(inventory->poor_modules.items);
+    free(inventory->roots.poor_programs.items);
     caveats_clear(&inventory->caveats);
     *inventory = (struct inventory){0};
 }

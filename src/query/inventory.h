@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/caveats.h"
+#include "query/roots.h"
 
 // The blocks that hold one kind of data.
 struct inventory_part {
@@ -17,9 +18,8 @@ struct inventory {
     ARRAY(const struct trace_source *) sources;      // each with each method once
     ARRAY(const struct trace_module *) poor_modules; // that lack names or lines
     uint64_t lost_events, truncated_stacks, unmatched_frees, missed_frees;
-    uint64_t lost_samples;    // those of the lost events that are CPU samples
-    uint64_t unwound_samples; // CPU samples with a stack; a mere marker is none
-    uint64_t rooted_samples;  // those of them that reach the root
+    uint64_t lost_samples; // those of the lost events that are CPU samples
+    struct roots roots;
     struct caveats caveats;
 };
 

@@ -54,6 +54,20 @@ static void content_json(struct json *json, const struct inventory *inventory) {
     json_close_array(json);
 }
 
+static void roots_json(struct json *json, const struct roots *roots) {
+    json_share(json, "rooted_share", roots->rooted_samples, roots->unwound_samples);
+    json_share(json, "rooted_time_share", roots->all.rooted, roots->all.time);
+    json_open_array(json, "poorly_rooted");
+    ARRAY_EACH (poor, roots->poor_programs) {
+        json_open_object(json, NULL);
+        json_text(json, "program", poor->program);
+        json_number(json, "cpu_ns", poor->time);
+        json_share(json, "rooted_time_share", poor->rooted, poor->time);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 static void parts_json(struct json *json, const struct inventory *inventory) {
     json_open_array(json, "parts");
     for (size_t index = 0; index < inventory->parts.count; index++) {
@@ -101,7 +115,7 @@ void info_json(struct json *json, const struct inventory *inventory) {
     json_number(json, "truncated_stacks", inventory->truncated_stacks);
     json_number(json, "unmatched_frees", inventory->unmatched_frees);
     json_number(json, "missed_frees", inventory->missed_frees);
-    json_share(json, "rooted_share", inventory->rooted_samples, inventory->unwound_samples);
+    roots_json(json, &inventory->roots);
     parts_json(json, inventory);
     modules_json(json, inventory);
     const struct interner *notes = &inventory->caveats.lines;

@@ -12,7 +12,8 @@
 #include <time.h>
 
 enum {
-    PART_ROWS = 8
+    PART_ROWS = 8,
+    POOR_PROGRAM_ROWS = 5,
 };
 
 const char *info_module_lack(const struct trace_module *module) {
@@ -102,11 +103,23 @@ static void print_content(const struct terminal *terminal, const struct inventor
     const struct trace_property *frequency = trace_find_property(trace, PROPERTY_FREQUENCY);
     if (frequency)
         print_fact(terminal, "Sampling", "%" PRIu64 " Hz", frequency->number);
-    if (inventory->unwound_samples)
-        print_fact(
-            terminal, "Stacks", "%s of %s CPU samples reach the root",
-            quantity_format_share(inventory->rooted_samples, inventory->unwound_samples).text,
-            quantity_format(inventory->unwound_samples, QUANTITY_COUNT).text);
+}
+
+static void print_roots(const struct terminal *terminal, const struct roots *roots) {
+    print_fact(terminal, "Stacks", "reach the thread's root for %s of %s of CPU samples",
+               quantity_format_share(roots->all.rooted, roots->all.time).text,
+               quantity_format(roots->all.time, QUANTITY_NANOSECONDS).text);
+    size_t count = roots->poor_programs.count;
+    for (size_t index = 0; index < count && index < POOR_PROGRAM_ROWS; index++) {
+        const struct rooted_time *poor = &roots->poor_programs.items[index];
+        if (poor->time < roots->all.time)
+            print_fact(terminal, "", "%s of %s in %s",
+                       quantity_format_share(poor->rooted, poor->time).text,
+                       quantity_format(poor->time, QUANTITY_NANOSECONDS).text, poor->program);
+    }
+    if (count > POOR_PROGRAM_ROWS)
+        print_fact(terminal, "", "under %d%% in %zu more, which --json lists", ROOTS_GOOD_PERCENT,
+                   count - POOR_PROGRAM_ROWS);
 }
 
 static void add_part(struct table *table, const struct trace *trace, struct inventory_part part) {
@@ -160,6 +173,8 @@ void info_print(const struct terminal *terminal, const struct inventory *invento
                    quantity_format(trace->size, QUANTITY_BYTES).text, trace->version, state);
     print_run(terminal, trace);
     print_content(terminal, inventory);
+    if (inventory->roots.all.time)
+        print_roots(terminal, &inventory->roots);
     if (inventory->parts.count)
         print_parts(terminal, inventory);
     if (inventory->poor_modules.count)
