@@ -49,12 +49,15 @@ static bool find_initialiser_row(const struct link_map *module, uint64_t address
            cfi_initialiser_row((const uint8_t *)start, address - start, row);
 }
 
-static bool is_in_program_entry(const struct dl_find_object *object, uint64_t address) {
+static bool is_in_entry(const struct dl_find_object *object, uint64_t address) {
     const struct link_map *module = object->dlfo_link_map;
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->dlfo_map_start;
-    return !*module->l_name && stack_page_is_readable((uint64_t)header) &&
-           memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
-           cfi_is_in_entry(address - module->l_addr, header->e_entry);
+    bool is_loader = _r_debug.r_ldbase && module->l_addr == _r_debug.r_ldbase;
+    if ((!is_loader && *module->l_name) || !stack_page_is_readable((uint64_t)header) ||
+        memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+    return is_loader ? cfi_is_in_loader_entry(address - module->l_addr, header->e_entry)
+                     : cfi_is_in_entry(address - module->l_addr, header->e_entry);
 }
 
 enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row) {
@@ -73,9 +76,7 @@ enum row_search unwinder_find_row(uint64_t address, struct cfi_row *row) {
         return ROW_FOUND;
     if (find_initialiser_row(object.dlfo_link_map, address, row))
         return ROW_FOUND;
-    // Constructors run under the loader's entry point, which has no table.
-    bool is_loader = _r_debug.r_ldbase && object.dlfo_link_map->l_addr == _r_debug.r_ldbase;
-    if (!is_loader && !is_in_program_entry(&object, address))
+    if (!is_in_entry(&object, address))
         return ROW_MISSING;
     *row = cfi_root_row();
     return ROW_FOUND;

@@ -77,6 +77,18 @@ static void find_unwind_table(struct image *image, const GElf_Phdr *header) {
         image->cfi = (struct cfi_table){0};
 }
 
+static void find_go_table(struct image *image) {
+    struct elf_section table, text;
+    if (!elf_file_find_section(&image->file, ".gopclntab", &table) &&
+        !elf_file_find_section(&image->file, ".data.rel.ro.gopclntab", &table))
+        return;
+    // Where C is linked in, its code comes first.
+    bool is_all_go = !image->cfi.count && elf_file_find_section(&image->file, ".text", &text);
+    const uint8_t *bytes = elf_file_section_bytes(&image->file, &table);
+    if (bytes)
+        go_table_open(&image->go, bytes, table.header.sh_size, is_all_go ? text.header.sh_addr : 0);
+}
+
 static struct image *create(const struct elf_file *file, const char *path) {
     struct image *image = allocate_zeroed(1, sizeof *image);
     image->file = *file;
@@ -88,6 +100,7 @@ static struct image *create(const struct elf_file *file, const char *path) {
         image->initialiser = section.header.sh_addr;
     GElf_Phdr unwind_header = read_segments(image);
     find_unwind_table(image, &unwind_header);
+    find_go_table(image);
     return image;
 }
 
@@ -186,6 +199,18 @@ bool image_find_row(const struct image *image, uint64_t address, struct cfi_row 
     size_t offset = address - image->initialiser;
     const uint8_t *code = image_bytes_at(image, image->initialiser, offset + 1);
     return code && cfi_initialiser_row(code, offset, row);
+}
+
+bool image_find_go_row(const struct image *image, uint64_t address, struct cfi_row *row) {
+    return go_table_find_row(&image->go, address, row);
+}
+
+bool image_has_go(const struct image *image) {
+    return image->go.function_count;
+}
+
+bool image_is_in_loader_entry(const struct image *image, uint64_t address) {
+    return cfi_is_in_loader_entry(address, image->entry);
 }
 
 const struct cfi_table *image_cfi(const struct image *image) {

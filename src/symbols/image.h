@@ -43,6 +43,13 @@ bool image_code_range(const struct image *image, uint64_t *start, uint64_t *end)
 // From .eh_frame, or for the entry point and _init, which may lack one.
 bool image_find_row(const struct image *image, uint64_t address, struct cfi_row *row);
 
+// For Go's code, which has a table of its own. That serves to unwind, but not to patch.
+bool image_find_go_row(const struct image *image, uint64_t address, struct cfi_row *row);
+bool image_has_go(const struct image *image);
+
+// Whether the address is in the dynamic loader's entry point, if that is what the image is.
+bool image_is_in_loader_entry(const struct image *image, uint64_t address);
+
 // The image's .eh_frame, valid until it is closed. NULL if there is none.
 const struct cfi_table *image_cfi(const struct image *image);
 

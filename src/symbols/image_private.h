@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "symbols/elf_file.h"
+#include "symbols/go_table.h"
 #include "symbols/image.h"
 
 struct image {
@@ -14,6 +15,7 @@ struct image {
     ARRAY(GElf_Phdr) segments; // the loadable ones
     struct cfi_table cfi;
     struct cfi_index_entry *built_index;
+    struct go_table go;
 };
 
 // Takes over a file that object.c has linked.

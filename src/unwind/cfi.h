@@ -82,8 +82,13 @@ static inline bool cfi_is_in_entry(uint64_t address, uint64_t entry) {
     return entry && address - entry < 48;
 }
 
-// They also run constructors from _init, which has none either. This gives the row for a call in it
-// whose last byte is `code[offset]`.
+// Nor has the dynamic loader's, under which constructors run.
+static inline bool cfi_is_in_loader_entry(uint64_t address, uint64_t entry) {
+    return entry && address - entry < 128;
+}
+
+// Old C libraries also run constructors from _init, which has none either. This gives the row for a
+// call in it whose last byte is `code[offset]`.
 bool cfi_initialiser_row(const uint8_t *code, size_t offset, struct cfi_row *row);
 
 // The row of a thread's first function, which has no caller.

@@ -59,7 +59,9 @@ static bool step_by_frame_pointer(struct unwind_access *access,
 static struct unwind_result walk(struct unwind_access *access, struct unwind_registers registers,
                                  uint64_t *frames, size_t capacity) {
     struct unwind_result result = {0};
-    bool was_interrupted = true;
+    // A frame pointer may lead anywhere, and zeros and pointers to functions are common. So only a
+    // table can end the stack at a frame that was found by one.
+    bool was_interrupted = true, was_guessed = false;
     while (result.count < capacity) {
         if (access->find_original)
             registers.values[CFI_RIP] = access->find_original(access, registers.values[CFI_RIP]);
@@ -70,7 +72,8 @@ static struct unwind_result walk(struct unwind_access *access, struct unwind_reg
         uint64_t address = was_interrupted ? instruction : instruction - 1;
         const struct cfi_row *row = access->find_row(access, address);
         // makecontext plants a function's first byte as the return address of a new stack.
-        bool is_planted = !row && !was_interrupted && access->find_row(access, instruction);
+        bool is_planted =
+            !row && !was_interrupted && !was_guessed && access->find_row(access, instruction);
         was_interrupted = row && row->is_signal_frame;
         frames[result.count++] = was_interrupted || is_planted ? instruction : address;
         result.is_whole = is_planted || (row && row->places[CFI_RIP] == CFI_UNDEFINED);
@@ -78,16 +81,22 @@ static struct unwind_result walk(struct unwind_access *access, struct unwind_reg
                                      : step_by_frame_pointer(access, &registers)))
             break;
         if (!registers.values[CFI_RIP]) {
-            result.is_whole = true; // how coroutine libraries end a stack
+            result.is_whole = !was_guessed; // how coroutine libraries end a stack
             break;
         }
+        was_guessed = !row;
     }
     return result;
 }
 
+bool unwind_is_root(struct unwind_access *access, uint64_t frame) {
+    const struct cfi_row *row = access->find_row(access, frame);
+    return row && row->places[CFI_RIP] == CFI_UNDEFINED;
+}
+
 // Code without a table may have no frame pointer set up either: a prologue, _init, or a leaf
 // written in assembly. Its return address is then near the top of the stack. A guess at that counts
-// only if it leads all the way to the root.
+// only if it leads to a function that its table calls a root, since stale addresses lie there too.
 struct unwind_result unwind_walk(struct unwind_access *access, struct unwind_registers registers,
                                  uint64_t *frames, size_t capacity) {
     struct unwind_result result = walk(access, registers, frames, capacity);
@@ -101,7 +110,7 @@ struct unwind_result unwind_walk(struct unwind_access *access, struct unwind_reg
             !access->find_row(access, --*address))
             continue;
         struct unwind_result rest = walk(access, caller, frames + 1, capacity - 1);
-        if (rest.is_whole)
+        if (rest.is_whole && unwind_is_root(access, frames[rest.count]))
             return (struct unwind_result){rest.count + 1, true};
     }
     return walk(access, registers, frames, capacity);

@@ -29,6 +29,9 @@ struct unwind_result {
     bool is_whole; // it reached the thread's first function
 };
 
+// Whether the frame's table says that it has no caller.
+bool unwind_is_root(struct unwind_access *access, uint64_t frame);
+
 // Fills `frames`, innermost first, with an address inside each frame's current instruction.
 struct unwind_result unwind_walk(struct unwind_access *access, struct unwind_registers registers,
                                  uint64_t *frames, size_t capacity);

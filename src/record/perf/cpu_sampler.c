@@ -42,6 +42,7 @@ bool cpu_sampler_open(struct perf_listener *listener, struct perf *perf, struct 
                        .sample_period = settings->period_ns},
         .on_sample = on_sample};
     perf_listener_want_stacks(listener, STACK_COPY);
+    listener->attributes.exclude_callchain_user = false; // for Go
     if (!perf_listen(perf, listener, error))
         return false;
     settings->flags |= WIRE_PERF | (has_kernel ? WIRE_PERF_KERNEL : 0);

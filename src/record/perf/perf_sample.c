@@ -15,15 +15,24 @@ static const uint64_t *parse_registers(struct perf_sample *sample, const uint64_
     return words;
 }
 
+static const uint64_t *parse_chain(struct perf_sample *sample, const uint64_t *words) {
+    size_t length = *words++, own = 0;
+    while (own < length && words[own] != (uint64_t)PERF_CONTEXT_USER)
+        own++;
+    sample->chain = words;
+    sample->chain_length = own;
+    sample->copy.chain = words + own + 1;
+    sample->copy.chain_length = own < length ? length - own - 1 : 0;
+    return words + length;
+}
+
 void perf_sample_parse(struct perf_sample *sample, uint64_t sample_type, const uint64_t *words) {
     if (sample_type & PERF_SAMPLE_ADDR)
         sample->address = *words++;
     if (sample_type & PERF_SAMPLE_PERIOD)
         sample->period = *words++;
     if (sample_type & PERF_SAMPLE_CALLCHAIN) {
-        sample->chain_length = *words++;
-        sample->chain = words;
-        words += sample->chain_length;
+        words = parse_chain(sample, words);
     }
     if (sample_type & PERF_SAMPLE_RAW) {
         memcpy(&sample->raw_size, words, sizeof sample->raw_size);

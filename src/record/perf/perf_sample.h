@@ -16,7 +16,7 @@ struct perf_sample {
     int cpu;
     uint16_t misc;            // PERF_RECORD_MISC_*
     uint64_t address, period; // where asked for
-    const uint64_t *chain;    // innermost first, with PERF_CONTEXT_* among the addresses
+    const uint64_t *chain;    // the kernel's, innermost first, with PERF_CONTEXT_* among it
     size_t chain_length;
     const char *raw; // a tracepoint's fields
     uint32_t raw_size;

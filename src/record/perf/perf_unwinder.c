@@ -30,6 +30,14 @@ static bool read_word(struct unwind_access *access, uint64_t address, uint64_t *
     return true;
 }
 
+static bool find_module_row(const struct module *module, uint64_t address, struct cfi_row *row) {
+    if (image_find_go_row(module->image, address, row) ||
+        image_find_row(module->image, address, row))
+        return true;
+    *row = cfi_root_row();
+    return module->is_loader && image_is_in_loader_entry(module->image, address);
+}
+
 static const struct cfi_row *find_row(struct unwind_access *access, uint64_t address) {
     struct perf_unwinder *unwinder = (struct perf_unwinder *)access;
     const struct code_range *range = address_space_find(unwinder->code, address);
@@ -42,11 +50,8 @@ static const struct cfi_row *find_row(struct unwind_access *access, uint64_t add
     if (cached->module == range->module && cached->address == address)
         return &cached->row;
     cached->module = NULL;
-    if (!image_find_row(range->module->image, address, &cached->row)) {
-        if (!range->module->is_loader)
-            return NULL;
-        cached->row = cfi_root_row(); // the loader's entry point has no table
-    }
+    if (!find_module_row(range->module, address, &cached->row))
+        return NULL;
     cached->module = range->module;
     cached->address = address;
     return &cached->row;
@@ -66,6 +71,28 @@ static bool leave_copy(struct unwind_access *access, bool was_interrupted,
     return false;
 }
 
+// Go collects garbage and calls C on another stack than the goroutine's, which the copy then lacks.
+// All its code has frame pointers, so the kernel's chain of them goes on where the walk has ended.
+static void continue_in_go(struct perf_unwinder *unwinder, struct unwind_result *result) {
+    uint64_t *frames = unwinder->frames, last = frames[result->count - 1];
+    const struct code_range *range = address_space_find(unwinder->code, last);
+    if (!range || !range->module || !image_has_go(range->module->image))
+        return;
+    size_t passes = 0; // more than one in a recursion
+    for (size_t index = 0; index < result->count; index++)
+        passes += frames[index] == last;
+    const struct stack_copy *copy = unwinder->copy;
+    for (size_t index = 0; index < copy->chain_length; index++) {
+        uint64_t frame = copy->chain[index] - (index > 0);
+        if (passes) {
+            passes -= frame == last;
+        } else if (!result->is_whole && result->count < WIRE_MAX_FRAMES - 1) {
+            frames[result->count++] = frame;
+            result->is_whole = unwind_is_root(&unwinder->access, frame);
+        }
+    }
+}
+
 struct perf_unwinder *perf_unwinder_create(void) {
     struct perf_unwinder *unwinder = allocate_zeroed(1, sizeof *unwinder);
     unwinder->access = (struct unwind_access){read_word, find_row, find_original, leave_copy};
@@ -78,6 +105,8 @@ size_t perf_unwinder_run(struct perf_unwinder *unwinder, const struct address_sp
     unwinder->copy = copy;
     struct unwind_result result =
         unwind_walk(&unwinder->access, copy->registers, unwinder->frames, WIRE_MAX_FRAMES - 1);
+    if (!result.is_whole)
+        continue_in_go(unwinder, &result);
     if (!result.is_whole)
         unwinder->frames[result.count++] = WIRE_FRAME_TRUNCATED;
     *frames = unwinder->frames;

@@ -11,6 +11,9 @@ struct stack_copy {
     struct unwind_registers registers;
     const char *bytes; // from the stack pointer upward
     uint64_t size;
+    // Optional: the instruction pointer, then the return addresses that frame pointers led to.
+    const uint64_t *chain;
+    size_t chain_length;
 };
 
 // Gives frames as the agent would, valid until the next call, and returns their number.
