@@ -13,6 +13,7 @@ from julia import julia
 from measure import (CLANG, ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side,
                      timed, verdict)
 from probes import probes
+from programs import programs
 from viewer import viewer
 from waits import waits
 
@@ -120,7 +121,7 @@ def regions(wick: str, folder: Path) -> list[bool]:
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
     "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
     "julia": julia, "viewer": viewer, "waits": waits, "probes": probes,
-    "instructions": instructions, "imports": imports}
+    "instructions": instructions, "imports": imports, "programs": programs}
 
 
 def main() -> int:
