@@ -2,8 +2,16 @@
 
 #include "agent/heap.h"
 #include "agent/jit_files.h"
+#include "agent/modules.h"
 #include "agent/patch.h"
 #include "agent/symbols.h"
+
+__attribute__((noinline)) static void notice_code(uint64_t start, uint64_t size, uint64_t flags,
+                                                  int descriptor, uint64_t offset) {
+    jit_files_notice_mapping(descriptor);
+    if (flags & MAP_FIXED)
+        modules_notice_copy(descriptor, start, size, offset);
+}
 
 // The loader allocates before any constructor runs, so each finds its original on first use. Where
 // the heap is not wanted at all, the export is one jump: the rest would cost a compiler 1% of its
@@ -15,7 +23,7 @@
         if (__builtin_expect(!next_##name, 0))                                                    \
             next_##name = symbols_find_next(#name).address;                                       \
         if ((signature) == LIKE_MMAP && third & PROT_EXEC && !(fourth & MAP_ANONYMOUS))           \
-            jit_files_notice_mapping((int)fifth);                                                 \
+            notice_code(first, second, fourth, (int)fifth, sixth);                                \
         if ((signature) != LIKE_MMAP &&                                                           \
             __builtin_expect(                                                                     \
                 agent_settings.flags && !(agent_settings.flags & (WIRE_HEAP | WIRE_OBJECTS)), 0)) \

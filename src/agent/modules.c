@@ -186,3 +186,11 @@ void modules_announce(struct ring *ring, bool is_forked) {
     announced_aliases = 0;
     announce_aliases(ring);
 }
+
+void modules_notice_copy(int descriptor, uint64_t start, uint64_t size, uint64_t offset) {
+    struct thread *thread = agent_ensure_started() ? thread_current() : NULL;
+    struct stat status = {0};
+    if (thread && SYSTEM_CALL(SYS_fstat, descriptor, &status) == 0)
+        RING_WRITE(&thread->events, RECORD_CODE_COPY, 0, wire_file_key(&status), start, size,
+                   offset);
+}

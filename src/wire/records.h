@@ -17,6 +17,7 @@ enum record_type {
     RECORD_THREAD_NAME, // the name
     RECORD_LOAD,        // file key, load bias
     RECORD_UNLOAD,      // file key, load bias
+    RECORD_CODE_COPY,   // file key, start, size, offset: the program maps a file as code itself
     RECORD_ALIAS,       // start, size, original: see patch.h
     RECORD_SAMPLE,      // user and kernel nanoseconds; stack
 

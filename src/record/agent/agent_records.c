@@ -91,6 +91,17 @@ static void play_unload(const struct played_record *record) {
     set_code(record, false);
 }
 
+static void play_code_copy(const struct played_record *record) {
+    struct module *module = modules_find(&record->process->recording->modules, record->words[0]);
+    uint64_t start = record->words[1], address;
+    if (module && image_address_of_offset(module->image, record->words[3], &address))
+        jits_add_copy(record->process->code.jits,
+                      &(struct code_range){.start = start,
+                                           .end = start + record->words[2],
+                                           .bias = start - address,
+                                           .module = module});
+}
+
 static void play_alias(const struct played_record *record) {
     address_space_add_alias(&record->process->code, record->words[0], record->words[1],
                             record->words[2]);
@@ -136,6 +147,7 @@ static const struct player players[RECORD_TYPE_COUNT] = {
     [RECORD_THREAD_NAME] = {play_thread_name, 0, NEEDS_THREAD},
     [RECORD_LOAD] = {play_load, 2, NEEDS_PROCESS},
     [RECORD_UNLOAD] = {play_unload, 2, NEEDS_PROCESS},
+    [RECORD_CODE_COPY] = {play_code_copy, 4, NEEDS_PROCESS},
     [RECORD_ALIAS] = {play_alias, 3, NEEDS_PROCESS},
     [RECORD_SAMPLE] = {play_sample, 2, NEEDS_THREAD},
     [RECORD_ALLOCATE] = {memory_play_allocate, 4, NEEDS_HEAP},

@@ -19,6 +19,7 @@ enum {
     FEW_UNLISTED = 1 << 16,
     MAX_UNLISTED = 1 << 20,
     MAX_FILES = 16,
+    MAX_COPIES = 64,
     MAX_ANCESTORS = 8,
 };
 
@@ -41,6 +42,9 @@ struct jits {
     bool has_jitdump;
     uint64_t round, next_search, next_settling;
     size_t replacements; // that time has passed
+
+    struct code_range copies[MAX_COPIES]; // the latest
+    size_t copies_added;
 
     ARRAY(struct unlisted) unlisted;
     struct map unlisted_by_address; // one more than the index of the latest
@@ -214,6 +218,19 @@ static uint32_t unlisted_location(struct jits *jits, uint64_t address, uint64_t 
     return location;
 }
 
+void jits_add_copy(struct jits *jits, const struct code_range *copy) {
+    jits->copies[jits->copies_added++ % MAX_COPIES] = *copy;
+}
+
+static const struct code_range *find_copy(const struct jits *jits, uint64_t address) {
+    for (size_t age = 1; age <= jits->copies_added && age <= MAX_COPIES; age++) {
+        const struct code_range *copy = &jits->copies[(jits->copies_added - age) % MAX_COPIES];
+        if (address >= copy->start && address < copy->end)
+            return copy;
+    }
+    return NULL;
+}
+
 uint32_t jits_location(struct jits *jits, uint64_t address) {
     uint64_t time = jits->process->unit.end;
     if (time >= jits->next_settling && jits->files.count) {
@@ -221,6 +238,9 @@ uint32_t jits_location(struct jits *jits, uint64_t address) {
         jits->next_settling = time + SETTLE_INTERVAL;
     }
     struct found_code found = find(jits, address, time);
+    const struct code_range *copy = found.placement ? NULL : find_copy(jits, address);
+    if (copy)
+        return modules_location(&jits->recording->modules, copy->module, address - copy->bias);
     if (!found.placement)
         return unlisted_location(jits, address, time);
     uint32_t location = (uint32_t)map_get(&found.placement->locations, address);

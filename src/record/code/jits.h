@@ -9,6 +9,7 @@
 #include "unwind/cfi.h"
 #include "wire/wire.h"
 
+struct code_range;
 struct jits;
 struct process;
 
@@ -25,6 +26,10 @@ void jits_add_file(struct jits *jits, int descriptor, enum wire_jit_format forma
 
 // Call for each file that the process maps as code.
 void jits_notice_mapping(struct jits *jits, const char *path);
+
+// Part of a module that is mapped a second time, as V8 does to have its builtins near its generated
+// code. Nothing tells when that ends, so whatever a file lists there comes first.
+void jits_add_copy(struct jits *jits, const struct code_range *copy);
 
 uint32_t jits_location(struct jits *jits, uint64_t address);
 bool jits_find_row(struct jits *jits, uint64_t address, struct cfi_row *row);
