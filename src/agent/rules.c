@@ -31,6 +31,15 @@ static packed_rule pack_row(const struct cfi_row *row) {
                 (uint32_t)row->cfa_offset, saves_rbp ? -(uint32_t)row->values[CFI_RBP] : 0);
 }
 
+// Julia links its packages without the header by which the loader finds a table, so whole stacks
+// can be such code. The general unwinder would follow the frame pointer too, unless the address is
+// a function's first byte, planted as the end of a stack.
+static packed_rule rule_without_table(uint64_t return_address) {
+    struct cfi_row row;
+    bool is_planted = unwinder_find_row(function_stubs_original(return_address), &row) == ROW_FOUND;
+    return is_planted ? RULE_GENERAL : RULE_FRAME_POINTER;
+}
+
 uint64_t rules_find_shared(struct recent_rules *recent, uint64_t return_address) {
     uint64_t tag = return_address >> RULE_INDEX_BITS;
     _Atomic uint64_t *set = rule_cache[(return_address ^ tag) % SET_COUNT];
@@ -50,7 +59,8 @@ uint64_t rules_find_shared(struct recent_rules *recent, uint64_t return_address)
     }
     if (tag >> (64 - RULE_BITS))
         return RULE_GENERAL;
-    uint64_t entry = tag << RULE_BITS | (search == ROW_FOUND ? pack_row(&row) : RULE_GENERAL);
+    uint64_t entry = tag << RULE_BITS |
+                     (search == ROW_FOUND ? pack_row(&row) : rule_without_table(return_address));
     uint64_t older = atomic_exchange_explicit(&set[0], entry, memory_order_relaxed);
     atomic_store_explicit(&set[1], older, memory_order_relaxed);
     return entry;

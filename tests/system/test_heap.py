@@ -49,9 +49,11 @@ def test_new_and_delete(wick, build, level, allocator):
     assert "free" not in wick.gaps()
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_every_stack_is_the_true_one(wick, build, level, compiler):
-    printed = wick.record(build("call_paths.c", level, compiler=compiler)).stdout
+@pytest.mark.parametrize("compiler, flags", [
+    ("gcc", []), ("clang", []), ("gcc", ["-fno-omit-frame-pointer", "-Wl,--no-eh-frame-hdr"])],
+    ids=["gcc", "clang", "as_julia_links_packages"])
+def test_every_stack_is_the_true_one(wick, build, level, compiler, flags):
+    printed = wick.record(build("call_paths.c", level, *flags, compiler=compiler)).stdout
     expected, found = Counter(), Counter()
     for path, size in (line.split() for line in printed.splitlines()):
         expected[path] += int(size)
