@@ -22,7 +22,7 @@ class Program:
     find: Callable[[], object]
     # Runs $TOOL on what is in $SOURCE, and prints its result and nothing that varies.
     script: str
-    # Without an agent in the program, only perf can take its stacks.
+    # With no agent in it, only perf can take its stacks, and only for root while in the kernel.
     is_static: bool = False
 
 
@@ -98,14 +98,15 @@ class Stage:
         return ways
 
 
-def judge(stage: Stage, name: str, is_same: bool) -> bool:
+def judge(stage: Stage, name: str, is_same: bool, sees_kernel: bool) -> bool:
     info = json.loads(output_of(stage.wick, "info", "--json", stage.work / "profile.wick"))
     if not is_same or not info["complete"]:
         print(f"MISS  {name}: {'the recording is cut off' if is_same else 'the results differ'}")
         return False
-    share = 100 * info["rooted_time_share"]
-    return verdict(f"{name}: % short of the root", 100 - share, 1,
-                   f"{share:.2f}% reach it; the same results")
+    share = info["rooted_time_share" if sees_kernel else "rooted_share"]
+    rest = "" if sees_kernel else f"; {info['rooted_time_share']:.2%} with the kernel's time"
+    return verdict(f"{name}: % short of the root", 100 - 100 * share, 1,
+                   f"the same results; {share:.2%} reach it{rest}")
 
 
 def programs(wick: str, folder: Path) -> list[bool]:
@@ -116,5 +117,6 @@ def programs(wick: str, folder: Path) -> list[bool]:
         expected = stage.run([], tool, program.script)
         for way, prefix in stage.ways(program, tool).items():
             result = stage.run([*prefix, stage.wick, "record", "--"], tool, program.script)
-            results.append(judge(stage, f"{name}, {way}", result == expected))
+            results.append(judge(stage, f"{name}, {way}", result == expected,
+                                 sees_kernel=way == "root" or not program.is_static))
     return results

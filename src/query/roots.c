@@ -22,9 +22,10 @@ static struct rooted_time *program_of(struct root_count *count, uint32_t context
     return &count->programs.items[map_get(&count->by_name, name + 1ULL) - 1];
 }
 
-static void add_time(struct rooted_time *sum, uint64_t time, bool is_rooted) {
-    sum->time = quantity_add(sum->time, time);
-    sum->rooted = quantity_add(sum->rooted, is_rooted ? time : 0);
+static void add_time(struct rooted_time *sum, struct rooted_time part) {
+    sum->time = quantity_add(sum->time, part.time);
+    sum->rooted = quantity_add(sum->rooted, part.rooted);
+    sum->stackless = quantity_add(sum->stackless, part.stackless);
 }
 
 static void count_sample(const struct trace_event *event, void *state) {
@@ -39,9 +40,13 @@ static void count_sample(const struct trace_event *event, void *state) {
         roots->unwound_samples = quantity_add(roots->unwound_samples, event->count);
     if (is_code)
         roots->rooted_samples = quantity_add(roots->rooted_samples, event->count);
-    bool is_rooted = is_code || strcmp(name, MARKER_STARTUP) == 0;
-    add_time(&roots->all, event->weight, is_rooted);
-    add_time(program_of(count, event->context), event->weight, is_rooted);
+    struct rooted_time part = {.time = event->weight};
+    if (is_code || strcmp(name, MARKER_STARTUP) == 0)
+        part.rooted = part.time;
+    else if (strcmp(name, MARKER_KERNEL) == 0 || strcmp(name, MARKER_NOT_SAMPLED) == 0)
+        part.stackless = part.time;
+    add_time(&roots->all, part);
+    add_time(program_of(count, event->context), part);
 }
 
 static int compare_shortfalls(const void *left_program, const void *right_program) {

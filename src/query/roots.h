@@ -11,10 +11,11 @@ enum {
 struct rooted_time {
     const char *program; // stands for all the processes of that name; NULL for the whole recording
     uint64_t time, rooted;
+    uint64_t stackless; // known only from the kernel's totals, and so not rooted
 };
 
 struct roots {
-    // Time without any stack is not rooted, except that before a program's first instruction.
+    // What comes before a program's first instruction lacks no frame, so it counts as rooted.
     struct rooted_time all;
     ARRAY(struct rooted_time) poor_programs; // below ROOTS_GOOD_PERCENT; the most time short first
     uint64_t unwound_samples;                // CPU samples with a stack; a mere marker is none

@@ -57,12 +57,14 @@ static void content_json(struct json *json, const struct inventory *inventory) {
 static void roots_json(struct json *json, const struct roots *roots) {
     json_share(json, "rooted_share", roots->rooted_samples, roots->unwound_samples);
     json_share(json, "rooted_time_share", roots->all.rooted, roots->all.time);
+    json_number(json, "stackless_cpu_ns", roots->all.stackless);
     json_open_array(json, "poorly_rooted");
     ARRAY_EACH (poor, roots->poor_programs) {
         json_open_object(json, NULL);
         json_text(json, "program", poor->program);
         json_number(json, "cpu_ns", poor->time);
         json_share(json, "rooted_time_share", poor->rooted, poor->time);
+        json_number(json, "stackless_cpu_ns", poor->stackless);
         json_close_object(json);
     }
     json_close_array(json);

@@ -105,18 +105,24 @@ static void print_content(const struct terminal *terminal, const struct inventor
         print_fact(terminal, "Sampling", "%" PRIu64 " Hz", frequency->number);
 }
 
+static void print_rooted_time(const struct terminal *terminal, const struct rooted_time *part) {
+    char stackless[64] = "";
+    if (part->stackless)
+        snprintf(stackless, sizeof stackless, "; %s has no stack at all",
+                 quantity_format(part->stackless, QUANTITY_NANOSECONDS).text);
+    print_fact(terminal, part->program ? "" : "Stacks", "%s of %s %s%s%s",
+               quantity_format_share(part->rooted, part->time).text,
+               quantity_format(part->time, QUANTITY_NANOSECONDS).text,
+               part->program ? "in " : "of CPU samples reach the thread's root",
+               part->program ? part->program : "", stackless);
+}
+
 static void print_roots(const struct terminal *terminal, const struct roots *roots) {
-    print_fact(terminal, "Stacks", "reach the thread's root for %s of %s of CPU samples",
-               quantity_format_share(roots->all.rooted, roots->all.time).text,
-               quantity_format(roots->all.time, QUANTITY_NANOSECONDS).text);
+    print_rooted_time(terminal, &roots->all);
     size_t count = roots->poor_programs.count;
-    for (size_t index = 0; index < count && index < POOR_PROGRAM_ROWS; index++) {
-        const struct rooted_time *poor = &roots->poor_programs.items[index];
-        if (poor->time < roots->all.time)
-            print_fact(terminal, "", "%s of %s in %s",
-                       quantity_format_share(poor->rooted, poor->time).text,
-                       quantity_format(poor->time, QUANTITY_NANOSECONDS).text, poor->program);
-    }
+    for (size_t index = 0; index < count && index < POOR_PROGRAM_ROWS; index++)
+        if (roots->poor_programs.items[index].time < roots->all.time)
+            print_rooted_time(terminal, &roots->poor_programs.items[index]);
     if (count > POOR_PROGRAM_ROWS)
         print_fact(terminal, "", "under %d%% in %zu more, which --json lists", ROOTS_GOOD_PERCENT,
                    count - POOR_PROGRAM_ROWS);

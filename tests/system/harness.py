@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("WICK_BUILD", "build")
 PROGRAMS = ROOT / "tests/programs"
 SECOND = 1e9
+GO_VERSION = "1.23.12"  # later ones compile pprof when it is first used
 IS_ROOT = os.geteuid() == 0
 ORDINARY_USER = "nobody" if IS_ROOT else None
 

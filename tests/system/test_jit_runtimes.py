@@ -58,6 +58,7 @@ def assert_hot(wick, function, file, line, callers, root):
                 if function in stack and root in stack and set(callers) <= set(stack))
     assert whole > 0.5 * wick.under(callers[-1]) > 0
     assert whole > 0.9 * wick.under(function)
+    assert wick.json("info")["rooted_time_share"] > 0.97  # one sample is over half a percent
 
 
 def allocator_of(wick, size):

@@ -19,4 +19,5 @@ def test_files_pass(record_julia, least_passes, julia_flags):
         assert int(passed) == int(total) >= least
     info = wick.json("info")
     assert info["complete"] and wick.lost_records() == 0
+    assert info["rooted_time_share"] >= 0.99
     assert {"dispatch", "objects", "compile"} <= set(info["sources"])

@@ -5,10 +5,8 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness import ORDINARY_USER, Wick, line_of
+from harness import GO_VERSION, ORDINARY_USER, Wick, line_of
 from pprof_files import Profile
-
-GO_VERSION = "1.23.12"  # later ones compile pprof when it is first used
 
 
 @pytest.fixture(scope="module")

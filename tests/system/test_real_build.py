@@ -33,9 +33,7 @@ def test_make(wick, folder):
     # How much of that half second the compiler got is up to the scheduler.
     assert 0 < sum(time for _, time in around) < 550e6
 
-    stacks = wick.stacks()
-    total = sum(time for _, time in stacks)
-    assert sum(time for stack, time in stacks if "[truncated]" in stack) < 0.01 * total
+    assert wick.json("info")["rooted_time_share"] >= 0.99
     assert wick.lost_records() == 0
     wick.run("flame", "--of", "peak", *unit, "-o", "peak.svg")
     assert xml.parse(folder / "peak.svg").getroot().tag.endswith("svg")
