@@ -1,3 +1,4 @@
+#include "base/order.h"
 #include "cli/commands.h"
 #include "formats/json.h"
 #include "record/launch.h"
@@ -33,7 +34,7 @@ static int compare_names(const struct usdt_site *first, const struct usdt_site *
 static int compare_sites(const void *left, const void *right) {
     const struct usdt_site *first = left, *second = right;
     int order = compare_names(first, second);
-    return order ? order : (first->address > second->address) - (first->address < second->address);
+    return order ? order : ORDER_OF(first->address, second->address);
 }
 
 // "i32", "u64", "f64"

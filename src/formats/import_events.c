@@ -1,4 +1,5 @@
 // The builder's kinds, samples, spans and counters.
+#include "base/order.h"
 #include "formats/import_state.h"
 #include "query/kinds.h"
 #include "trace/assembly.h"
@@ -208,10 +209,10 @@ static int compare_ends(const void *left_span, const void *right_span) {
     const struct trace_event *left = left_span, *right = right_span;
     uint64_t left_end = left->time + left->duration, right_end = right->time + right->duration;
     if (left_end != right_end)
-        return left_end < right_end ? -1 : 1;
+        return ORDER_OF(left_end, right_end);
     if (left->time != right->time)
-        return left->time > right->time ? -1 : 1;
-    return (left->context < right->context) - (left->context > right->context);
+        return ORDER_OF(right->time, left->time);
+    return ORDER_OF(right->context, left->context);
 }
 
 static void hand_over(const struct import *import, uint32_t number, struct import_events *events,

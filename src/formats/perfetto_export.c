@@ -2,6 +2,7 @@
 //
 // Scopes and units nest, and go on their thread's track. Waits, I/O calls, collections and the like
 // need not nest with them, so each kind gets asynchronous tracks of its own for each thread.
+#include "base/order.h"
 #include "formats/chrome_event.h"
 #include "formats/exporter.h"
 #include "formats/json.h"
@@ -105,12 +106,12 @@ static void gather_span(const struct trace_event *event, void *state) {
 static int compare_spans(const void *left_span, const void *right_span, void *trace) {
     const struct trace_event *left = left_span, *right = right_span;
     if (thread_of(trace, left) != thread_of(trace, right))
-        return thread_of(trace, left) < thread_of(trace, right) ? -1 : 1;
+        return ORDER_OF(thread_of(trace, left), thread_of(trace, right));
     if (left->time != right->time)
-        return left->time < right->time ? -1 : 1;
+        return ORDER_OF(left->time, right->time);
     if (left->duration != right->duration)
-        return left->duration > right->duration ? -1 : 1;
-    return (left->context > right->context) - (left->context < right->context);
+        return ORDER_OF(right->duration, left->duration);
+    return ORDER_OF(left->context, right->context);
 }
 
 static void write_unit(const struct timeline *timeline, uint32_t unit) {

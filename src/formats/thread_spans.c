@@ -1,6 +1,7 @@
 #include "formats/thread_spans.h"
 
 #include "base/map.h"
+#include "base/order.h"
 #include "base/quantity.h"
 
 struct open_span {
@@ -15,20 +16,16 @@ struct pairing {
     struct span_repairs *repairs;
 };
 
-static int compare(uint64_t left, uint64_t right) {
-    return (left > right) - (left < right);
-}
-
 static int compare_times(const void *left_mark, const void *right_mark) {
     const struct span_mark *left = left_mark, *right = right_mark;
-    int order = compare(left->start, right->start);
-    return order ? order : compare(left->order, right->order);
+    int order = ORDER_OF(left->start, right->start);
+    return order ? order : ORDER_OF(left->order, right->order);
 }
 
 static int compare_spans(const void *left_span, const void *right_span) {
     const struct span_mark *left = left_span, *right = right_span;
     if (left->start == right->start && left->end != right->end)
-        return compare(right->end, left->end);
+        return ORDER_OF(right->end, left->end);
     return compare_times(left, right);
 }
 

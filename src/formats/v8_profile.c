@@ -1,6 +1,7 @@
 #include "formats/v8_profile.h"
 
 #include "base/interner.h"
+#include "base/order.h"
 #include "formats/frame_links.h"
 
 // A node whose members are still being read.
@@ -192,8 +193,8 @@ void v8_profile_append(struct v8_profile *profile, const struct v8_profile *piec
 static int compare_samples(const void *left_sample, const void *right_sample) {
     const struct timed_sample *left = left_sample, *right = right_sample;
     if (left->time != right->time)
-        return left->time < right->time ? -1 : 1;
-    return (left->order > right->order) - (left->order < right->order);
+        return ORDER_OF(left->time, right->time);
+    return ORDER_OF(left->order, right->order);
 }
 
 // Deltas can be negative, so the file's order is not quite that of time. `samples` has room for one

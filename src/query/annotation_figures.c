@@ -1,4 +1,5 @@
 // What the recording holds for each instruction: counts, or a part of a profile.
+#include "base/order.h"
 #include "query/annotation_steps.h"
 #include "query/kinds.h"
 
@@ -34,8 +35,8 @@ static void add_sum(struct annotation *annotation, uint32_t index,
 static int compare_jumps(const void *left_jump, const void *right_jump) {
     const struct indirect_jump *left = left_jump, *right = right_jump;
     if (left->instruction != right->instruction)
-        return left->instruction < right->instruction ? -1 : 1;
-    return (left->target > right->target) - (left->target < right->target);
+        return ORDER_OF(left->instruction, right->instruction);
+    return ORDER_OF(left->target, right->target);
 }
 
 static void merge_jumps(indirect_jumps *jumps) {

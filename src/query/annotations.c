@@ -1,5 +1,6 @@
 #include "query/annotations.h"
 
+#include "base/order.h"
 #include "query/annotation_steps.h"
 #include "query/kinds.h"
 
@@ -13,8 +14,8 @@ static int compare_annotations(const void *left_annotation, const void *right_an
     if (left->is_counted != right->is_counted)
         return left->is_counted ? -1 : 1;
     if (weight_of(left) != weight_of(right))
-        return weight_of(left) > weight_of(right) ? -1 : 1;
-    return (left->number > right->number) - (left->number < right->number);
+        return ORDER_OF(weight_of(right), weight_of(left));
+    return ORDER_OF(left->number, right->number);
 }
 
 static bool add(struct annotations *annotations, struct annotation_reading *reading,

@@ -1,5 +1,7 @@
 #include "query/callees.h"
 
+#include "base/order.h"
+
 size_t callee_name_length(const char *signature) {
     size_t length = 0;
     for (int depth = 0; signature[length]; length++) {
@@ -13,10 +15,10 @@ size_t callee_name_length(const char *signature) {
 
 static int compare_callees(const struct site *left, const struct site *right) {
     size_t length = callee_name_length(left->label), other = callee_name_length(right->label);
-    int order = (left->line > right->line) - (left->line < right->line);
+    int order = ORDER_OF(left->line, right->line);
     order = order ? order : strcmp(left->file, right->file);
     order = order ? order : strcmp(left->function, right->function);
-    order = order ? order : (length > other) - (length < other);
+    order = order ? order : ORDER_OF(length, other);
     return order ? order : strncmp(left->label, right->label, length);
 }
 

@@ -1,6 +1,7 @@
 #include "query/caveats.h"
 
 #include "base/name_list.h"
+#include "base/order.h"
 #include "base/quantity.h"
 #include "query/frame_roles.h"
 #include "query/kinds.h"
@@ -86,10 +87,10 @@ static void add_sum(struct caveats *caveats, const struct trace *trace,
 static int compare_gaps(const void *left_gap, const void *right_gap) {
     const struct trace_gap *left = left_gap, *right = right_gap;
     if (left->type != right->type)
-        return left->type < right->type ? -1 : 1;
+        return ORDER_OF(left->type, right->type);
     if (left->source != right->source)
-        return left->source < right->source ? -1 : 1;
-    return (left->text > right->text) - (left->text < right->text);
+        return ORDER_OF(left->source, right->source);
+    return ORDER_OF(left->text, right->text);
 }
 
 static void add_gaps(struct caveats *caveats, const struct selection *selection,

@@ -1,5 +1,6 @@
 #include "query/compared_sites.h"
 
+#include "base/order.h"
 #include "query/builds.h"
 #include "query/matching.h"
 
@@ -110,8 +111,8 @@ static int compare_changes(const void *left_row, const void *right_row) {
     uint64_t one = change_size(left->change.base_value, left->site.value);
     uint64_t other = change_size(right->change.base_value, right->site.value);
     if (one != other)
-        return one > other ? -1 : 1;
-    return (left->arrival > right->arrival) - (left->arrival < right->arrival);
+        return ORDER_OF(other, one);
+    return ORDER_OF(left->arrival, right->arrival);
 }
 
 static void judge_functions(struct pairing *pairing) {

@@ -1,5 +1,6 @@
 #include "query/compared_tree.h"
 
+#include "base/order.h"
 #include "query/matching.h"
 
 // The nodes of either side that are one node of the result.
@@ -73,7 +74,7 @@ static int compare_siblings(const void *left_number, const void *right_number, v
     const struct merged_node *left = &nodes[*(const uint32_t *)left_number];
     const struct merged_node *right = &nodes[*(const uint32_t *)right_number];
     if (left->parent != right->parent)
-        return left->parent < right->parent ? -1 : 1;
+        return ORDER_OF(left->parent, right->parent);
     int order = strcmp(left->name, right->name);
     return order ? order : !left->first[SIDE_CURRENT] - !right->first[SIDE_CURRENT];
 }

@@ -1,5 +1,6 @@
 #include "query/compared_units.h"
 
+#include "base/order.h"
 #include "query/comparison_flaws.h"
 #include "query/unit_partners.h"
 
@@ -17,7 +18,7 @@ static void add_pair(struct compared_units *compared, const struct unit_row *bas
 static int compare_sizes(const uint64_t *left, const uint64_t *right) {
     uint64_t one = change_size(left[SIDE_BASE], left[SIDE_CURRENT]);
     uint64_t other = change_size(right[SIDE_BASE], right[SIDE_CURRENT]);
-    return (one < other) - (one > other);
+    return ORDER_OF(other, one);
 }
 
 static int compare_changes(const void *left_pair, const void *right_pair, void *chosen) {
@@ -28,8 +29,7 @@ static int compare_changes(const void *left_pair, const void *right_pair, void *
     int order = compare_sizes(unit_pair_figures(left, by), unit_pair_figures(right, by));
     enum side side = unit_pair_side(left);
     order = order ? order : (int)unit_pair_side(right) - (int)side;
-    return order ? order
-                 : (left->rows[side] > right->rows[side]) - (left->rows[side] < right->rows[side]);
+    return order ? order : ORDER_OF(left->rows[side], right->rows[side]);
 }
 
 static void sort_pairs(struct compared_units *compared) {

@@ -1,6 +1,7 @@
 #include "query/event_lanes.h"
 
 #include "base/map.h"
+#include "base/order.h"
 #include "query/kinds.h"
 #include "query/waits.h"
 
@@ -28,7 +29,7 @@ static void note_waiter(const struct trace_event *wait, enum wait_concern concer
 static int compare_lanes(const void *left_lane, const void *right_lane) {
     const struct event_lane *left = left_lane, *right = right_lane;
     if (left->thread != right->thread)
-        return left->thread < right->thread ? -1 : 1;
+        return ORDER_OF(left->thread, right->thread);
     int order = !strcmp(right->kind, KIND_OFF_CPU) - !strcmp(left->kind, KIND_OFF_CPU);
     return order ? order : strcmp(left->kind, right->kind);
 }

@@ -1,5 +1,6 @@
 #include "query/findings.h"
 
+#include "base/order.h"
 #include "query/caveats.h"
 #include "query/kinds.h"
 #include "query/parallel.h"
@@ -34,7 +35,7 @@ static void note_unnamed(struct findings *findings, const struct sites *sites) {
 }
 
 static int compare_unnamed(const void *left, const void *right) {
-    return (share_of(left) < share_of(right)) - (share_of(left) > share_of(right));
+    return ORDER_OF(share_of(right), share_of(left));
 }
 
 static void rank_unnamed(struct findings *findings) {

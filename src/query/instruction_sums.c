@@ -1,6 +1,7 @@
 #include "query/instruction_sums.h"
 
 #include "base/map.h"
+#include "base/order.h"
 #include "query/events.h"
 #include "query/kinds.h"
 
@@ -41,7 +42,7 @@ static void add_jumps(const struct trace_event *event, void *state) {
 
 static int compare_addresses(const void *left_sum, const void *right_sum) {
     const struct instruction_sum *left = left_sum, *right = right_sum;
-    return (left->address > right->address) - (left->address < right->address);
+    return ORDER_OF(left->address, right->address);
 }
 
 bool instruction_sums_read(instruction_sums *sums, const struct selection *selection,

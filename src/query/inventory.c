@@ -1,12 +1,13 @@
 #include "query/inventory.h"
 
+#include "base/order.h"
 #include "base/quantity.h"
 #include "query/kinds.h"
 
 static int compare_parts(const void *left_part, const void *right_part) {
     const struct inventory_part *left = left_part, *right = right_part;
     if (left->bytes != right->bytes)
-        return left->bytes > right->bytes ? -1 : 1;
+        return ORDER_OF(right->bytes, left->bytes);
     return strcmp(left->name, right->name);
 }
 

@@ -1,6 +1,7 @@
 #include "query/levels.h"
 
 #include "base/map.h"
+#include "base/order.h"
 #include "query/events.h"
 
 struct setting {
@@ -115,7 +116,7 @@ static void list_sample(const struct trace_event *level, void *state) {
 static int compare_samples(const void *left_sample, const void *right_sample) {
     const struct resident_sample *left = left_sample, *right = right_sample;
     if (left->setting.time != right->setting.time)
-        return left->setting.time < right->setting.time ? -1 : 1;
+        return ORDER_OF(left->setting.time, right->setting.time);
     return (int)left->is_end - (int)right->is_end;
 }
 

@@ -1,5 +1,6 @@
 #include "query/matching.h"
 
+#include "base/order.h"
 #include "query/builds.h"
 #include "query/line_alignment.h"
 #include "query/stable_name.h"
@@ -143,8 +144,8 @@ static int compare_lines(const void *left_place, const void *right_place) {
     const struct place *left = *(struct place *const *)left_place;
     const struct place *right = *(struct place *const *)right_place;
     if (left->match.function != right->match.function)
-        return left->match.function < right->match.function ? -1 : 1;
-    return (left->line > right->line) - (left->line < right->line);
+        return ORDER_OF(left->match.function, right->match.function);
+    return ORDER_OF(left->line, right->line);
 }
 
 // The places are those of one function, by line.

@@ -1,6 +1,7 @@
 #include "query/neighbours.h"
 
 #include "base/map.h"
+#include "base/order.h"
 #include "query/tree_window.h"
 
 // Nodes come in preorder, so one that lies before the end of the last is inside it.
@@ -24,7 +25,7 @@ static struct neighbour *neighbour_of(neighbour_array *list, struct map *positio
 static int compare_neighbours(const void *left_neighbour, const void *right_neighbour) {
     const struct neighbour *left = left_neighbour, *right = right_neighbour;
     if (left->value != right->value)
-        return left->value > right->value ? -1 : 1;
+        return ORDER_OF(right->value, left->value);
     return strcmp(left->node->name, right->node->name);
 }
 

@@ -1,5 +1,6 @@
 #include "query/phases.h"
 
+#include "base/order.h"
 #include "query/profile.h"
 
 typedef ARRAY(uint32_t) node_array;
@@ -9,8 +10,8 @@ static int compare_nodes(const void *left_number, const void *right_number, void
     const struct call_node *nodes = tree_nodes;
     uint32_t left = *(const uint32_t *)left_number, right = *(const uint32_t *)right_number;
     if (nodes[left].total != nodes[right].total)
-        return nodes[left].total > nodes[right].total ? -1 : 1;
-    return (left > right) - (left < right);
+        return ORDER_OF(nodes[right].total, nodes[left].total);
+    return ORDER_OF(left, right);
 }
 
 static node_array longest_nodes(const struct call_tree *tree, uint32_t root) {

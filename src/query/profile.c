@@ -1,5 +1,6 @@
 #include "query/profile.h"
 
+#include "base/order.h"
 #include "query/kinds.h"
 #include "query/weighing.h"
 
@@ -56,10 +57,10 @@ void profile_add(struct profile *profile, struct profile_entry entry) {
 static int compare_steps(const void *left_step, const void *right_step) {
     const struct profile_step *left = left_step, *right = right_step;
     if (left->thread != right->thread)
-        return left->thread < right->thread ? -1 : 1;
+        return ORDER_OF(left->thread, right->thread);
     if (left->time != right->time)
-        return left->time < right->time ? -1 : 1;
-    return (left->arrival > right->arrival) - (left->arrival < right->arrival);
+        return ORDER_OF(left->time, right->time);
+    return ORDER_OF(left->arrival, right->arrival);
 }
 
 static bool weigh(struct profile *profile, const struct selection *selection,

@@ -1,5 +1,7 @@
 #include "query/region_excess.h"
 
+#include "base/order.h"
+
 enum {
     MANY_REGIONS = 1000,    // too many if they are also far above the median
     TIMES_THE_MEDIAN = 10,  // which is this far
@@ -8,7 +10,7 @@ enum {
 
 static int compare_counts(const void *left_count, const void *right_count) {
     uint64_t left = *(const uint64_t *)left_count, right = *(const uint64_t *)right_count;
-    return (left > right) - (left < right);
+    return ORDER_OF(left, right);
 }
 
 static uint64_t median_regions(const struct units *units) {

@@ -1,5 +1,6 @@
 #include "query/runtime_findings.h"
 
+#include "base/order.h"
 #include "query/frame_roles.h"
 #include "query/kinds.h"
 #include "query/runtime_sentences.h"
@@ -93,9 +94,9 @@ static void add_findings(struct runtime_findings *findings, const struct runtime
 static int compare_findings(const void *left_finding, const void *right_finding) {
     const struct runtime_finding *left = left_finding, *right = right_finding;
     if (left->time != right->time)
-        return left->time > right->time ? -1 : 1;
+        return ORDER_OF(right->time, left->time);
     if (left->line != right->line)
-        return left->line < right->line ? -1 : 1;
+        return ORDER_OF(left->line, right->line);
     return (int)left->cost - (int)right->cost;
 }
 

@@ -1,5 +1,6 @@
 #include "query/series.h"
 
+#include "base/order.h"
 #include "query/summaries.h"
 #include "query/tape_player.h"
 
@@ -128,7 +129,7 @@ static struct series_line finish_line(const struct plotter *plotter, struct pen 
 static int compare_lines(const void *left_line, const void *right_line) {
     const struct series_line *left = left_line, *right = right_line;
     if (left->peak != right->peak)
-        return left->peak > right->peak ? -1 : 1;
+        return ORDER_OF(right->peak, left->peak);
     return strcmp(left->category, right->category);
 }
 

@@ -1,5 +1,6 @@
 #include "query/sites.h"
 
+#include "base/order.h"
 #include "query/frame_roles.h"
 #include "query/user_code.h"
 
@@ -225,7 +226,7 @@ static int compare_places(const void *left_site, const void *right_site) {
     const struct site *left = left_site, *right = right_site;
     int order = strcmp(left->function, right->function);
     order = order ? order : strcmp(left->file, right->file);
-    order = order ? order : (left->line > right->line) - (left->line < right->line);
+    order = order ? order : ORDER_OF(left->line, right->line);
     order = order ? order : strcmp(left->label, right->label);
     order = order ? order : strcmp(left->detail, right->detail);
     return order || *left->file ? order : strcmp(left->module, right->module);
@@ -234,7 +235,7 @@ static int compare_places(const void *left_site, const void *right_site) {
 static int compare_values(const void *left_site, const void *right_site) {
     const struct site *left = left_site, *right = right_site;
     if (left->value != right->value)
-        return left->value > right->value ? -1 : 1;
+        return ORDER_OF(right->value, left->value);
     return compare_places(left, right);
 }
 
@@ -245,7 +246,7 @@ static int compare_wakers(const struct site_waker *left, const struct site_waker
         return !right->thread - !left->thread;
     int order = strcmp(left->function, right->function);
     order = order ? order : strcmp(left->file, right->file);
-    order = order ? order : (left->line > right->line) - (left->line < right->line);
+    order = order ? order : ORDER_OF(left->line, right->line);
     return order || *left->function ? order : strcmp(left->thread, right->thread);
 }
 
@@ -253,7 +254,7 @@ static int compare_places_and_wakers(const void *left_site, const void *right_si
     const struct site *left = left_site, *right = right_site;
     int order = compare_places(left, right);
     order = order ? order : compare_wakers(&left->waker, &right->waker);
-    return order ? order : (left->value < right->value) - (left->value > right->value);
+    return order ? order : ORDER_OF(right->value, left->value);
 }
 
 // Returns the end of the rows that are at the place of `first`, and their sum in `merged`.

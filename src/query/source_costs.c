@@ -1,5 +1,6 @@
 #include "query/source_costs.h"
 
+#include "base/order.h"
 #include "query/frame_roles.h"
 #include "query/kinds.h"
 #include "query/sites.h"
@@ -110,7 +111,7 @@ static int compare_label_texts(const void *left_label, const void *right_label) 
 static int compare_label_values(const void *left_label, const void *right_label) {
     const struct line_label *left = left_label, *right = right_label;
     if (left->value != right->value)
-        return left->value > right->value ? -1 : 1;
+        return ORDER_OF(right->value, left->value);
     return compare_label_texts(left, right);
 }
 
@@ -136,7 +137,7 @@ static void merge_labels(struct line_cost *row) {
 static int compare_rows(const void *left_row, const void *right_row) {
     const struct line_cost *left = left_row, *right = right_row;
     uint64_t first = map_pair(left->line, left->kind), second = map_pair(right->line, right->kind);
-    return (first > second) - (first < second);
+    return ORDER_OF(first, second);
 }
 
 static void list_kind(const char *kind, void *state) {

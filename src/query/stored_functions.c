@@ -1,5 +1,6 @@
 #include "query/stored_functions.h"
 
+#include "base/order.h"
 #include "query/kinds.h"
 #include "query/profile.h"
 #include "trace/function_code.h"
@@ -15,13 +16,8 @@ struct leaves {
     uint64_t total;
 };
 
-static int compare_numbers(uint64_t left, uint64_t right) {
-    return (left > right) - (left < right);
-}
-
 static int by_address(const void *left, const void *right) {
-    return compare_numbers(((const struct leaf *)left)->address,
-                           ((const struct leaf *)right)->address);
+    return ORDER_OF(((const struct leaf *)left)->address, ((const struct leaf *)right)->address);
 }
 
 static int by_rank(const void *left_row, const void *right_row) {
@@ -29,10 +25,10 @@ static int by_rank(const void *left_row, const void *right_row) {
     if (left->is_counted != right->is_counted)
         return left->is_counted ? -1 : 1;
     if (left->executed != right->executed)
-        return compare_numbers(right->executed, left->executed);
+        return ORDER_OF(right->executed, left->executed);
     if (left->cpu_time != right->cpu_time)
-        return compare_numbers(right->cpu_time, left->cpu_time);
-    return compare_numbers(left->number, right->number);
+        return ORDER_OF(right->cpu_time, left->cpu_time);
+    return ORDER_OF(left->number, right->number);
 }
 
 static bool find_leaves(struct leaves *leaves, const struct selection *selection, const char *kind,

@@ -1,5 +1,6 @@
 #include "query/system_findings.h"
 
+#include "base/order.h"
 #include "query/kinds.h"
 
 struct kind_search {
@@ -13,7 +14,7 @@ struct kind_search {
 static int compare_times(const void *left_total, const void *right_total) {
     const struct wait_total *left = left_total, *right = right_total;
     if (left->time != right->time)
-        return left->time > right->time ? -1 : 1;
+        return ORDER_OF(right->time, left->time);
     return strcmp(left->label, right->label);
 }
 

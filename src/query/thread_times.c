@@ -1,5 +1,6 @@
 #include "query/thread_times.h"
 
+#include "base/order.h"
 #include "query/waits.h"
 
 struct time_tally {
@@ -44,8 +45,8 @@ static uint64_t active_time(const struct thread_time *row) {
 static int compare_activity(const void *left_row, const void *right_row) {
     const struct thread_time *left = left_row, *right = right_row;
     if (active_time(left) != active_time(right))
-        return active_time(left) > active_time(right) ? -1 : 1;
-    return (left->thread > right->thread) - (left->thread < right->thread);
+        return ORDER_OF(active_time(right), active_time(left));
+    return ORDER_OF(left->thread, right->thread);
 }
 
 bool thread_times_make(struct thread_times *times, const struct selection *selection,

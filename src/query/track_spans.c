@@ -1,5 +1,6 @@
 #include "query/track_spans.h"
 
+#include "base/order.h"
 #include "query/own_work.h"
 #include "query/span_summaries.h"
 #include "query/summaries.h"
@@ -52,7 +53,7 @@ static bool take_summary(const struct span_summary *summary, void *state) {
 
 static int compare_starts(const void *left_run, const void *right_run) {
     const struct span_run *left = left_run, *right = right_run;
-    return (left->start > right->start) - (left->start < right->start);
+    return ORDER_OF(left->start, right->start);
 }
 
 static void put_in_order(const struct span_gatherer *gatherer, struct lane *lane) {

@@ -1,5 +1,6 @@
 #include "query/tracks.h"
 
+#include "base/order.h"
 #include "query/span_summaries.h"
 #include "query/summaries.h"
 #include "query/track_spans.h"
@@ -42,13 +43,13 @@ static int compare_threads(const void *left_tally, const void *right_tally) {
     const struct thread_tally *left = left_tally, *right = right_tally;
     if (left->is_idle != right->is_idle)
         return left->is_idle - right->is_idle;
-    return (left->thread > right->thread) - (left->thread < right->thread);
+    return ORDER_OF(left->thread, right->thread);
 }
 
 static int compare_contents(const void *left_tally, const void *right_tally) {
     const struct thread_tally *left = left_tally, *right = right_tally;
     if (left->samples + left->places != right->samples + right->places)
-        return left->samples + left->places > right->samples + right->places ? -1 : 1;
+        return ORDER_OF(right->samples + right->places, left->samples + left->places);
     return compare_threads(left, right);
 }
 

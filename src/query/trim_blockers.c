@@ -1,5 +1,6 @@
 #include "query/trim_blockers.h"
 
+#include "base/order.h"
 #include "query/frame_roles.h"
 #include "query/kinds.h"
 #include "query/own_work.h"
@@ -19,13 +20,13 @@ static bool add_kind(struct trim_blockers *blockers, const struct selection *sel
 
 static int compare_lines(const struct site *left, const struct site *right) {
     int order = strcmp(left->file, right->file);
-    return order ? order : (left->line > right->line) - (left->line < right->line);
+    return order ? order : ORDER_OF(left->line, right->line);
 }
 
 static int compare_blockers(const void *left_blocker, const void *right_blocker) {
     const struct trim_blocker *left = left_blocker, *right = right_blocker;
     int order = compare_lines(&left->site, &right->site);
-    order = order ? order : (left->calls < right->calls) - (left->calls > right->calls);
+    order = order ? order : ORDER_OF(right->calls, left->calls);
     return order ? order : strcmp(left->site.label, right->site.label);
 }
 

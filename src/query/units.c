@@ -1,5 +1,6 @@
 #include "query/units.h"
 
+#include "base/order.h"
 #include "base/quantity.h"
 #include "query/events.h"
 #include "query/unit_peaks.h"
@@ -106,7 +107,7 @@ static bool sum_events(struct units *units, const struct selection *selection,
 static int compare_keys(const struct trace *trace, const struct trace_tag *left,
                         const struct trace_tag *right) {
     if (left->unit != right->unit)
-        return left->unit < right->unit ? -1 : 1;
+        return ORDER_OF(left->unit, right->unit);
     return strcmp(trace_text(trace, left->key), trace_text(trace, right->key));
 }
 
@@ -114,7 +115,7 @@ static int compare_tags(const void *left_tag, const void *right_tag, void *trace
     const struct trace_tag *left = *(const struct trace_tag *const *)left_tag;
     const struct trace_tag *right = *(const struct trace_tag *const *)right_tag;
     int order = compare_keys(trace, left, right);
-    return order ? order : (left > right) - (left < right);
+    return order ? order : ORDER_OF(left, right);
 }
 
 static void attach_tags(struct units *units) {
@@ -180,12 +181,12 @@ static int compare_ranks(const void *left_rank, const void *right_rank) {
     if (left->is_compilation != right->is_compilation)
         return left->is_compilation ? -1 : 1;
     if (left->memory != right->memory)
-        return left->memory > right->memory ? -1 : 1;
+        return ORDER_OF(right->memory, left->memory);
     if (left->backing != right->backing)
-        return left->backing > right->backing ? -1 : 1;
+        return ORDER_OF(right->backing, left->backing);
     if (left->time != right->time)
-        return left->time > right->time ? -1 : 1;
-    return (left->id > right->id) - (left->id < right->id);
+        return ORDER_OF(right->time, left->time);
+    return ORDER_OF(left->id, right->id);
 }
 
 // Returns a copy, which the caller frees.

@@ -1,4 +1,5 @@
 // Time in scopes as steps in order: a span's own time is what lies between the spans in it.
+#include "base/order.h"
 #include "query/events.h"
 #include "query/weighing.h"
 
@@ -31,12 +32,12 @@ static void collect(const struct trace_event *span, void *state) {
 static int compare_pieces(const void *left_piece, const void *right_piece) {
     const struct piece *left = left_piece, *right = right_piece;
     if (left->thread != right->thread)
-        return left->thread < right->thread ? -1 : 1;
+        return ORDER_OF(left->thread, right->thread);
     if (left->start != right->start)
-        return left->start < right->start ? -1 : 1;
+        return ORDER_OF(left->start, right->start);
     if (left->end != right->end)
-        return left->end > right->end ? -1 : 1;
-    return (left->context > right->context) - (left->context < right->context);
+        return ORDER_OF(right->end, left->end);
+    return ORDER_OF(left->context, right->context);
 }
 
 static void give_time(struct sweep *sweep, struct piece *piece, uint64_t until) {

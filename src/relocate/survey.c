@@ -1,5 +1,6 @@
 #include "relocate/survey.h"
 
+#include "base/order.h"
 #include "relocate/step.h"
 #include "symbols/image_private.h"
 #include "symbols/image_view.h"
@@ -83,7 +84,7 @@ static void read_pointers(struct survey *survey) {
 // Of items that begin with an address.
 static int compare_addresses(const void *left, const void *right) {
     const uint64_t *first = left, *second = right;
-    return (*first > *second) - (*first < *second);
+    return ORDER_OF(*first, *second);
 }
 
 void survey_make(struct survey *survey, const struct image *image) {

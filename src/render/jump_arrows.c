@@ -1,5 +1,7 @@
 #include "render/jump_arrows.h"
 
+#include "base/order.h"
+
 // The sides of a cell that a line touches.
 enum {
     UP = 1,
@@ -27,8 +29,8 @@ static int compare_arrows(const void *left_arrow, const void *right_arrow) {
         return left->was_taken ? -1 : 1;
     uint32_t left_span = left->bottom - left->top, right_span = right->bottom - right->top;
     if (left_span != right_span)
-        return left_span < right_span ? -1 : 1;
-    return (left->block > right->block) - (left->block < right->block);
+        return ORDER_OF(left_span, right_span);
+    return ORDER_OF(left->block, right->block);
 }
 
 static bool is_drawn(const struct annotated_edge *edge) {

@@ -1,3 +1,4 @@
+#include "base/order.h"
 #include "symbols/image_private.h"
 
 #include <sys/auxv.h>
@@ -49,7 +50,7 @@ static bool use_header(struct image *image, const GElf_Phdr *header) {
 
 static int compare_functions(const void *left, const void *right) {
     const struct cfi_index_entry *first = left, *second = right;
-    return (first->function > second->function) - (first->function < second->function);
+    return ORDER_OF(first->function, second->function);
 }
 
 static void build_index(struct image *image) {

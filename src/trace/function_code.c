@@ -1,5 +1,7 @@
 #include "trace/function_code.h"
 
+#include "base/order.h"
+
 void function_code_clear(struct function_code *code) {
     free(code->ranges.items);
     free(code->bytes.items);
@@ -14,7 +16,7 @@ void function_code_clear(struct function_code *code) {
 
 static int by_number(const void *left, const void *right) {
     uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
-    return (first > second) - (first < second);
+    return ORDER_OF(first, second);
 }
 
 bool function_code_has_location(const struct function_code *code, const struct trace *trace,
@@ -97,7 +99,7 @@ void function_code_add_target(struct function_code *code, uint64_t address, cons
 // Lines and targets both start with their address.
 static int by_address(const void *left, const void *right) {
     uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
-    return (first > second) - (first < second);
+    return ORDER_OF(first, second);
 }
 
 static void sort(void *items, size_t count, size_t size,

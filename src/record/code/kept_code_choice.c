@@ -1,6 +1,7 @@
 // The end of kept_code.h: which functions are stored, and their writing.
 #include "record/code/kept_code.h"
 
+#include "base/order.h"
 #include "record/recording.h"
 
 enum {
@@ -26,8 +27,8 @@ static int by_importance(const void *left, const void *right) {
     if (first->is_counted != second->is_counted)
         return first->is_counted ? -1 : 1;
     if (first->samples != second->samples)
-        return first->samples > second->samples ? -1 : 1;
-    return (first->start > second->start) - (first->start < second->start);
+        return ORDER_OF(second->samples, first->samples);
+    return ORDER_OF(first->start, second->start);
 }
 
 bool kept_code_is_hot(const struct kept_code *kept, const struct kept_function *function) {

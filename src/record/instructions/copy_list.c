@@ -1,5 +1,6 @@
 #include "record/instructions/copy_list.h"
 
+#include "base/order.h"
 #include "wire/copies.h"
 
 enum {
@@ -62,7 +63,7 @@ static void add_copy(struct layout *layout, const struct counting_copy *copy, si
 static int by_address(const void *left, const void *right) {
     uint64_t first = ((const struct copy_patch *)left)->address;
     uint64_t second = ((const struct copy_patch *)right)->address;
-    return (first > second) - (first < second);
+    return ORDER_OF(first, second);
 }
 
 byte_array copy_list_make(const struct copy_catalog *catalog, size_t first) {
