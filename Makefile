@@ -60,6 +60,7 @@ fuzz:
 lint:
 	@scripts/setup build test node lint
 	clang-format --dry-run --Werror $(C_FILES)
+	scripts/layers
 	@$(MAKE) all $(NODE_MODULES) CMAKE_FLAGS="-DWICK_TESTS=ON -DWICK_WERROR=ON"
 	@scripts/tidy $(BUILD)
 	npm --prefix viewer run lint

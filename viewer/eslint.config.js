@@ -20,6 +20,8 @@ export default [
         { property: "outerHTML" },
         { property: "insertAdjacentHTML" },
       ],
+      // The page and the SVG's script have only shared/ in common, and that knows neither.
+      "no-restricted-imports": ["error", { patterns: ["**/app/**", "**/flame-svg/**"] }],
     },
   },
   {
