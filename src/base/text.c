@@ -97,3 +97,9 @@ bool text_matches_any(const char *text, const char *const *globs) {
         globs++;
     return *globs;
 }
+
+bool text_equals_any(const char *text, const char *const *others) {
+    while (*others && strcmp(text, *others) != 0)
+        others++;
+    return *others;
+}

@@ -29,9 +29,17 @@ char *text_cut(const char *text, size_t width);
 // The columns that printable text takes in a terminal.
 size_t text_width(const char *text);
 
-// `globs` ends in NULL.
+// Each list ends in NULL.
 bool text_matches_any(const char *text, const char *const *globs);
+bool text_equals_any(const char *text, const char *const *others);
 
 static inline bool text_starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
+}
+
+// Moves past `start`, if the text has it next.
+static inline bool text_take(const char **text, const char *start) {
+    bool is_there = text_starts_with(*text, start);
+    *text += is_there ? strlen(start) : 0;
+    return is_there;
 }

@@ -71,10 +71,6 @@ bool compat_parse_header(struct slice line, struct compat_header *header) {
     return true;
 }
 
-static char *copy_of(struct slice text) {
-    return allocate_format("%.*s", (int)text.length, text.length ? text.text : "");
-}
-
 static void replace_all(char *text, char from, char to) {
     while ((text = strchr(text, from)))
         *text++ = to;
@@ -174,7 +170,7 @@ void compat_perf_frame(struct import *import, const struct printed_frame *frame,
     for (bool is_first = true; rest.length; is_first = false) {
         struct slice part = scan_take_until(&rest, "->");
         char *name = scan_equals(part, "[unknown]") ? name_unknown(module, frame->address, flags)
-                                                    : copy_of(part);
+                                                    : scan_copy(part);
         replace_all(name, ';', ':');
         cut_parameters(name);
         delete_quotes(name);
@@ -205,7 +201,7 @@ void compat_dtrace_frame(struct import *import, const struct import_frame *frame
     struct slice rest = without_last_arrows(cut_dtrace_name(frame->function));
     struct import_frame named = *frame;
     for (bool is_first = true; rest.length; is_first = false) {
-        char *name = copy_of(scan_take_until(&rest, "->"));
+        char *name = scan_copy(scan_take_until(&rest, "->"));
         replace_all(name, ';', ':');
         push_marked(import, named, name + (name[0] == 'L'), is_first ? "" : "_[i]", locations);
         named.type = FRAME_INLINED;

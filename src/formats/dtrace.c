@@ -189,7 +189,7 @@ static void take_line(struct reader *reader, struct slice line, uint64_t number)
     if (has_value && reader->has_frames)
         take_value(reader, value);
     else if (has_value)
-        reader->undecided = allocate_format("%.*s", (int)value.length, value.text);
+        reader->undecided = scan_copy(value);
 }
 
 struct survey {

@@ -1,6 +1,7 @@
 #include "formats/import.h"
 
 #include "formats/import_state.h"
+#include "formats/scan.h"
 #include "trace/assembly.h"
 
 #include <fcntl.h>
@@ -14,12 +15,9 @@
 // The first that recognises a file reads it, so the formats with a sure sign come first. Nearly any
 // line that ends in a number is a folded stack.
 static const struct importer *const importers[] = {
-    &pprof_importer,
-    &json_importer,
+    &pprof_importer,    &json_importer,
     &bpftrace_importer, // before perf, whose frames it can print
-    &dtrace_importer,
-    &perf_script_importer,
-    &folded_importer,
+    &dtrace_importer,   &perf_script_importer, &folded_importer,
 };
 
 const struct import_options *import_options(const struct import *import) {
@@ -136,8 +134,7 @@ static struct trace *open_recording(int descriptor, struct input *input, const c
 }
 
 static void refuse(struct slice head, const char *name, struct error *error) {
-    if (head.length >= strlen("PERFILE2") &&
-        memcmp(head.text, "PERFILE2", strlen("PERFILE2")) == 0) {
+    if (scan_starts_with(head, "PERFILE2")) {
         error_set(error, "%s is perf's own binary file; pipe 'perf script' to wick, with - as FILE",
                   name);
         return;

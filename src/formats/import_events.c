@@ -116,12 +116,7 @@ static size_t find_sum(struct import *import, struct import_events *events,
         uint32_t *number = &import->plain_rows.items[event->stack];
         return *number = *number ? *number : (uint32_t)events->rows.count + 1;
     }
-    uint64_t origin = map_get(&import->origins, pair);
-    if (!origin) {
-        origin = import->origins.count + 1;
-        map_put(&import->origins, pair, origin);
-    }
-    uint64_t key = map_pair((uint32_t)origin, event->stack);
+    uint64_t key = map_pair(map_number(&import->origins, pair), event->stack);
     uint64_t number = map_get(&events->row_numbers, key);
     if (!number)
         map_put(&events->row_numbers, key, events->rows.count + 1);

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/progress.h"
 #include "base/quantity.h"
+#include "formats/scan.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -87,10 +88,6 @@ static struct slice at_hand(const struct input *input) {
     return (struct slice){input->text.items + input->consumed, input->text.count - input->consumed};
 }
 
-static bool starts_with(struct slice slice, const char *start) {
-    return slice.length >= strlen(start) && memcmp(slice.text, start, strlen(start)) == 0;
-}
-
 static void start_converting(struct input *input) {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if (converter == (iconv_t)-1) {
@@ -115,9 +112,10 @@ struct input *input_open(int descriptor, const char *name) {
     }
     gzbuffer(input->file, READ_SIZE / 2); // reads of twice its size go around it
     read_more(input);
-    if (starts_with(at_hand(input), "\xff\xfe") || starts_with(at_hand(input), "\xfe\xff"))
+    if (scan_starts_with(at_hand(input), "\xff\xfe") ||
+        scan_starts_with(at_hand(input), "\xfe\xff"))
         start_converting(input);
-    else if (starts_with(at_hand(input), UTF8_MARK))
+    else if (scan_starts_with(at_hand(input), UTF8_MARK))
         input->consumed = MARK_SIZE;
     return input;
 }
@@ -178,7 +176,7 @@ bool input_line(struct input *input, struct slice *line) {
         end--;
     *end = '\0';
     *line = (struct slice){start, (size_t)(end - start)};
-    if (starts_with(*line, UTF8_MARK)) // of a file that was appended to another
+    if (scan_starts_with(*line, UTF8_MARK)) // of a file that was appended to another
         *line = (struct slice){start + MARK_SIZE, line->length - MARK_SIZE};
     return true;
 }

@@ -21,10 +21,7 @@ struct parser {
 static bool take_value(struct parser *parser);
 
 static bool take(struct parser *parser, const char *text) {
-    size_t length = strlen(text);
-    bool is_there = strncmp(parser->next, text, length) == 0;
-    parser->next += is_there ? length : 0;
-    return is_there;
+    return text_take(&parser->next, text);
 }
 
 static bool take_some(struct parser *parser, const char *characters) {

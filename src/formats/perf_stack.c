@@ -35,7 +35,7 @@ static bool parse_source(struct slice text, struct import_frame *frame) {
 static char *name_unknown(const struct printed_frame *printed) {
     struct slice file = scan_base_name(printed->module);
     if (scan_starts_with(file, "["))
-        return allocate_format("%.*s", (int)file.length, file.text);
+        return scan_copy(file);
     if (file.length)
         return allocate_format("[%.*s]", (int)file.length, file.text);
     if (printed->symbol.length)

@@ -43,7 +43,7 @@ static uint32_t *number_processes(const struct trace *trace) {
 }
 
 static void write_microseconds(struct json *json, const char *key, uint64_t nanoseconds) {
-    json_verbatim(json, key, quantity_format_plain(nanoseconds, quantity_count_unit(3)).text);
+    json_quantity(json, key, nanoseconds, quantity_count_unit(3));
 }
 
 // `thread` may be zero.

@@ -135,7 +135,7 @@ static void write_times(struct pprof_writer *writer, const struct selection *sel
     const struct trace_property *origin = trace_find_property(writer->trace, PROPERTY_START_TIME);
     uint64_t start = selection->from > selection->start ? selection->from : selection->start;
     uint64_t end = selection->to < selection->end ? selection->to : selection->end;
-    if (trace_is_imported(writer->trace) && !writer->trace->import.has_times)
+    if (!trace_has_times(writer->trace))
         return;
     WRITE_PART(writer, .start_time = origin ? (int64_t)(origin->number + start) : 0,
                .duration = end > start ? (int64_t)(end - start) : 0);
@@ -225,10 +225,7 @@ static uint64_t add_location(struct pprof_writer *writer, uint32_t *stack) {
         location = trace->stacks.items[*stack].location;
         *stack = trace->stacks.items[*stack].parent;
         ARRAY_PUSH(writer->run, location);
-        uint64_t key = map_pair((uint32_t)id, location);
-        if (!map_get(&writer->runs, key))
-            map_put(&writer->runs, key, writer->runs.count + 1);
-        id = map_get(&writer->runs, key);
+        id = map_number(&writer->runs, map_pair((uint32_t)id, location));
     } while (*stack && outer_frame(trace, location)->type == FRAME_INLINED);
     ARRAY_EXTEND(writer->written_runs, id + 1);
     if (!writer->written_runs.items[id])
@@ -243,8 +240,7 @@ static uint64_t add_process_location(struct pprof_writer *writer, trace_string n
     uint64_t id = map_get(&writer->runs, key);
     if (id)
         return id;
-    id = writer->runs.count + 1;
-    map_put(&writer->runs, key, id);
+    id = map_number(&writer->runs, key);
     Pprof__Line line = {MESSAGE(line), .function_id = add_function(
                                            writer, &(struct trace_frame){.function = name})};
     Pprof__Location location = {MESSAGE(location), .id = id, .n_lines = 1,

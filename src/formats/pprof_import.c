@@ -1,6 +1,7 @@
 // Reads pprof's protocol buffers. Each sample type becomes a kind.
 #include "formats/importer.h"
 #include "formats/pprof_tables.h"
+#include "formats/scan.h"
 
 #include <inttypes.h>
 
@@ -44,10 +45,6 @@ static bool recognises(struct slice head) {
     return is_binary;
 }
 
-static bool is(struct slice text, const char *word) {
-    return text.length == strlen(word) && memcmp(text.text, word, text.length) == 0;
-}
-
 // A sample type.
 struct column {
     struct slice name;
@@ -88,13 +85,13 @@ static void choose_unit(struct column *column, struct slice name) {
     };
     column->factor = 1;
     for (size_t row = 0; row < COUNT_OF(units); row++) {
-        if (is(name, units[row].name)) {
+        if (scan_equals(name, units[row].name)) {
             column->unit = units[row].unit;
             column->factor = units[row].factor;
         }
     }
     for (unsigned decimals = 1; decimals <= QUANTITY_MOST_DECIMALS; decimals++)
-        if (is(name, pprof_unit_name(quantity_count_unit(decimals))))
+        if (scan_equals(name, pprof_unit_name(quantity_count_unit(decimals))))
             column->decimals = decimals;
 }
 
@@ -125,7 +122,7 @@ static void read_types(struct pprof_reader *reader) {
             chosen = index;
         // By custom a count comes just before what it counts: alloc_objects, then alloc_space.
         if (index && column[-1].unit == QUANTITY_COUNT && !column[-1].decimals &&
-            (column->unit != QUANTITY_COUNT || is(column[-1].name, "samples")))
+            (column->unit != QUANTITY_COUNT || scan_equals(column[-1].name, "samples")))
             column->counts = &column[-1];
     }
     struct map taken = {0};
@@ -168,20 +165,22 @@ static struct labels read_labels(struct pprof_reader *reader, const Pprof__Sampl
         const Pprof__Label *label = sample->labels[index];
         struct slice key = pprof_text(&reader->tables, label->key);
         struct slice text = pprof_text(&reader->tables, label->text);
-        if (is(key, PPROF_PROCESS) || is(key, "comm"))
+        if (scan_equals(key, PPROF_PROCESS) || scan_equals(key, "comm"))
             labels.thread.process_name = text;
-        else if (is(key, PPROF_PID) || is(key, "process_id"))
+        else if (scan_equals(key, PPROF_PID) || scan_equals(key, "process_id"))
             labels.thread.pid = id_of(label->number, text);
-        else if (is(key, PPROF_THREAD) || is(key, "thread_name") || is(key, "thread name"))
+        else if (scan_equals(key, PPROF_THREAD) || scan_equals(key, "thread_name") ||
+                 scan_equals(key, "thread name"))
             labels.thread.name = text;
-        else if (is(key, PPROF_TID) || is(key, "thread_id") || is(key, "thread id"))
+        else if (scan_equals(key, PPROF_TID) || scan_equals(key, "thread_id") ||
+                 scan_equals(key, "thread id"))
             labels.thread.tid = id_of(label->number, text);
-        else if (is(key, PPROF_UNIT))
+        else if (scan_equals(key, PPROF_UNIT))
             labels.unit = text;
-        else if (is(key, PPROF_LABEL))
+        else if (scan_equals(key, PPROF_LABEL))
             labels.label = text;
-        else if (is(key, "pprof::base"))
-            labels.is_base = is(text, "true");
+        else if (scan_equals(key, "pprof::base"))
+            labels.is_base = scan_equals(text, "true");
         else if (text.length)
             add_other_label(&reader->other_labels, key, text);
     }
@@ -262,7 +261,7 @@ static void read_comments(struct pprof_reader *reader) {
     size_t prefix = strlen(PPROF_NOTE);
     for (size_t index = 0; index < profile->n_comments; index++) {
         struct slice text = pprof_text(&reader->tables, profile->comments[index]);
-        if (text.length > prefix && memcmp(text.text, PPROF_NOTE, prefix) == 0)
+        if (text.length > prefix && scan_starts_with(text, PPROF_NOTE))
             import_note(reader->import, "%.*s", (int)(text.length - prefix), text.text + prefix);
         else if (index == 0)
             import_set_command(reader->import, text);

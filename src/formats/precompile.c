@@ -1,4 +1,5 @@
 // Julia's precompile statements, one for each signature, in the order of compilation.
+#include "base/text.h"
 #include "formats/exporter.h"
 #include "formats/julia_type.h"
 #include "query/kinds.h"
@@ -20,7 +21,7 @@ struct statements {
 static void add_statement(struct statements *statements, const char *text) {
     static const char call[] = "precompile(";
     struct julia_type_scan scan = {0};
-    if (strncmp(text, call, strlen(call)) == 0)
+    if (text_starts_with(text, call))
         scan = julia_type_scan(text + strlen(call));
     bool is_plain = scan.end && strcmp(scan.end, ")") == 0;
     interner_add(is_plain ? &statements->accepted : &statements->refused, text);

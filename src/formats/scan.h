@@ -2,6 +2,7 @@
 // tab.
 #pragma once
 
+#include "base/allocate.h"
 #include "formats/input.h"
 
 #include <ctype.h>
@@ -66,6 +67,11 @@ static inline const char *scan_find_last(struct slice text, const char *part) {
 static inline struct slice scan_base_name(struct slice path) {
     const char *slash = scan_find_last(path, "/");
     return slash ? scan_from(path, slash + 1) : path;
+}
+
+// With a NUL after it. The caller frees it.
+static inline char *scan_copy(struct slice text) {
+    return allocate_format("%.*s", (int)text.length, text.length ? text.text : "");
 }
 
 // Takes what stands before the first `separator`, or else all, and leaves what follows it.

@@ -67,12 +67,11 @@ static uint64_t write_events(struct json *json, const struct call_tree *tree,
 
 static void write_file(struct export_job *job, const struct call_tree *tree, const char *kind) {
     const struct trace *trace = job->selection->trace;
-    const struct trace_property *command = trace_find_property(trace, PROPERTY_COMMAND);
     struct json *json = json_begin_compact(job->stream);
     json_open_object(json, NULL);
     json_text(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
     json_text(json, "exporter", "wick");
-    json_text(json, "name", command ? trace_text(trace, command->text) : basename(trace->name));
+    json_text(json, "name", trace_property_text(trace, PROPERTY_COMMAND, basename(trace->name)));
     uint32_t *frames = write_frames(json, tree);
     json_open_array(json, "profiles");
     json_open_object(json, NULL);
@@ -81,7 +80,7 @@ static void write_file(struct export_job *job, const struct call_tree *tree, con
     json_text(json, "unit",
               quantity_is_count(tree->unit) ? "none" : quantity_unit_name(tree->unit));
     json_number(json, "startValue", 0);
-    json_verbatim(json, "endValue", quantity_format_plain(tree->nodes->total, tree->unit).text);
+    json_quantity(json, "endValue", tree->nodes->total, tree->unit);
     job->count = write_events(json, tree, frames);
     json_close_object(json);
     json_close_array(json);

@@ -1,5 +1,6 @@
 #include "formats/trace_events.h"
 
+#include "base/text.h"
 #include "formats/chrome_event.h"
 #include "formats/frame_links.h"
 #include "formats/span_track.h"
@@ -98,10 +99,8 @@ static struct track *track_of(struct trace_events *trace, const struct chrome_ev
     struct map *numbers = is_async ? &trace->async_tracks : &trace->threads;
     uint64_t key = map_pair(event->pid, event->tid);
     if (is_async) {
-        uint64_t group = map_pair(event->pid, event->category);
-        if (!map_get(&trace->async_groups, group))
-            map_put(&trace->async_groups, group, trace->async_groups.count + 1);
-        key = map_pair((uint32_t)map_get(&trace->async_groups, group), event->id);
+        uint32_t group = map_number(&trace->async_groups, map_pair(event->pid, event->category));
+        key = map_pair(group, event->id);
     }
     if (!map_get(numbers, key)) {
         ARRAY_PUSH(trace->tracks, {{event->pid, event->tid}, .is_async = is_async});
@@ -223,7 +222,7 @@ static bool add_event(struct trace_events *trace) {
         return true;
     }
     if (event->phase == 'X')
-        return (event->is_total && strncmp(name, "Total ", strlen("Total ")) == 0) ||
+        return (event->is_total && text_starts_with(name, "Total ")) ||
                add_mark(trace, MARK_WHOLE, false, time);
     return add_mark(trace, strchr("BbS", event->phase) ? MARK_BEGIN : MARK_END,
                     !strchr("BE", event->phase), time);

@@ -2,6 +2,7 @@
 
 #include "base/interner.h"
 #include "base/order.h"
+#include "base/text.h"
 #include "formats/frame_links.h"
 
 // A node whose members are still being read.
@@ -57,7 +58,7 @@ static uint32_t locate(const struct node_reader *nodes, const struct open_node *
     const char *file = interner_text(&nodes->texts, node->url);
     if (json_is(function, "(root)"))
         return 0;
-    if (strncmp(file, "file:///", strlen("file:///")) == 0)
+    if (text_starts_with(file, "file:///"))
         file += strlen("file://");
     uint32_t line = 0;
     if (*file)

@@ -1,5 +1,7 @@
 #include "query/builds.h"
 
+#include "base/text.h"
+
 static void add_programs(struct interner *programs, const struct trace *trace) {
     ARRAY_EACH (process, trace->processes)
         interner_add(programs, trace_text(trace, process->name));
@@ -168,7 +170,7 @@ char *builds_rename(const struct builds *builds, const char *name, bool is_comma
     const char *old = builds->renamed[SIDE_BASE], *offset = strstr(name, "+0x");
     size_t end = is_command ? strcspn(name, " ") : offset ? (size_t)(offset - name) : strlen(name);
     size_t start = old && end >= strlen(old) ? end - strlen(old) : 0;
-    if (!old || strncmp(name + start, old, strlen(old)) != 0 ||
+    if (!old || !text_starts_with(name + start, old) ||
         (start && (!is_command || name[start - 1] != '/')))
         return allocate_copy(name);
     return allocate_format("%.*s%s%s", (int)start, name, builds->renamed[SIDE_CURRENT], name + end);

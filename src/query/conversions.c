@@ -1,5 +1,7 @@
 #include "query/conversions.h"
 
+#include "base/text.h"
+
 static bool is_in_convert(const struct trace *trace, uint32_t location) {
     struct trace_frame_range range = trace->frames_of[location];
     for (uint32_t row = range.first; row < range.first + range.count; row++) {
@@ -7,8 +9,7 @@ static bool is_in_convert(const struct trace *trace, uint32_t location) {
         const char *function = trace_text(trace, frame->function);
         const char *suffix = strrchr(trace_text(trace, frame->file), '.');
         if (suffix && strcmp(suffix, ".jl") == 0 &&
-            (strcmp(function, "convert") == 0 ||
-             strncmp(function, "convert(", strlen("convert(")) == 0))
+            (strcmp(function, "convert") == 0 || text_starts_with(function, "convert(")))
             return true;
     }
     return false;

@@ -1,5 +1,6 @@
 #include "query/own_work.h"
 
+#include "base/text.h"
 #include "query/kinds.h"
 #include "query/user_code.h"
 
@@ -18,7 +19,7 @@ static bool is_compiler(const struct trace *trace, const struct trace_frame *fra
 // Julia's GC.gc, whose name has its signature if it was not inlined.
 static bool asks_to_collect(const struct trace *trace, const struct trace_frame *frame) {
     const char *function = trace_text(trace, frame->function);
-    return (!strcmp(function, "gc") || !strncmp(function, "gc(", strlen("gc("))) &&
+    return (!strcmp(function, "gc") || text_starts_with(function, "gc(")) &&
            !strcmp(basename(trace_text(trace, frame->file)), "gcutils.jl");
 }
 

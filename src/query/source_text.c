@@ -1,5 +1,6 @@
 #include "query/source_text.h"
 
+#include "base/text.h"
 #include "trace/sources.h"
 
 #include <unistd.h>
@@ -22,7 +23,7 @@ trace_string source_full_path(const struct trace *trace, trace_string file) {
     const char *ending = trace_text(trace, file);
     if (*ending == '/')
         return file;
-    while (strncmp(ending, "./", 2) == 0 || strncmp(ending, "../", 3) == 0)
+    while (text_starts_with(ending, "./") || text_starts_with(ending, "../"))
         ending = strchr(ending, '/') + 1;
     trace_string found = 0;
     ARRAY_EACH (known, trace->source_files) {

@@ -66,7 +66,7 @@ static const char *const allocation_wrappers[] = {"x[mc]alloc",
                                                   NULL};
 
 static bool starts_with_any(const char *text, const char *const *starts) {
-    while (*starts && strncmp(text, *starts, strlen(*starts)) != 0)
+    while (*starts && !text_starts_with(text, *starts))
         starts++;
     return *starts;
 }
@@ -77,18 +77,12 @@ static bool contains_any(const char *text, const char *const *parts) {
     return *parts;
 }
 
-static bool equals_any(const char *text, const char *const *others) {
-    while (*others && strcmp(text, *others) != 0)
-        others++;
-    return *others;
-}
-
 // The name of a C++ template follows its return type, and a Rust trait method opens with "<".
 static const char *qualified_name(const char *function) {
     const char *start = function;
     int depth = 0;
     for (const char *next = function; *next && (depth || *next != '('); next++) {
-        if (!depth && strncmp(next, "::operator", strlen("::operator")) == 0)
+        if (!depth && text_starts_with(next, "::operator"))
             break;
         depth += (*next == '<') - (*next == '>');
         if (*next == ' ' && !depth)
@@ -109,8 +103,8 @@ bool frame_is_user_code(const struct trace *trace, const struct trace_frame *fra
     const char *module_name = basename(trace_text(trace, trace->modules.items[module].path));
     const char *function = trace_text(trace, frame->function);
     const char *file = trace_text(trace, frame->file);
-    if (starts_with_any(module_name, system_modules) || equals_any(function, system_functions) ||
-        starts_with_any(function, allocator_starts))
+    if (starts_with_any(module_name, system_modules) ||
+        text_equals_any(function, system_functions) || starts_with_any(function, allocator_starts))
         return false;
     if (!*file)
         return !starts_with_any(qualified_name(function), library_namespaces);

@@ -8,29 +8,22 @@ static void offset_json(struct json *json, int64_t offset) {
     json_verbatim(json, "offset", digits);
 }
 
-static void number_or_null(struct json *json, const char *key, bool is_known, uint64_t number) {
-    if (is_known)
-        json_number(json, key, number);
-    else
-        json_text(json, key, NULL);
-}
-
 static void target_json(struct json *json, const struct annotation *annotation,
                         const struct annotated_edge *edge) {
     json_open_object(json, NULL);
-    number_or_null(json, "address", edge->address, edge->address);
+    json_optional_number(json, "address", edge->address, edge->address);
     if (edge->to == ANNOTATION_NONE)
         json_text(json, "offset", NULL);
     else
         offset_json(json, (int64_t)(edge->address - annotation->address));
-    number_or_null(json, "count", annotation->is_counted, edge->count);
+    json_optional_number(json, "count", annotation->is_counted, edge->count);
     json_close_object(json);
 }
 
 static void jump_json(struct json *json, const struct annotation *annotation,
                       const struct annotated_instruction *row) {
     const struct annotated_block *block = &annotation->blocks.items[row->block];
-    number_or_null(json, "taken", annotation->is_counted, row->taken);
+    json_optional_number(json, "taken", annotation->is_counted, row->taken);
     json_open_array(json, "targets");
     for (uint32_t index = 0; index < block->edge_count; index++)
         if (annotation->edges.items[block->first_edge + index].type != EDGE_FALL)
@@ -41,7 +34,7 @@ static void jump_json(struct json *json, const struct annotation *annotation,
 static void figures_json(struct json *json, const struct annotation *annotation,
                          const struct annotated_instruction *row) {
     json_text(json, "kind", annotation->kind);
-    number_or_null(json, "count", annotation->is_counted, row->count);
+    json_optional_number(json, "count", annotation->is_counted, row->count);
     if (annotation->is_counted) {
         if (row == annotation->instructions.items)
             json_number(json, "calls", annotation->calls);

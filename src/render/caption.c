@@ -79,8 +79,7 @@ char *caption_total(const struct profile *profile, const struct query *query) {
 }
 
 char *caption_subject(const struct trace *trace, const struct filter *filter, size_t width) {
-    const struct trace_property *command = trace_find_property(trace, PROPERTY_COMMAND);
-    const char *subject = command ? trace_text(trace, command->text) : trace->name;
+    const char *subject = trace_property_text(trace, PROPERTY_COMMAND, trace->name);
     if (filter->unit.given)
         subject = trace_text(trace, trace->units.items[filter->unit.value].name);
     char *printable = text_printable(subject);

@@ -36,8 +36,7 @@ static void add_site(struct table *table, const struct compared_sites *compared,
     if (has_moved(site, change))
         table_add(table, "%s:%u (was %u)", basename(site->file), site->line, change->base->line);
     else
-        table_add_place(table, *site->file ? site->file : site->module,
-                        *site->file ? site->line : 0);
+        sites_add_place(table, site);
     table_add(table, "%s", site->label);
     table_add(table, "%s", sites_detail(&compared->sites, site));
 }
@@ -77,7 +76,7 @@ static void add_site_fields(struct json *json, size_t row, const void *state) {
     json_text(json, "base_file", base ? base->file : NULL);
     json_number(json, "base_line", base ? base->line : 0);
     json_number(json, "base_count", change->base_count);
-    json_verbatim(json, "base_value", quantity_format_plain(change->base_value, unit).text);
+    json_quantity(json, "base_value", change->base_value, unit);
     change_json(json, "change", change->base_value, site->value, unit);
     json_text(json, "verdict", verdict_name(change->verdict));
     if (fields->growth.whole)

@@ -37,8 +37,7 @@ void histogram_print(const struct terminal *terminal, const struct histogram *hi
         table_add(&table, "%s", quantity_format(bucket.count, QUANTITY_COUNT).text);
         table_add(&table, "%s",
                   bucket.count ? quantity_format_share(bucket.count, histogram->count).text : "");
-        table_add(&table, "%s",
-                  bucket.count ? quantity_format(bucket.total, histogram->unit).text : "");
+        table_add_quantity(&table, bucket.count, bucket.total, histogram->unit);
         table_add(&table, "%s", bar);
         free(bar);
     }

@@ -3,8 +3,7 @@
 // A property that the recording lacks is null.
 static void text_property(struct json *json, const char *key, const struct trace *trace,
                           const char *name) {
-    const struct trace_property *property = trace_find_property(trace, name);
-    json_text(json, key, property ? trace_text(trace, property->text) : NULL);
+    json_text(json, key, trace_property_text(trace, name, NULL));
 }
 
 static void number_property(struct json *json, const char *key, const struct trace *trace,

@@ -34,9 +34,7 @@ print_fact(const struct terminal *terminal, const char *name, const char *format
 }
 
 static void print_title(const struct terminal *terminal, const char *title) {
-    fputc('\n', terminal->stream);
-    terminal_print(terminal, STYLE_HEADING, "%s", title);
-    fputc('\n', terminal->stream);
+    terminal_title(terminal, title, allocate_copy(""));
 }
 
 static void print_start(const struct terminal *terminal, uint64_t nanoseconds) {
@@ -131,7 +129,7 @@ static void print_roots(const struct terminal *terminal, const struct roots *roo
 static void add_part(struct table *table, const struct trace *trace, struct inventory_part part) {
     table_add(table, "%s", quantity_format_share(part.bytes, trace->size).text);
     table_add(table, "%s", quantity_format(part.bytes, QUANTITY_BYTES).text);
-    table_add(table, "%s", part.rows ? quantity_format(part.rows, QUANTITY_COUNT).text : "");
+    table_add_quantity(table, part.rows, part.rows, QUANTITY_COUNT);
     table_add(table, "%s", part.name);
 }
 

@@ -47,9 +47,7 @@ void report_print_excess(const struct terminal *terminal, const struct findings 
     const struct region_excess *excess = &findings->excess;
     if (!excess->site.function)
         return;
-    fputc('\n', terminal->stream);
-    terminal_print(terminal, STYLE_HEADING, "Too many regions");
-    fputc('\n', terminal->stream);
+    terminal_title(terminal, "Too many regions", allocate_copy(""));
     char *others = comparison(findings);
     char *finding =
         allocate_format("Unit %u (%s) creates %s regions, %s of them in %s.%s", excess->unit->id,

@@ -91,9 +91,8 @@ static void work_json(struct json *json, const struct findings *findings) {
 void report_json(struct json *json, const struct findings *findings,
                  const struct caveats *caveats) {
     const struct trace *trace = findings->trace;
-    const struct trace_property *command = trace_find_property(trace, PROPERTY_COMMAND);
     json_open_object(json, NULL);
-    json_text(json, "command", command ? trace_text(trace, command->text) : NULL);
+    json_text(json, "command", trace_property_text(trace, PROPERTY_COMMAND, NULL));
     json_optional_number(json, "duration_ns", trace_has_times(trace), trace->end_time);
     json_flag(json, "complete", trace->complete);
     section_json(json, "cpu", findings->has_cpu, &findings->cpu, NULL);

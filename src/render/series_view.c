@@ -23,7 +23,7 @@ static void add_line(struct table *table, const struct series *series, const cha
         bool is_top = row + 1 == height;
         char *bars = bars_upright(line->values, series->bucket_count, line->peak, row, height);
         table_add(table, "%s", is_top ? name : "");
-        table_add(table, "%s", is_top ? quantity_format(line->peak, QUANTITY_BYTES).text : "");
+        table_add_quantity(table, is_top, line->peak, QUANTITY_BYTES);
         table_add(table, "│%s", bars);
         free(bars);
     }

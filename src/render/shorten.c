@@ -33,12 +33,6 @@ char *shorten_function(const char *name, size_t width) {
 
 typedef ARRAY(char *) word_array;
 
-static bool is_one_of(const char *word, const char *const *list) {
-    while (*list && strcmp(word, *list) != 0)
-        list++;
-    return *list;
-}
-
 // The last word that names a source file and is not the value of an option, or zero.
 static size_t find_source(const word_array *words) {
     static const char *const extensions[] = {
@@ -49,12 +43,13 @@ static size_t find_source(const word_array *words) {
         "-o",  "-dumpbase", "-dumpbase-ext", "-main-file-name", "-include", "-imacros",
         "-MT", "-MQ",       "-MF",           "-auxbase-strip",  NULL};
     // A shell's script may mention many files, and compiles none.
-    if (is_one_of(basename(words->items[0]), (const char *[]){"sh", "bash", "dash", "zsh", NULL}))
+    if (text_equals_any(basename(words->items[0]),
+                        (const char *[]){"sh", "bash", "dash", "zsh", NULL}))
         return 0;
     for (size_t index = words->count - 1; index > 0; index--) {
         const char *word = words->items[index], *extension = strrchr(word, '.');
-        if (*word != '-' && extension && is_one_of(extension, extensions) &&
-            !is_one_of(words->items[index - 1], options_with_files))
+        if (*word != '-' && extension && text_equals_any(extension, extensions) &&
+            !text_equals_any(words->items[index - 1], options_with_files))
             return index;
     }
     return 0;
@@ -66,7 +61,7 @@ static void append_word(byte_array *line, const char *word) {
 }
 
 static bool is_telling_option(const char *word) {
-    return strncmp(word, "-O", strlen("-O")) == 0 || strncmp(word, "-cc1", strlen("-cc1")) == 0;
+    return text_starts_with(word, "-O") || text_starts_with(word, "-cc1");
 }
 
 // The program's base name with all its arguments, or with only those that tell compilations apart.

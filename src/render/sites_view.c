@@ -30,6 +30,10 @@ const char *sites_detail(const struct sites *sites, const struct site *site) {
                                                                              : site->detail;
 }
 
+void sites_add_place(struct table *table, const struct site *site) {
+    table_add_place(table, *site->file ? site->file : site->module, *site->file ? site->line : 0);
+}
+
 // `callee` is NULL for the kinds that have no why.
 static void add_why(struct table *table, const struct callee *callee) {
     if (callee && callee->signatures > 1)
@@ -72,25 +76,20 @@ struct table_column sites_detail_column(const struct sites *sites) {
     return (struct table_column){detail_title(sites), false, STYLE_PLAIN, text_cut};
 }
 
-static void add_quantity(struct table *table, bool is_shown, uint64_t value,
-                         enum quantity_unit unit) {
-    table_add(table, "%s", is_shown ? quantity_format(value, unit).text : "");
-}
-
 static void add_figures(struct table *table, const struct sites *sites, const struct site *site,
                         bool is_brief) {
     bool is_timed = sites->has_latencies && !is_brief, has_mean = is_timed && site->count;
     table_add(table, "%6s", quantity_format_share(site->value, sites->total).text);
     table_add(table, "%*s", VALUE_WIDTH, quantity_format(site->value, sites->unit).text);
-    add_quantity(table, !is_brief && sites->unit != QUANTITY_COUNT && !sites->lacks_counts,
-                 site->count, QUANTITY_COUNT);
-    add_quantity(table, has_bytes(sites) && sites->unit != QUANTITY_BYTES, site->amount,
-                 QUANTITY_BYTES);
-    add_quantity(table, is_timed && sites->unit != QUANTITY_NANOSECONDS, site->latency.inside,
-                 QUANTITY_NANOSECONDS);
-    add_quantity(table, has_mean, has_mean ? site->latency.whole / site->count : 0,
-                 QUANTITY_NANOSECONDS);
-    add_quantity(table, has_mean, site->latency.longest, QUANTITY_NANOSECONDS);
+    table_add_quantity(table, !is_brief && sites->unit != QUANTITY_COUNT && !sites->lacks_counts,
+                       site->count, QUANTITY_COUNT);
+    table_add_quantity(table, has_bytes(sites) && sites->unit != QUANTITY_BYTES, site->amount,
+                       QUANTITY_BYTES);
+    table_add_quantity(table, is_timed && sites->unit != QUANTITY_NANOSECONDS, site->latency.inside,
+                       QUANTITY_NANOSECONDS);
+    table_add_quantity(table, has_mean, has_mean ? site->latency.whole / site->count : 0,
+                       QUANTITY_NANOSECONDS);
+    table_add_quantity(table, has_mean, site->latency.longest, QUANTITY_NANOSECONDS);
 }
 
 // The place comes first, since it says most and the end may be cut.
@@ -138,8 +137,7 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         const struct site *site = &sites->rows.items[index];
         add_figures(&table, sites, site, is_brief);
         table_add(&table, "%s", site->function);
-        table_add_place(&table, *site->file ? site->file : site->module,
-                        *site->file ? site->line : 0);
+        sites_add_place(&table, site);
         table_add(&table, "%s", site->label);
         table_add(&table, "%s", sites_detail(sites, site));
         add_why(&table, callees ? &callees[index] : NULL);

@@ -22,3 +22,4 @@ struct table_column sites_name_column(const struct sites *sites, bool is_brief);
 struct table_column sites_label_column(const struct sites *sites);
 struct table_column sites_detail_column(const struct sites *sites);
 const char *sites_detail(const struct sites *sites, const struct site *site);
+void sites_add_place(struct table *table, const struct site *site); // its line, or else its module

@@ -29,7 +29,7 @@ static bool fits(const char *text, int columns) {
 
 // A lambda or an operator says little without the name before it.
 static bool stands_alone(const char *text) {
-    return *text && *text != '{' && strncmp(text, "operator(", strlen("operator(")) != 0;
+    return *text && *text != '{' && !text_starts_with(text, "operator(");
 }
 
 // Not so in a Julia signature, an IPv6 address or a query, whose start is what tells most.

@@ -216,10 +216,7 @@ static void threads_json(struct json *json, const struct findings *findings) {
         json_number(json, "pid", trace->processes.items[row->thread->process].pid);
         json_text(json, "name", trace_text(trace, row->thread->name));
         json_number(json, "wall_ns", row->end - row->start);
-        if (findings->has_cpu)
-            json_number(json, "cpu_ns", row->cpu);
-        else
-            json_text(json, "cpu_ns", NULL);
+        json_optional_number(json, "cpu_ns", findings->has_cpu, row->cpu);
         json_number(json, "off_cpu_ns", row->off_cpu);
         json_number(json, "idle_ns", row->idle);
         json_close_object(json);

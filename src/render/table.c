@@ -20,6 +20,11 @@ void table_add(struct table *table, const char *format, ...) {
     free(text);
 }
 
+void table_add_quantity(struct table *table, bool is_shown, uint64_t value,
+                        enum quantity_unit unit) {
+    table_add(table, "%s", is_shown ? quantity_format(value, unit).text : "");
+}
+
 void table_add_place(struct table *table, const char *path, unsigned line) {
     if (line)
         table_add(table, "%s:%u", basename(path), line);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/quantity.h"
 #include "render/terminal.h"
 
 // Returns a copy of printable text that is at most `width` columns wide.
@@ -24,6 +25,10 @@ struct table {
 
 // Adds the next cell, row by row. The text may be untrusted.
 __attribute__((format(printf, 2, 3))) void table_add(struct table *table, const char *format, ...);
+
+// Adds a figure, or an empty cell, so that a column without any drops out.
+void table_add_quantity(struct table *table, bool is_shown, uint64_t value,
+                        enum quantity_unit unit);
 
 // Adds "parse.c:12", or just the base name if the line is zero.
 void table_add_place(struct table *table, const char *path, unsigned line);

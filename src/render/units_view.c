@@ -14,7 +14,7 @@ enum {
 
 // An empty cell for nothing lets a column that the recording has no data for drop out.
 static void add_quantity(struct table *table, uint64_t value, enum quantity_unit unit) {
-    table_add(table, "%s", value ? quantity_format(value, unit).text : "");
+    table_add_quantity(table, value, value, unit);
 }
 
 char *units_tag_text(const struct units *units, const struct unit_row *row) {
@@ -53,8 +53,7 @@ static void add_row(struct table *table, const struct units *units, const struct
     bool has_times = trace_has_times(units->trace);
     table_add(table, "%s",
               is_full && has_times ? quantity_format_moment(row->unit->start).text : "");
-    table_add(table, "%s",
-              has_times ? quantity_format(unit_wall_time(row), QUANTITY_NANOSECONDS).text : "");
+    table_add_quantity(table, has_times, unit_wall_time(row), QUANTITY_NANOSECONDS);
     add_quantity(table, room >= WIDTH_FOR_CPU ? row->cpu_time : 0, QUANTITY_NANOSECONDS);
     add_quantity(table, row->regions, QUANTITY_COUNT);
     table_add(table, "%s", trace_text(units->trace, row->unit->name));

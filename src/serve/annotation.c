@@ -80,10 +80,7 @@ static void edges_json(struct json *json, const struct annotation *annotation) {
     ARRAY_EACH (edge, annotation->edges) {
         json_open_object(json, NULL);
         json_number(json, "from", edge->from);
-        if (edge->to == ANNOTATION_NONE)
-            json_text(json, "to", NULL);
-        else
-            json_number(json, "to", edge->to);
+        json_optional_number(json, "to", edge->to != ANNOTATION_NONE, edge->to);
         json_text(json, "type", types[edge->type]);
         json_number(json, "count", edge->count);
         json_close_object(json);

@@ -1,6 +1,7 @@
 #include "serve/editor.h"
 
 #include "base/bytes.h"
+#include "base/text.h"
 #include "serve/launch.h"
 
 #include <inttypes.h>
@@ -48,19 +49,13 @@ void editor_clear(struct editor *editor) {
     *editor = (struct editor){0};
 }
 
-static bool skip(const char **text, const char *mark) {
-    bool is_there = strncmp(*text, mark, strlen(mark)) == 0;
-    *text += is_there ? strlen(mark) : 0;
-    return is_there;
-}
-
 // In one pass, so that a mark inside the path stays as it is.
 static char *fill_in(const char *word, const char *path, const char *line) {
     byte_array filled = {0};
     while (*word) {
-        if (skip(&word, FILE_MARK))
+        if (text_take(&word, FILE_MARK))
             bytes_append(&filled, path, strlen(path));
-        else if (skip(&word, LINE_MARK))
+        else if (text_take(&word, LINE_MARK))
             bytes_append(&filled, line, strlen(line));
         else
             bytes_append(&filled, word++, 1);

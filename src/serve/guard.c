@@ -1,6 +1,7 @@
 #include "serve/guard.h"
 
 #include "base/array.h"
+#include "base/text.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -35,14 +36,14 @@ static bool is_port_or_nothing(const char *text) {
 bool guard_allows_host(const char *host) {
     static const char *const names[] = {"127.0.0.1", "localhost"};
     for (size_t row = 0; host && row < COUNT_OF(names); row++)
-        if (strncmp(host, names[row], strlen(names[row])) == 0)
+        if (text_starts_with(host, names[row]))
             return is_port_or_nothing(host + strlen(names[row]));
     return false;
 }
 
 bool guard_allows_origin(const char *origin, const char *host) {
-    return !origin || (strncmp(origin, SCHEME, strlen(SCHEME)) == 0 &&
-                       strcmp(origin + strlen(SCHEME), host) == 0);
+    return !origin ||
+           (text_starts_with(origin, SCHEME) && strcmp(origin + strlen(SCHEME), host) == 0);
 }
 
 // TCP has no SO_PEERCRED, but the kernel lists each socket with its two ends, its state and owner.

@@ -106,16 +106,14 @@ bool recording_answer(struct session *session, UNUSED const struct request *requ
                       const struct selection *selection, struct json *json,
                       UNUSED struct error *error) {
     const struct trace *trace = session->trace;
-    const struct trace_property *command = trace_find_property(trace, PROPERTY_COMMAND);
     struct caveats caveats = caveats_make(selection, NULL);
     if (session->caveat)
         caveats_add(&caveats, "%s", session->caveat);
     json_open_object(json, NULL);
     json_text(json, "file", basename(trace->name));
-    json_text(json, "command", command ? trace_text(trace, command->text) : "");
+    json_text(json, "command", trace_property_text(trace, PROPERTY_COMMAND, ""));
     origin_json(json, session);
-    json_number(json, "end",
-                !trace_is_imported(trace) || trace->import.has_times ? trace->end_time : 0);
+    json_number(json, "end", trace_has_times(trace) ? trace->end_time : 0);
     json_flag(json, "complete", trace->complete);
     json_number(json, "lost_events", caveats_count(selection, NULL, GAP_LOST));
     caveats_json(json, &caveats);

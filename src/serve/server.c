@@ -1,5 +1,6 @@
 #include "serve/server.h"
 
+#include "base/text.h"
 #include "serve/assets.h"
 #include "serve/guard.h"
 #include "serve/reply.h"
@@ -76,7 +77,7 @@ static bool take_ticket(struct server *server, struct MHD_Connection *connection
 // `path` is what follows the token.
 static enum MHD_Result route(const struct server *server, struct MHD_Connection *connection,
                              const char *method, const char *path) {
-    bool is_api = strncmp(path, API_FOLDER, strlen(API_FOLDER)) == 0;
+    bool is_api = text_starts_with(path, API_FOLDER);
     const struct endpoint_row *row = is_api ? endpoint_find(path + strlen(API_FOLDER)) : NULL;
     bool acts = row && row->acts;
     if (strcmp(method, acts ? "POST" : "GET") != 0)

@@ -113,10 +113,8 @@ void weighed_json(struct json *json, const struct weighed *weighed) {
     json_text(json, "counted", profile->counted);
     json_quantity(json, "total", profile->total, profile->unit);
     json_number(json, "count", profile->count);
-    if (strcmp(profile->kind, KIND_PEAK) == 0)
-        json_number(json, "peak_time", profile->peak_time);
-    else
-        json_text(json, "peak_time", NULL);
+    json_optional_number(json, "peak_time", strcmp(profile->kind, KIND_PEAK) == 0,
+                         profile->peak_time);
     json_flag(json, "has_scope_frames", profile->has_scope_frames);
     json_flag(json, "sampled", profile->is_sampled);
     caveats_json(json, &weighed->caveats);

@@ -1,6 +1,7 @@
 #include "symbols/julia_sources.h"
 
 #include "base/allocate.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -15,7 +16,7 @@ static char *installed_path(const char *root, const char *file) {
         return allocate_format("%s%s", root, parser);
     if (*file == '/' || !*file)
         return NULL;
-    return allocate_format("%s/base/%s", root, file + (strncmp(file, "./", 2) == 0 ? 2 : 0));
+    return allocate_format("%s/base/%s", root, file + (text_starts_with(file, "./") ? 2 : 0));
 }
 
 char *julia_source_path(const char *root, const char *file) {

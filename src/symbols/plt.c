@@ -1,5 +1,7 @@
 #include "symbols/plt.h"
 
+#include "base/text.h"
+
 enum {
     SHORT_STUB = 8,
     LONG_STUB = 16,
@@ -11,7 +13,7 @@ static const uint8_t jump_offsets[] = {0, 1, 4, 5, 10};
 
 static void find_sections(struct plt *plt, const struct elf_file *file) {
     for (struct elf_section section = {0}; elf_file_next_section(file, &section);)
-        if (strncmp(section.name, ".plt", strlen(".plt")) == 0 || !strcmp(section.name, ".iplt"))
+        if (text_starts_with(section.name, ".plt") || !strcmp(section.name, ".iplt"))
             ranges_add(&plt->sections, section.header.sh_addr,
                        section.header.sh_addr + section.header.sh_size, 0);
     ranges_sort(&plt->sections);

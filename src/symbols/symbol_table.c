@@ -1,5 +1,6 @@
 #include "symbols/symbol_table.h"
 
+#include "base/text.h"
 #include "symbols/demangle.h"
 
 enum {
@@ -103,7 +104,7 @@ static uint64_t obscurity(const struct symbol *symbol) {
         symbol->is_old_version || (symbol->text[length] && symbol->text[length + 1] != '@');
     uint64_t underscores = is_mangled(symbol->text) ? 0 : strspn(symbol->text, "_");
     // glibc gives its functions a second name for its own calls.
-    bool is_internal = strncmp(symbol->text, "__GI_", strlen("__GI_")) == 0;
+    bool is_internal = text_starts_with(symbol->text, "__GI_");
     return (uint64_t)symbol->is_local << 63 | (uint64_t)(is_old || is_internal) << 62 |
            underscores << 32 | length;
 }

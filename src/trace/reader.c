@@ -200,6 +200,12 @@ const struct trace_property *trace_find_property(const struct trace *trace, cons
     return NULL;
 }
 
+const char *trace_property_text(const struct trace *trace, const char *name,
+                                const char *otherwise) {
+    const struct trace_property *property = trace_find_property(trace, name);
+    return property ? trace_text(trace, property->text) : otherwise;
+}
+
 uint32_t trace_find_kind(const struct trace *trace, const char *name) {
     for (uint32_t kind = 1; kind < trace->kinds.count; kind++)
         if (strcmp(trace_text(trace, trace->kinds.items[kind].name), name) == 0)

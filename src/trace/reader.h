@@ -97,8 +97,9 @@ static inline bool trace_has_times(const struct trace *trace) {
     return !trace_is_imported(trace) || trace->import.has_times;
 }
 
-// NULL if the recording does not have it.
+// NULL, or `otherwise`, if the recording does not have it.
 const struct trace_property *trace_find_property(const struct trace *trace, const char *name);
+const char *trace_property_text(const struct trace *trace, const char *name, const char *otherwise);
 
 // A row of `kinds`, or zero.
 uint32_t trace_find_kind(const struct trace *trace, const char *name);

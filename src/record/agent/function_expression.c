@@ -1,5 +1,7 @@
 #include "record/agent/function_expression.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdbool.h>
@@ -12,10 +14,7 @@ enum {
 
 static bool take(const char **text, const char *word) {
     *text += strspn(*text, " ");
-    if (strncmp(*text, word, strlen(word)) != 0)
-        return false;
-    *text += strlen(word);
-    return true;
+    return text_take(text, word);
 }
 
 static bool take_number(const char **text, uint64_t *number) {

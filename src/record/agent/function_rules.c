@@ -1,5 +1,6 @@
 #include "record/agent/function_rules.h"
 
+#include "base/text.h"
 #include "record/agent/function_expression.h"
 
 #include <ctype.h>
@@ -64,13 +65,13 @@ const char *function_rule_clue(const char *glob) {
         if (!isalnum((unsigned char)*letter) && !strchr("_:", *letter))
             return "";
     const char *colon = strrchr(glob, ':');
-    return strncmp(glob, "std::", strlen("std::")) == 0 ? "" : colon ? colon + 1 : glob;
+    return text_starts_with(glob, "std::") ? "" : colon ? colon + 1 : glob;
 }
 
 static const char *add_pattern(function_rules *rules, const char *pattern,
                                struct function_rule rule) {
     const char *option = find_option(pattern);
-    if (option == pattern || (*option && strncmp(option, NAME_OPTION, strlen(NAME_OPTION)) != 0))
+    if (option == pattern || (*option && !text_starts_with(option, NAME_OPTION)))
         return "a function's name or a glob, and then perhaps :name=EXPRESSION";
     const char *expected = *option ? parse_name(option + strlen(NAME_OPTION), &rule) : NULL;
     if (expected)

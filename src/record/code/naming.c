@@ -2,6 +2,7 @@
 
 #include "base/interner.h"
 #include "base/source_file.h"
+#include "base/text.h"
 #include "symbols/function_reader.h"
 #include "symbols/julia_sources.h"
 #include "symbols/namer.h"
@@ -93,7 +94,7 @@ static const char *find_source(struct naming *naming, const char *sources, const
 
 // Julia gives a function's signature to the wrapper that unboxes its arguments too.
 bool naming_takes_runtime_name(const char *runtime_name, const char *function) {
-    return runtime_name && *runtime_name && strncmp(function, "jfptr", strlen("jfptr")) != 0;
+    return runtime_name && *runtime_name && !text_starts_with(function, "jfptr");
 }
 
 static void answer(struct naming *naming, const struct naming_request *request) {

@@ -108,13 +108,10 @@ struct io_file *io_files_find(struct io_files *files, struct io_place place) {
 }
 
 static void ask(struct io_files *files, struct io_file *file, struct io_place place) {
-    struct timespec now;
     file->asked_in = files->recording->round + 1;
     if (!io_name_look_up(place.pid, place.descriptor, &file->guess.name))
         return;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    file->guess.time = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec -
-                       files->recording->clock.start.monotonic;
+    file->guess.time = record_clock_read(&files->recording->clock);
     file->guess.pid = place.pid;
     file->guess.descriptor = place.descriptor;
 }
