@@ -2,7 +2,6 @@
 
 #include "formats/importer.h"
 #include "render/change_text.h"
-#include "render/compared_view.h"
 
 enum {
     MOST_SAID = 10

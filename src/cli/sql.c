@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
+#include "render/sql_fault.h"
+#include "render/sql_schema.h"
 #include "render/sql_view.h"
 #include "sql/database.h"
 

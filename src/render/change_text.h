@@ -3,6 +3,7 @@
 
 #include "formats/json.h"
 #include "query/comparison.h"
+#include "query/regressions.h"
 
 struct change_text {
     char text[sizeof(struct quantity_text) + 1];
@@ -20,3 +21,6 @@ void change_json(struct json *json, const char *key, uint64_t base, uint64_t cur
 
 // "1.00 s -> 1.50 s, +50.0%", and whether that is noise. The caller frees it.
 char *change_of_total(const struct comparison *comparison);
+
+// A sentence without a full stop, which the caller frees.
+char *regression_text(const struct regression *regression, enum quantity_unit unit);

@@ -181,22 +181,3 @@ void compared_units_json(struct json *json, const char *key, const struct compar
     }
     json_close_array(json);
 }
-
-char *regression_text(const struct regression *regression, enum quantity_unit unit) {
-    char *place = *regression->file ? allocate_format(", most at %s:%u", basename(regression->file),
-                                                      regression->line)
-                                    : allocate_copy("");
-    struct change_text share =
-        change_format_share(regression->base, regression->current, regression->whole);
-    char *text = allocate_format(
-        "%s grew from %s to %s (%s%s%s)%s", regression->name ? regression->name : "the total",
-        quantity_format(regression->base, unit).text,
-        quantity_format(regression->current, unit).text, *share.text ? share.text : "the base has",
-        !*share.text       ? " nothing"
-        : regression->name ? " of "
-                           : "",
-        *share.text && regression->name ? quantity_format(regression->whole, unit).text : "",
-        place);
-    free(place);
-    return text;
-}

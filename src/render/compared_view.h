@@ -15,6 +15,3 @@ void compared_units_print(const struct terminal *terminal, const struct compared
                           size_t limit);
 void compared_units_json(struct json *json, const char *key, const struct compared_units *compared,
                          enum trace_measure measure, size_t limit);
-
-// A sentence without a full stop, which the caller frees.
-char *regression_text(const struct regression *regression, enum quantity_unit unit);

@@ -1,5 +1,6 @@
 #include "render/report_view.h"
 
+#include "render/counters_view.h"
 #include "render/paths_view.h"
 #include "render/phases_view.h"
 #include "render/runtime_view.h"

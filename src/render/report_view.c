@@ -1,6 +1,7 @@
 #include "render/report_view.h"
 
 #include "render/caption.h"
+#include "render/counters_view.h"
 #include "render/paths_view.h"
 #include "render/phases_view.h"
 #include "render/report_advice.h"

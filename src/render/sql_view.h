@@ -1,4 +1,4 @@
-// The answer to an SQL query, the tables that one can ask, and the place of a mistake.
+// The answer to an SQL query, as a table, as lines or as JSON.
 #pragma once
 
 #include "base/error.h"
@@ -22,9 +22,3 @@ struct sql_printing {
 // Runs the statement. JSON is left unclosed if that fails, so that a part cannot pass for all.
 bool sql_print_rows(FILE *stream, sqlite3_stmt *statement, struct sql_printing *printing,
                     struct error *error);
-
-void sql_print_schema(const struct terminal *terminal);
-void sql_print_schema_json(FILE *stream);
-
-// The line of the query that `fault` is in, with a mark under it.
-void sql_print_fault(FILE *stream, const char *query, const char *fault);
