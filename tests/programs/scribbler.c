@@ -3,6 +3,7 @@
 //   scribbler break WHAT    one definite fault
 //   scribbler scribble SEED children that overwrite their agents' rings while they allocate
 //   scribbler forge SEED    children that send well-framed records of nonsense
+//   scribbler module SEED   children that claim to run damaged copies of this program
 //   scribbler flood COUNT   messages without the token, as any user could send
 //
 // Whatever happens, the first process allocates 12345 bytes in `unharmed`.
@@ -204,6 +205,50 @@ static void forge(void) {
     }
 }
 
+// Most of the file is padding, which is not worth damaging.
+static int damaged_program(void) {
+    static uint8_t bytes[1 << 20];
+    ssize_t size = read(open("/proc/self/exe", O_RDONLY), bytes, sizeof bytes);
+    for (uint32_t left = 1 + below(60); left;) {
+        uint8_t *byte = &bytes[below((uint32_t)size - 4)];
+        if (*byte) {
+            byte[below(4)] = below(4) ? (uint8_t)any_word() : 0xff;
+            left--;
+        }
+    }
+    int file = memfd_create("damaged", 0);
+    CHECK(write(file, bytes, (size_t)size) == size);
+    return file;
+}
+
+static void ask_about(uint64_t key, uint32_t question) {
+    int ends[2];
+    CHECK(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0);
+    CHECK(write(ends[0], &key, sizeof key) == sizeof key);
+    say(question, ends[1]);
+}
+
+// The recorder is to choose, copy, name and disassemble its functions.
+static void claim_module(void) {
+    extern const char __executable_start[], etext[];
+    struct stat status;
+    int file = damaged_program();
+    CHECK(fstat(file, &status) == 0);
+    say(MESSAGE_FILES, file);
+    ask_about(wire_file_key(&status), MESSAGE_FUNCTIONS);
+    ask_about(wire_file_key(&status), MESSAGE_COPIES);
+    ask_about(wire_file_key(&status), MESSAGE_PROBES);
+    begin_forgery();
+    add_record(0, RECORD_LOAD, 2, 0)[0] = wire_file_key(&status);
+    for (int sample = 0; sample < RECORDS / 10; sample++) {
+        uint64_t *words = add_record(0, RECORD_SAMPLE, 3, 0);
+        words[0] = 1000;
+        words[2] = below((uint32_t)(etext - __executable_start));
+    }
+    add_record(0, RECORD_TYPE_COUNT, 0, 0);
+    publish_forgery();
+}
+
 // The largest of the agent's mappings is the thread's slot.
 static struct wire_slot *find_slot(void) {
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -269,6 +314,8 @@ int main(int count, char **arguments) {
             break_one(arguments[2]);
         else if (!strcmp(arguments[1], "forge"))
             forge();
+        else if (!strcmp(arguments[1], "module"))
+            claim_module();
         else
             scribble();
         _exit(0);

@@ -12,6 +12,7 @@ import pytest
 from harness import IS_ROOT, ORDINARY_USER, PROGRAMS, identity_of
 
 DAMAGE = "is damaged"
+PATCHING = ["--scope", "main", "--instructions", "forge", "--instructions", "likely_word"]
 NOBODY = pwd.getpwnam("nobody")
 AS_NOBODY = ["setpriv", f"--reuid={NOBODY.pw_uid}", f"--regid={NOBODY.pw_gid}", "--clear-groups"]
 WRITERS = {"record": ["record", "-o", "OUT", "--", "true"], "flame": ["flame", "-o", "OUT"],
@@ -39,9 +40,9 @@ def test_damage_is_told_and_spares_other_processes(wick, scribbler, fault):
     assert_rest_is_whole(wick)
 
 
-@pytest.mark.parametrize("seed, flags", enumerate(
-    [[], ["--with", "calls"], ["--scope", "unharmed", "--instructions", "below"]]))
-@pytest.mark.parametrize("mode", ["scribble", "forge"])
+@pytest.mark.parametrize("mode, seed, flags", [
+    ("scribble", 1, []), ("scribble", 2, []), ("forge", 1, []), ("forge", 2, ["--with", "calls"]),
+    ("forge", 3, PATCHING), ("module", 1, PATCHING)])
 def test_nonsense_harms_neither_recorder_nor_terminal(wick, scribbler, mode, seed, flags):
     said = wick.record(scribbler, mode, seed, flags=flags).stderr
     assert DAMAGE in said

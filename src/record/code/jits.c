@@ -313,7 +313,9 @@ void jits_inherit(struct jits *child, struct jits *parent) {
         time = parent->fork_time;
         parent = parent->parent;
     }
-    if (child->parent || !parent || parent->ancestors >= MAX_ANCESTORS)
+    // A process names its own parent, and must not make a circle that way.
+    if (child->parent || child->users > 1 || !parent || parent == child ||
+        parent->ancestors >= MAX_ANCESTORS)
         return;
     child->parent = parent;
     child->fork_time = time;
