@@ -12,8 +12,18 @@ struct json {
     yajl_gen generator;
 };
 
+// yajl leaves the controls from U+0080 to U+009F as they are, and a terminal may obey them. It
+// never splits a character, and in UTF-8 those are 0xc2 and then their own number.
 static void print(void *stream, const char *text, size_t length) {
-    fwrite_unlocked(text, 1, length, stream);
+    const char *end = text + length;
+    for (const char *next = text; (next = memchr(next, 0xc2, (size_t)(end - next))); next += 2) {
+        if ((uint8_t)next[1] > 0x9f)
+            continue;
+        fwrite_unlocked(text, 1, (size_t)(next - text), stream);
+        fprintf(stream, "\\u%04x", (uint8_t)next[1]);
+        text = next + 2;
+    }
+    fwrite_unlocked(text, 1, (size_t)(end - text), stream);
 }
 
 struct json *json_begin_compact(FILE *stream) {

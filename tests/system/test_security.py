@@ -53,6 +53,13 @@ def test_nonsense_harms_neither_recorder_nor_terminal(wick, scribbler, mode, see
     assert_rest_is_whole(wick)
 
 
+def test_json_keeps_control_characters_as_escapes(wick):
+    argument = "\x1b[2J\x9b2J\xa9\x80"
+    wick.record("true", argument)
+    assert argument in wick.json("info")["command"]
+    assert "\\u009b2J\xa9\\u0080" in wick.run("info", "--json").stdout
+
+
 def test_a_stranger_cannot_fill_the_socket(wick, scribbler):
     queue = int(Path("/proc/sys/net/unix/max_dgram_qlen").read_text())
     assert "stranger" not in wick.record(scribbler, "flood", queue + 200).stderr
