@@ -105,6 +105,9 @@ class Wick:
         pairs = (line.rsplit(" ", 1) for line in lines)
         return [(stack.split(";"), int(weight)) for stack, weight in pairs]
 
+    def total(self, *arguments):
+        return sum(weight for _, weight in self.stacks(*arguments))
+
     def under(self, function, *arguments):
         """The weight of all stacks that pass through a function."""
         return sum(weight for stack, weight in self.stacks(*arguments) if function in stack)
@@ -119,6 +122,9 @@ class Wick:
                 total[names[-1] if names else None] += weight
         return {name: (totals[0][name], totals[1][name])
                 for name in totals[0].keys() | totals[1].keys() if name}
+
+    def notes(self):
+        return "\n".join(self.json("info")["notes"])
 
     def gaps(self):
         return self.run("info").stdout.split("Gaps")[1]

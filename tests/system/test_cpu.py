@@ -31,7 +31,7 @@ def test_frequency(any_wick, build, frequency):
     any_wick.record(build("cpu_shares.c"), flags=["--only", "cpu", "--frequency", frequency])
     samples = sum(count for _, count in any_wick.stacks("--weight", "count"))
     assert samples * SECOND / frequency == by_ticks(1.2)
-    assert sum(weight for _, weight in any_wick.stacks()) == any_wick.about(1.2)
+    assert any_wick.total() == any_wick.about(1.2)
     assert any_wick.json("info")["sources"] == ["cpu"]
 
 

@@ -28,10 +28,6 @@ def callers(wick):
     return found
 
 
-def notes(wick):
-    return "\n".join(wick.json("info")["notes"])
-
-
 def assert_named_for_their_time(wick):
     assert callers(wick) == {callback: {name} for callback, name in CALLERS.items()}
 
@@ -78,7 +74,7 @@ def test_perf_map_admits_that_it_has_no_times(wick, jit, form):
     found = callers(wick)
     assert found["under_moved"] == {"second"}
     assert found["under_third"] <= {"first", "second", "third"}
-    assert "does not say when code was replaced" in notes(wick)
+    assert "does not say when code was replaced" in wick.notes()
 
 
 @pytest.mark.parametrize("user", ["wick_as_root", "wick_with_perf"])
@@ -106,7 +102,7 @@ def test_damaged_lines_of_a_perf_map_are_counted(wick_with_perf, jit):
         path.write_bytes(f"rubbish\n{code} ffffffffffffffff huge\n{code} 10\n-1 1 negative\n"
                          f"{code} 10 a name\n{code} 10 unfinished".encode())
     assert record_with_map(wick_with_perf, jit, make) == {"a name"}
-    assert "has 4 damaged entries" in notes(wick_with_perf)
+    assert "has 4 damaged entries" in wick_with_perf.notes()
 
 
 def as_link(path, spare):
@@ -136,7 +132,7 @@ def test_perf_map_that_cannot_be_trusted_is_refused(wick_with_perf, jit, spoil, 
         path.write_text(f"{code} 10 planted\n")
         spoil(path, wick_with_perf.folder / "spare")
     assert record_with_map(wick_with_perf, jit, make) == {"[unknown]"}
-    gaps = notes(wick_with_perf)
+    gaps = wick_with_perf.notes()
     assert reason in gaps if reason else "generated code" not in gaps
 
 
@@ -154,4 +150,4 @@ def test_damage_in_a_jitdump_spares_what_came_before(wick_with_perf, jit, damage
     (wick.folder / "damage").write_bytes(damage)
     wick.record(jit, "dump", env={**os.environ, "APPEND": "damage"}, flags=["--only", "cpu"])
     assert_named_for_their_time(wick)
-    assert note in notes(wick)
+    assert note in wick.notes()

@@ -15,10 +15,6 @@ def named(units, name):
     return [unit for unit in units if unit["name"] == name]
 
 
-def total(wick, *arguments):
-    return sum(weight for _, weight in wick.stacks(*arguments))
-
-
 def misuse(wick):
     return [line for line in wick.gaps().splitlines()
             if "wick.h" in line or "scopes:" in line or "in this Julia" in line]
@@ -77,7 +73,7 @@ def test_nested_compilations_count_once(calls):
     assert named(units, "top-level scope")
     outermost = sum(unit["time_ns"] for unit in units if unit["parent"] not in ids)
     buckets = calls.json("hist", "--of", "compile")
-    assert total(calls, "--of", "compile") == sum(row["total"] for row in buckets) == outermost
+    assert calls.total("--of", "compile") == sum(row["total"] for row in buckets) == outermost
     assert sum(row["count"] for row in buckets) == len(units)
 
 
@@ -153,13 +149,13 @@ def test_collections_agree_with_julias_counters(collections):
     # The world may stop, and the callback run, for a collection that is then called off.
     for kind, expected in (("gc", count), ("safepoint", count + callbacks - called_back)):
         assert sum(row["count"] for row in collections.json("hist", "--of", kind)) == expected
-    assert total(collections, "--of", "safepoint") == safepoint
+    assert collections.total("--of", "safepoint") == safepoint
     # wick's spans enclose Julia's, by as much as a busy machine likes.
     phases = {stack[2]: weight for stack, weight in collections.stacks("--of", "wall")
               if len(stack) == 3 and stack[1] == "GC"}
     assert set(phases) == {"stopping the world", "mark", "sweep"}
     assert phases["mark"] >= 0.98 * mark and phases["sweep"] >= 0.98 * sweep
-    assert total(collections, "--of", "gc") >= 0.98 * time
+    assert collections.total("--of", "gc") >= 0.98 * time
     assert misuse(collections) == []
 
 

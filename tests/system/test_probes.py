@@ -50,10 +50,6 @@ def rounds(count):
     return {site: hits * count for site, hits in SITES.items()}
 
 
-def notes(wick):
-    return "\n".join(wick.json("info")["notes"])
-
-
 def defined_by(pid):
     script = ("{ test -d $0/events || mount -t tracefs none $0; } && cat $0/uprobe_events")
     text = subprocess.check_output(["unshare", "-m", "sh", "-c", script, "/sys/kernel/tracing"])
@@ -124,7 +120,7 @@ def test_stack_sizes(wick_probing, probed):
     flags = flags_for(HIT, f"{HIT}:as=whole:stack=60K", f"{HIT}:as=none:stack=0")
     wick_probing.record(probed, "deep", 10, flags=flags)
     assert wick_probing.under("[truncated]", "--of", "probe:hit") == 30
-    assert "probe:hit: 30 hits with a stack that starts at [truncated]" in notes(wick_probing)
+    assert "probe:hit: 30 hits with a stack that starts at [truncated]" in wick_probing.notes()
     assert wick_probing.under("main", "--of", "probe:whole") == 30
     assert labels(wick_probing, "none") == {"-1": 10, "2": 20}
 
@@ -137,7 +133,7 @@ def test_a_burst_is_counted_exactly(wick_probing, probed):
 @pytest.mark.parametrize("mode, turns", [("family", 30), ("crowd", 240)])
 def test_forks_and_threads(wick_probing, probed, mode, turns):
     probe(wick_probing, HIT, probed, mode, 2)
-    if "before Linux 6.12" in notes(wick_probing):
+    if "before Linux 6.12" in wick_probing.notes():
         pytest.skip("this kernel can take probes out of a forked process, as wick says")
     assert by_site(wick_probing) == rounds(2 * turns)
 
@@ -161,7 +157,7 @@ def test_operand_forms(wick_probing, probed):
     probe(wick_probing, "usdt:test:forms", probed, "forms")
     assert labels(wick_probing, "forms") == {
         "-2, 128, -32514, 4294934782, -7, -5, 12, 11, 13, -5, 1.5, ?": 1}
-    assert "arg11 of test:forms shows as ?" in notes(wick_probing)
+    assert "arg11 of test:forms shows as ?" in wick_probing.notes()
 
 
 def test_strings_and_loads(wick_probing, probed):
@@ -184,8 +180,8 @@ def test_spans_nest(wick_probing, probed):
     taken = {stack[-1]: weight for stack, weight in wick_probing.stacks("--of", "probe:begin")}
     assert taken.keys() == bounds.keys() == {"inner", "outer"}
     assert all(least <= taken[name] <= most for name, (least, most) in bounds.items())
-    assert "1 hit left out, with no end" in notes(wick_probing)
-    assert "1 hit of its end left out" in notes(wick_probing)
+    assert "1 hit left out, with no end" in wick_probing.notes()
+    assert "1 hit of its end left out" in wick_probing.notes()
 
 
 def test_functions_until_they_return(wick_probing, build, level):
@@ -195,7 +191,7 @@ def test_functions_until_they_return(wick_probing, build, level):
     taken = {stack[-1]: weight for stack, weight in wick_probing.stacks("--of", "probe:timed")}
     assert taken.keys() == {f"{kind}, 200, name" for kind in range(3)}
     assert min(taken.values()) >= 2e6
-    assert "probe:timed: 1 hit left out" in notes(wick_probing)
+    assert "probe:timed: 1 hit left out" in wick_probing.notes()
     assert sum(row["count"] for row in wick_probing.json("hist", "--of", "probe:nothing")) == 1
     entries = [label.rsplit(", ", 1)[0] for label in labels(wick_probing, "entries")]
     assert sorted(entries) == ["-1, 200", "0, 200", "1, 200", "2, 200"]
@@ -230,7 +226,7 @@ def test_through_a_wrapper(wick_probing, probed):
     odd = shutil.copy(probed, wick_probing.folder / "a b:(c)#")
     probe(wick_probing, HIT, "sh", "-c", '"$0" hits 10 & "$0" hits 20; wait; exec "$0" hits 5', odd)
     assert by_site(wick_probing) == rounds(35)
-    assert "may be missing" not in notes(wick_probing).replace("may be missing: before", "")
+    assert "may be missing" not in wick_probing.notes().replace("may be missing: before", "")
 
 
 def test_through_dlopen(wick_probing, build, plugin):
@@ -244,7 +240,7 @@ def test_a_named_file_needs_no_agent(wick_probing, build, probed):
     probe(wick_probing, f"{HIT}:file={static}", *command)
     assert by_site(wick_probing) == rounds(10)
     probe(wick_probing, HIT, *command)
-    assert f"{static} ran before its probes were set" in notes(wick_probing)
+    assert f"{static} ran before its probes were set" in wick_probing.notes()
 
 
 def test_attaching(wick_probing, probed):
@@ -308,7 +304,7 @@ def test_errors_come_before_the_program(wick_probing, probed, spec, message):
     ("usdt:test:hti", "did you mean hit?"), ("func:refused", "cannot probe the instruction")])
 def test_errors_behind_a_wrapper(wick_probing, probed, spec, message):
     assert message in probe(wick_probing, spec, "env", probed, "hits", status=1).stderr
-    assert message in notes(wick_probing)
+    assert message in wick_probing.notes()
 
 
 @pytest.mark.parametrize("spec", [

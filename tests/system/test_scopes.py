@@ -114,7 +114,7 @@ def test_pause(any_wick, build):
     assert by_scopes(any_wick, "--of", "alloc", *heap)["before",] == 700
     assert by_scopes(any_wick, "--of", "live", *heap)["before",] == 0
     assert scope_counts(any_wick) == {("before",): 1}
-    assert sum(weight for _, weight in any_wick.stacks()) < 100 * MILLISECOND
+    assert any_wick.total() < 100 * MILLISECOND
     assert "paused" in any_wick.gaps() and "free" not in any_wick.gaps()
 
 

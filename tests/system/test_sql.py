@@ -74,7 +74,7 @@ def test_recipe_cpu_by_line(recipe, queried):
 
 
 def test_recipe_share_under_a_function(recipe, queried):
-    share = queried.under("parse") / sum(weight for _, weight in queried.stacks())
+    share = queried.under("parse") / queried.total()
     assert recipe(2) == [{"percent": pytest.approx(100 * share, abs=0.06)}]
     assert queried.under("parse") == queried.about(0.2)
 

@@ -33,10 +33,6 @@ def waited(wick, function, label, *arguments):
                if function in stack and stack[-1] == label)
 
 
-def total(wick, *arguments):
-    return sum(weight for _, weight in wick.stacks(*arguments))
-
-
 def is_sampled(wick):
     return "off-cpu" in wick.json("info")["sampled_kinds"]
 
@@ -47,7 +43,7 @@ def test_known_waits_and_their_contexts(any_wick, program):
                             ("poll_nothing", "poll")):
         assert waited(any_wick, function, label) == pytest.approx(measured[function], rel=0.05)
     unit, = (row["id"] for row in any_wick.json("units") if row["name"] == "napping")
-    assert total(any_wick, *OFF_CPU, "--unit", unit) == pytest.approx(
+    assert any_wick.total(*OFF_CPU, "--unit", unit) == pytest.approx(
         measured["sleep_once"], rel=0.05)
     assert any_wick.under("polling", *OFF_CPU, "--frames", "scopes") == pytest.approx(
         measured["poll_nothing"], rel=0.05)
@@ -81,7 +77,7 @@ def test_waits_shorter_than_a_poll(switching_wick, program):
 
 def test_polling_keeps_the_total_of_short_waits(wick_without_perf, program):
     measured = measure(wick_without_perf, program, "brief")
-    assert total(wick_without_perf, *OFF_CPU) == pytest.approx(sum(measured.values()), rel=0.1)
+    assert wick_without_perf.total(*OFF_CPU) == pytest.approx(sum(measured.values()), rel=0.1)
     assert wick_without_perf.under("nap_briefly", *OFF_CPU) > measured["nap_briefly"] / 2
 
 
@@ -111,7 +107,7 @@ def assert_accounts_for(wick, wall, idlers):
     """The main thread works and sleeps by turns. The others' waits never end."""
     assert waited(wick, "stay_idle", "signal") == pytest.approx(idlers * wall, rel=0.05)
     main = ("--thread", "waiting")
-    assert total(wick, *OFF_CPU, *main) + total(wick, *main) + wick.lost_time() == pytest.approx(
+    assert wick.total(*OFF_CPU, *main) + wick.total(*main) + wick.lost_time() == pytest.approx(
         wall, rel=0.1)
 
 
@@ -137,7 +133,7 @@ def test_a_flood_is_summed_and_marked(switching_wick, program):
     measured = measure(switching_wick, program, "ping-pong", turns,
                        flags=["--only", "off-cpu"])
     info = switching_wick.json("info")
-    waits = total(switching_wick, *OFF_CPU, "--weight", "count")
+    waits = switching_wick.total(*OFF_CPU, "--weight", "count")
     assert waits + info["lost_events"] / 2 == pytest.approx(measured["switches"] / SECOND, rel=0.01)
     rows, = (part["rows"] for part in info["parts"] if part["name"] == "off-cpu")
     assert rows < 100 + 6000 * info["duration_ns"] / SECOND
@@ -151,7 +147,7 @@ def test_lost_switches_are_counted(switching_wick, program):
     measured = measure(switching_wick, program, "overflow", 5000,
                        flags=["--only", "off-cpu", "--buffer-size", "16K"])
     lost = switching_wick.json("info")["lost_events"]
-    waits = total(switching_wick, *OFF_CPU, "--weight", "count")
+    waits = switching_wick.total(*OFF_CPU, "--weight", "count")
     switches = measured["switches"] / SECOND
     # A wait is two records.
     assert lost > 0 and waits + lost / 2 == pytest.approx(switches, rel=0.05)

@@ -13,8 +13,9 @@ import {
   stateOf,
   wick,
   wickJson,
+  withPage,
+  withViewer,
 } from "./viewer.js";
-import { withPage, withViewer } from "./viewer.js";
 
 // The user's own editor must not be started.
 delete process.env.WICK_EDITOR;
