@@ -47,6 +47,44 @@ static const char *option_of_comparison(const struct reading *reading) {
     return reading->normalizes ? "--normalize" : NULL;
 }
 
+// What is wrong with the options together, or NULL.
+static const char *find_misuse(struct reading *reading, const char *path) {
+    const struct filter *filter = &reading->query.filter;
+    if (filter->to.given && filter->to.value < filter->from)
+        return "--to is before --from";
+    if (reading->query.shape.wakers && !reading->query.kind)
+        reading->query.kind = KIND_OFF_CPU;
+    if (reading->query.shape.wakers && strcmp(reading->query.kind, KIND_OFF_CPU) != 0)
+        return "only --of off-cpu has --wakers";
+    if (reading->base_path && !strcmp(path, "-") && !strcmp(reading->base_path, "-"))
+        return "only one of BASE and FILE can be standard input";
+    return reading->check ? reading->check(reading) : NULL;
+}
+
+static int open_and_show(const struct command *command, struct reading *reading, const char *path,
+                         reading_view *view) {
+    struct error error;
+    progress_start("reading");
+    struct trace *trace = open_file(reading, path, &error);
+    if (trace)
+        reading->query.kind = kind_resolve(trace, reading->query.kind);
+    struct trace *base = NULL;
+    bool succeeded = trace &&
+                     selection_make(&reading->selection, trace, &reading->query.filter, &error) &&
+                     select_base(reading, &base, &error);
+    bool lacks_base = succeeded && !reading_compares(reading) && option_of_comparison(reading);
+    succeeded = succeeded && !lacks_base && view(reading, &error);
+    progress_stop();
+    selection_clear(&reading->selection);
+    selection_clear(&reading->base);
+    trace_close(trace);
+    trace_close(base);
+    if (lacks_base)
+        return command_misused(command, "%s needs --diff BASE, or folded stacks with two columns",
+                               option_of_comparison(reading));
+    return succeeded ? EXIT_SUCCESS : command_failed(&error);
+}
+
 static int parse_and_run(const struct command *command, const struct option_group *groups, int argc,
                          char **argv, struct reading *reading, reading_view *view) {
     int status;
@@ -63,39 +101,10 @@ static int parse_and_run(const struct command *command, const struct option_grou
         return command_misused(command, "name a function, or a glob such as '*'");
     if (reading->takes_function)
         reading->function = operands[--count];
-    const struct filter *filter = &reading->query.filter;
-    if (filter->to.given && filter->to.value < filter->from)
-        return command_misused(command, "--to is before --from");
-    if (reading->query.shape.wakers && !reading->query.kind)
-        reading->query.kind = KIND_OFF_CPU;
-    if (reading->query.shape.wakers && strcmp(reading->query.kind, KIND_OFF_CPU) != 0)
-        return command_misused(command, "only --of off-cpu has --wakers");
-    if (count && reading->base_path && !strcmp(operands[0], "-") &&
-        !strcmp(reading->base_path, "-"))
-        return command_misused(command, "only one of BASE and FILE can be standard input");
-    const char *misuse = reading->check ? reading->check(reading) : NULL;
-    if (misuse)
-        return command_misused(command, "%s", misuse);
-
-    struct error error;
-    progress_start("reading");
-    struct trace *trace = open_file(reading, count ? operands[0] : COMMAND_DEFAULT_FILE, &error);
-    if (trace)
-        reading->query.kind = kind_resolve(trace, reading->query.kind);
-    struct trace *base = NULL;
-    bool succeeded = trace && selection_make(&reading->selection, trace, filter, &error) &&
-                     select_base(reading, &base, &error);
-    bool lacks_base = succeeded && !reading_compares(reading) && option_of_comparison(reading);
-    succeeded = succeeded && !lacks_base && view(reading, &error);
-    progress_stop();
-    selection_clear(&reading->selection);
-    selection_clear(&reading->base);
-    trace_close(trace);
-    trace_close(base);
-    if (lacks_base)
-        return command_misused(command, "%s needs --diff BASE, or folded stacks with two columns",
-                               option_of_comparison(reading));
-    return succeeded ? EXIT_SUCCESS : command_failed(&error);
+    const char *path = count ? operands[0] : COMMAND_DEFAULT_FILE;
+    const char *misuse = find_misuse(reading, path);
+    return misuse ? command_misused(command, "%s", misuse)
+                  : open_and_show(command, reading, path, view);
 }
 
 int reading_run(const struct command *command, const struct option_group *groups, int argc,

@@ -9,12 +9,6 @@ struct units_options {
     struct unit_listing listing;
 };
 
-static const char *option_order(const char *text, void *value) {
-    int choice = query_word_position(text, (const char *[]){"memory", "time", NULL});
-    *(enum unit_order *)value = choice == 1 ? UNITS_BY_TIME : UNITS_BY_MEMORY;
-    return choice < 0 ? "memory or time" : NULL;
-}
-
 static const char *option_kind(const char *text, void *value) {
     struct unit_listing *listing = value;
     int choice = query_word_position(text, (const char *[]){"process", "compilation", NULL});
@@ -24,7 +18,7 @@ static const char *option_kind(const char *text, void *value) {
 }
 
 static const struct command_option options[] = {
-    {"sort", 0, "ORDER", "by peak memory (default) or wall time: memory or time", option_order,
+    {"sort", 0, "ORDER", "by peak memory (default) or wall time: memory or time", query_parse_order,
      offsetof(struct units_options, listing.order)},
     {"kind", 0, "KIND", "only process or only compilation", option_kind,
      offsetof(struct units_options, listing)},

@@ -201,6 +201,16 @@ void kinds_visit(const struct trace *trace, void (*visit)(const char *kind, void
     }
 }
 
+static void keep_kind(const char *kind, void *kinds) {
+    ARRAY_PUSH(*(text_array *)kinds, kind);
+}
+
+text_array kinds_list(const struct trace *trace) {
+    text_array kinds = {0};
+    kinds_visit(trace, keep_kind, &kinds);
+    return kinds;
+}
+
 bool kind_check_category(const char *kind, const char *category, struct error *error) {
     return !category || kind_is_memory(kind) || strcmp(kind, KIND_REGIONS) == 0 ||
            error_set(error, "--category selects memory; add --of alloc, peak, live or regions");

@@ -48,3 +48,6 @@ bool kind_check_category(const char *kind, const char *category, struct error *e
 // Calls `visit` with the name of each kind that the recording can answer for.
 void kinds_visit(const struct trace *trace, void (*visit)(const char *kind, void *state),
                  void *state);
+
+// The same names, in an array whose items the caller frees.
+text_array kinds_list(const struct trace *trace);

@@ -1,6 +1,7 @@
 #include "query/query_words.h"
 
 #include "query/query.h"
+#include "query/units.h"
 
 #include <string.h>
 
@@ -31,4 +32,10 @@ const char *query_parse_frames(const char *text, void *value) {
     int choice = query_word_position(text, (const char *[]){"code", "scopes", NULL});
     *(enum query_frames *)value = FRAMES_CODE + choice;
     return choice < 0 ? "code or scopes" : NULL;
+}
+
+const char *query_parse_order(const char *text, void *value) {
+    int choice = query_word_position(text, (const char *[]){"memory", "time", NULL});
+    *(enum unit_order *)value = choice == 1 ? UNITS_BY_TIME : UNITS_BY_MEMORY;
+    return choice < 0 ? "memory or time" : NULL;
 }

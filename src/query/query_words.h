@@ -5,6 +5,7 @@
 const char *query_parse_measure(const char *text, void *value);
 const char *query_parse_weight(const char *text, void *value);
 const char *query_parse_frames(const char *text, void *value);
+const char *query_parse_order(const char *text, void *value); // of units
 
 // The position of `text` in `words`, which ends in NULL, or -1.
 int query_word_position(const char *text, const char *const *words);

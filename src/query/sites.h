@@ -37,9 +37,3 @@ void sites_clear(struct sites *sites);
 
 // Adds the figures of `more`.
 void site_add(struct site *site, const struct site *more);
-
-// Gives single entries their sites, without figures. The flags are as in a profile.
-struct site_finder *site_finder_make(const struct trace *trace, bool is_memory,
-                                     bool has_scope_frames);
-struct site site_finder_find(struct site_finder *finder, const struct profile_entry *entry);
-void site_finder_free(struct site_finder *finder);

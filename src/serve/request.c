@@ -44,12 +44,6 @@ static const char *parse_limit(const char *text, void *value) {
     return fits ? NULL : "a number up to 100000";
 }
 
-static const char *parse_sort(const char *text, void *value) {
-    bool is_time = strcmp(text, "time") == 0;
-    *(enum unit_order *)value = is_time ? UNITS_BY_TIME : UNITS_BY_MEMORY;
-    return is_time || strcmp(text, "memory") == 0 ? NULL : "memory or time";
-}
-
 #define AT(field) offsetof(struct request, field)
 
 static const struct parameter {
@@ -81,7 +75,7 @@ static const struct parameter {
     {"offset", parse_number, AT(offset)},
     {"line", parse_number, AT(line)},
     {"id", parse_optional, AT(id)},
-    {"sort", parse_sort, AT(sort)},
+    {"sort", query_parse_order, AT(sort)},
     {"zoom", parse_text, AT(zoom)},
     {"search", parse_text, AT(search)},
     {"function", parse_text, AT(function)},

@@ -238,15 +238,11 @@ static void release_profile(void *state) {
     profile_clear(&profiles->profile);
 }
 
-static void keep_kind(const char *kind, void *kinds) {
-    ARRAY_PUSH(*(text_array *)kinds, kind);
-}
-
 static bool weigh_next_kind(struct sql_scan *scan, struct profile_scan *profiles) {
     struct sql_source *source = scan->source;
     if (!profiles->kinds.count) {
         explain_kind(scan);
-        kinds_visit(source->trace, keep_kind, &profiles->kinds);
+        profiles->kinds = kinds_list(source->trace);
     }
     while (profiles->next_kind < profiles->kinds.count) {
         struct query query = {.kind = profiles->kinds.items[profiles->next_kind++],

@@ -1,83 +1,6 @@
 // The tables of memory. Changes are played one tick at a time, and added up within it.
 #include "query/kinds.h"
-#include "sql/scan.h"
-#include "trace/change_reader.h"
-
-struct change {
-    uint32_t class;
-    struct trace_amount amount;
-    bool is_abandoned;
-};
-
-// The selected changes from `from` to `latest` of the bounds.
-struct change_stream {
-    uint64_t from;
-    size_t next_block;
-    const struct trace_block *block;
-    byte_array payload;
-    struct change_reader reader;
-    bool has_change; // which has been read, and not yet taken
-    struct change change;
-};
-
-static bool open_next_block(struct sql_scan *scan, struct change_stream *stream) {
-    const struct trace *trace = scan->source->trace;
-    if (stream->reader.bytes.failed) {
-        trace_block_malformed(trace, stream->block, &scan->error);
-        return sql_scan_fail(scan);
-    }
-    while (stream->next_block < trace->blocks.count) {
-        stream->block = &trace->blocks.items[stream->next_block++];
-        const struct block_header *header = &stream->block->header;
-        if (header->table != TABLE_MEMORY || header->last_time < stream->from)
-            continue;
-        if (!trace_block_payload(trace, stream->block, &stream->payload, &scan->error))
-            return sql_scan_fail(scan);
-        stream->reader = change_reader_start(trace, stream->block, &stream->payload);
-        return true;
-    }
-    return false;
-}
-
-static struct change describe(const struct trace *trace, const struct change_reader *reader,
-                              enum change_type type) {
-    struct change change = {reader->class, reader->amount, type == CHANGE_IS_ABANDON};
-    if (type <= CHANGE_IS_LOSS) {
-        const struct trace_class *class = &trace->classes.items[reader->class];
-        struct trace_amount one = {1, {(int64_t) class->requested, (int64_t) class->allocated}};
-        change.amount = (struct trace_amount){0};
-        trace_amount_add(&change.amount, &one, type == CHANGE_IS_GAIN ? 1 : -1);
-    }
-    return change;
-}
-
-// Whether there is a further change. Its time is the reader's.
-static bool peek(struct sql_scan *scan, struct change_stream *stream) {
-    const struct selection *selection = scan->source->selection;
-    struct change_reader *reader = &stream->reader;
-    while (!stream->has_change) {
-        if (scan->failed || reader->time >= selection->to || reader->time > scan->bounds.latest)
-            return false;
-        enum change_type type = change_reader_next(reader);
-        if (type == CHANGE_IS_END && !open_next_block(scan, stream))
-            return false;
-        if (type < CHANGE_IS_TIME && reader->time >= stream->from &&
-            selection_passes_class(selection, reader->class)) {
-            stream->change = describe(selection->trace, reader, type);
-            stream->has_change = true;
-        }
-    }
-    return true;
-}
-
-// The next change, unless it is later than `time`.
-static const struct change *take(struct sql_scan *scan, struct change_stream *stream,
-                                 uint64_t time) {
-    if (!peek(scan, stream) || stream->reader.time > time)
-        return NULL;
-    stream->has_change = false;
-    return &stream->change;
-}
+#include "sql/change_stream.h"
 
 static void note_memory(struct sql_source *source) {
     struct error error;
@@ -155,11 +78,12 @@ static bool sum_tick(struct sql_scan *scan, struct memory_scan *memory) {
         memory->stream.from =
             selection->from > scan->bounds.earliest ? selection->from : scan->bounds.earliest;
     }
-    if (!peek(scan, &memory->stream))
+    if (!change_stream_peek(scan, &memory->stream))
         return false;
     memory->time = memory->stream.reader.time;
     memory->sums.count = scan->position = 0;
-    for (const struct change *change; (change = take(scan, &memory->stream, memory->time));)
+    for (const struct change *change;
+         (change = change_stream_take(scan, &memory->stream, memory->time));)
         add_change(memory, change);
     return !scan->failed;
 }
@@ -221,7 +145,7 @@ static void release_totals(void *state) {
 }
 
 static void play_until(struct sql_scan *scan, struct total_scan *totals, uint64_t time) {
-    for (const struct change *change; (change = take(scan, &totals->stream, time));) {
+    for (const struct change *change; (change = change_stream_take(scan, &totals->stream, time));) {
         struct account_total *total =
             &totals->accounts[class_account(scan->source->trace, change->class)];
         total->is_changed = true;
@@ -240,7 +164,7 @@ static bool play_tick(struct sql_scan *scan, struct total_scan *totals) {
     if (!totals->has_started && from) {
         play_until(scan, totals, from - 1);
         totals->time = from;
-    } else if (peek(scan, &totals->stream)) {
+    } else if (change_stream_peek(scan, &totals->stream)) {
         totals->time = totals->stream.reader.time;
     } else {
         return false;

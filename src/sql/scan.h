@@ -3,7 +3,7 @@
 
 #include "query/call_tree.h"
 #include "query/caveats.h"
-#include "query/sites.h"
+#include "query/site_finder.h"
 #include "query/units.h"
 #include "sql/schema.h"
 

@@ -170,15 +170,11 @@ static void release_kinds(void *kinds) {
     free(((text_array *)kinds)->items);
 }
 
-static void keep_kind(const char *kind, void *kinds) {
-    ARRAY_PUSH(*(text_array *)kinds, kind);
-}
-
 static bool next_kind(struct sql_scan *scan) {
     const struct trace *trace = scan->source->trace;
     text_array *kinds = sql_scan_state(scan, sizeof *kinds);
     if (!scan->position)
-        kinds_visit(trace, keep_kind, kinds);
+        *kinds = kinds_list(trace);
     if (scan->position == kinds->count)
         return false;
     const char *kind = kinds->items[scan->position++];
