@@ -16,6 +16,7 @@ enum {
     CLOCK_ALL_TICKS = -4,
     CLOCK_USER_TICKS = -3,
     SIGNAL_HAS_RESTORER = 0x04000000,
+    KERNEL_CONTEXT_SIZE = 304, // of its ucontext, which the signal's information follows
 };
 
 struct kernel_action {
@@ -122,12 +123,27 @@ static void sample(struct sampler *sampler, const greg_t *machine) {
     record(sampler, spent, sampler->unwinder.frames, count);
 }
 
+// When two signals are due at once, ours arrives before the first instruction of the other's
+// handler, which has had none of the time. The kernel's arguments to that handler give it away.
+static const greg_t *running_registers(const ucontext_t *context) {
+    const greg_t *machine = context->uc_mcontext.gregs;
+    for (int signals = 0; signals < NSIG; signals++) {
+        greg_t other = machine[REG_RDX];
+        if (other != machine[REG_RSP] + 8 || machine[REG_RSI] != other + KERNEL_CONTEXT_SIZE ||
+            machine[REG_RAX] || (uint64_t)machine[REG_RDI] >= NSIG ||
+            !stack_page_is_readable((uint64_t)machine[REG_RSI]))
+            break;
+        machine = ((const ucontext_t *)other)->uc_mcontext.gregs;
+    }
+    return machine;
+}
+
 static void on_signal(int number, siginfo_t *information, void *context) {
     if (information->si_code != SI_TIMER) {
         if (libc_handler)
             libc_handler(number, information, context);
     } else if (own_sampler && agent_is_recording() && !agent_process.header->is_stopped) {
-        sample(own_sampler, ((ucontext_t *)context)->uc_mcontext.gregs);
+        sample(own_sampler, running_registers(context));
         code_questions_answer(&own_sampler->ring);
     } else if (own_sampler) {
         sampler_stop(own_sampler);

@@ -1,8 +1,9 @@
-// Code that tempts an unwinder: odd_code function|loader|copy
+// Code that tempts an unwinder: odd_code function|loader|copy|timer
 #include "known.h"
 
 #include <fcntl.h>
 #include <link.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -38,11 +39,27 @@ static void *map_again(const char *code) {
     return page + offset % PAGE;
 }
 
+FRAME static void idle_handler(int number) {
+    (void)number;
+}
+
+// Its signal is due on every tick, and so whenever wick's is.
+static void start_timer(void) {
+    signal(SIGPROF, idle_handler);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
+    event._sigev_un._tid = gettid();
+    timer_t timer;
+    CHECK(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0);
+    CHECK(timer_settime(timer, 0, &(struct itimerspec){{0, 1000}, {0, 1000}}, NULL) == 0);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2);
     void (*copy)(void) = strcmp(argv[1], "copy") == 0 ? map_again((char *)spin_in_frame) : NULL;
     const void *bait =
         strcmp(argv[1], "loader") == 0 ? (void *)(_r_debug.r_ldbase + 8) : lone_function;
+    if (strcmp(argv[1], "timer") == 0)
+        start_timer();
     while (seconds_of(CLOCK_THREAD_CPUTIME_ID) < 0.15)
         copy ? copy() : mislead(bait);
 }

@@ -18,6 +18,11 @@ def test_code_that_is_mapped_twice_has_its_name(any_wick, build):
     assert any_wick.under("spin_in_frame") == any_wick.about(0.15, error=0.5)
 
 
+def test_a_handler_that_has_not_begun_gets_no_time(wick_without_perf, build):
+    wick_without_perf.record(build("odd_code.c"), "timer")
+    assert wick_without_perf.under("idle_handler") < wick_without_perf.under("mislead") / 4
+
+
 def test_time_without_a_stack_is_not_rooted(wick_without_perf, build):
     command = f"{build('odd_code.c')} copy; {build('odd_code.c', '-static', name='shut')} function"
     wick_without_perf.record("sh", "-c", command + "; true")
