@@ -143,6 +143,8 @@ void modules_patch(struct ring *ring) {
         if (agent_settings.flags & WIRE_FUNCTIONS && is_new_file)
             module->functions = function_patches_apply(module->map, module->key);
         if (!module->is_patched) {
+            if (symbols_find_in(module->map, "_cgo_topofstack").address)
+                unwinder_expects_go = true;
             julia_notice_module(module->map);
             runtime_options_notice_module(module->map);
             interpreters_notice_module(module->map, module->key);

@@ -14,7 +14,7 @@
 
 _Atomic uint32_t unwinder_generation = 1;
 
-_Atomic bool unwinder_expects_trampolines;
+_Atomic bool unwinder_expects_trampolines, unwinder_expects_go;
 
 // A trampoline may cross the edge of a page, or lie at the edge of its mapping.
 static bool find_trampoline_row(uint64_t address, struct cfi_row *row) {
@@ -122,7 +122,8 @@ static bool leave_copy(struct unwind_access *access, bool was_interrupted,
 
 size_t unwinder_run(struct unwinder *unwinder, struct stack_bounds *bounds,
                     const struct unwind_registers *registers) {
-    unwinder->access = (struct unwind_access){read_word, find_row, find_original, leave_copy};
+    unwinder->access =
+        (struct unwind_access){read_word, find_row, find_original, leave_copy, unwinder_expects_go};
     unwinder->probed_page = 0;
     uint64_t top = stack_bounds_around(bounds, registers->values[CFI_RSP]).high;
     // A signal handler on a stack of its own mostly leads back to the thread's.

@@ -43,3 +43,6 @@ extern _Atomic uint32_t unwinder_generation;
 
 // Whether the process may have those of unwind/trampoline.h, which never move.
 extern _Atomic bool unwinder_expects_trampolines;
+
+// Whether it has Go's code, which leaves a goroutine's stack for the thread's to call C.
+extern _Atomic bool unwinder_expects_go;

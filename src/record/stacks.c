@@ -5,6 +5,10 @@
 
 #include <linux/perf_event.h>
 
+enum {
+    MAX_OVERSHOOT = 4 // frames that a stray frame pointer adds beyond a root
+};
+
 static uint32_t location_of(struct process *process, uint64_t frame) {
     struct recording *recording = process->recording;
     uint32_t location = address_space_location(&process->code, &recording->modules, frame);
@@ -19,8 +23,26 @@ uint32_t stacks_with_marker(struct recording *recording, uint32_t stack, enum ma
     return trace_writer_stack(recording->writer, stack, recording->markers[marker]);
 }
 
+static bool is_go_root(const struct process *process, uint64_t frame) {
+    const struct code_range *range = address_space_find(&process->code, frame);
+    struct cfi_row row;
+    return range && range->module &&
+           image_find_go_row(range->module->image, frame - range->bias, &row) &&
+           row.places[CFI_RIP] == CFI_UNDEFINED;
+}
+
+size_t stacks_count_to_root(const struct process *process, const uint64_t *frames, size_t count) {
+    if (!count || frames[count - 1] != WIRE_FRAME_TRUNCATED)
+        return count;
+    for (size_t index = count > MAX_OVERSHOOT ? count - MAX_OVERSHOOT : 0; index < count; index++)
+        if (is_go_root(process, frames[index]))
+            return index + 1;
+    return count;
+}
+
 uint32_t stacks_of_call(struct process *process, struct stack_history *history, size_t kept,
                         const uint64_t *frames, size_t count) {
+    count = stacks_count_to_root(process, frames, count);
     if (kept > history->nodes.count || kept + count > WIRE_MAX_FRAMES)
         kept = 0;
     if (!kept)

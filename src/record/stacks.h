@@ -16,6 +16,10 @@ struct stack_history {
     bool is_truncated;
 };
 
+// The agent cannot read Go's table, so it calls a goroutine's stack truncated. Gives the number of
+// frames up to the root if the table shows one, and otherwise `count`.
+size_t stacks_count_to_root(const struct process *process, const uint64_t *frames, size_t count);
+
 // The stack of a hooked call, from the outer frames that it kept and its new ones, innermost first.
 uint32_t stacks_of_call(struct process *process, struct stack_history *history, size_t kept,
                         const uint64_t *frames, size_t count);

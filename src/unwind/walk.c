@@ -2,6 +2,10 @@
 
 #include "unwind/expression.h"
 
+enum {
+    MIN_STACK_DISTANCE = 1 << 20
+};
+
 static bool recover(struct unwind_access *access, const struct cfi_row *row, unsigned number,
                     const struct unwind_registers *registers, uint64_t cfa, uint64_t *value) {
     int32_t operand = row->values[number];
@@ -49,7 +53,9 @@ static bool step_by_row(struct unwind_access *access, const struct cfi_row *row,
 static bool step_by_frame_pointer(struct unwind_access *access,
                                   struct unwind_registers *registers) {
     uint64_t frame = registers->values[CFI_RBP];
-    if (frame < registers->values[CFI_RSP] || frame % 8)
+    uint64_t lowest = registers->values[CFI_RSP];
+    bool is_on_other_stack = access->crosses_stacks && frame + MIN_STACK_DISTANCE < lowest;
+    if ((frame < lowest && !is_on_other_stack) || frame % 8)
         return false;
     registers->values[CFI_RSP] = frame + 16;
     return access->read(access, frame + 8, &registers->values[CFI_RIP]) &&

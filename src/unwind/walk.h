@@ -22,6 +22,7 @@ struct unwind_access {
     // just before an instruction of the original, and returns true.
     bool (*leave_copy)(struct unwind_access *access, bool was_interrupted,
                        struct unwind_registers *registers);
+    bool crosses_stacks; // a frame pointer may lead to another stack, at a lower address
 };
 
 struct unwind_result {

@@ -111,10 +111,10 @@ static void play_sample(const struct played_record *record) {
     struct recording *recording = record->process->recording;
     if (record->time < recording->options->delay)
         return;
-    uint32_t stack = stacks_of_sample(record->process, record->rest, record->rest_count);
-    kept_code_add_sample(record->process, record->rest, record->rest_count);
-    bool is_truncated =
-        record->rest_count && record->rest[record->rest_count - 1] == WIRE_FRAME_TRUNCATED;
+    size_t count = stacks_count_to_root(record->process, record->rest, record->rest_count);
+    uint32_t stack = stacks_of_sample(record->process, record->rest, count);
+    kept_code_add_sample(record->process, record->rest, count);
+    bool is_truncated = count && record->rest[count - 1] == WIRE_FRAME_TRUNCATED;
     stacks_write_sample(record->thread, record->time, stack, record->words[0], is_truncated);
     if (record->words[1])
         stacks_write_sample(record->thread, record->time,

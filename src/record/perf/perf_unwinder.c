@@ -78,24 +78,24 @@ static void continue_in_go(struct perf_unwinder *unwinder, struct unwind_result 
     const struct code_range *range = address_space_find(unwinder->code, last);
     if (!range || !range->module || !image_has_go(range->module->image))
         return;
-    size_t passes = 0; // more than one in a recursion
-    for (size_t index = 0; index < result->count; index++)
-        passes += frames[index] == last;
+    // The chain lacks the callers of functions that set up no frame.
     const struct stack_copy *copy = unwinder->copy;
-    for (size_t index = 0; index < copy->chain_length; index++) {
-        uint64_t frame = copy->chain[index] - (index > 0);
-        if (passes) {
-            passes -= frame == last;
-        } else if (!result->is_whole && result->count < WIRE_MAX_FRAMES - 1) {
-            frames[result->count++] = frame;
-            result->is_whole = unwind_is_root(&unwinder->access, frame);
+    size_t link = 1, count = result->count;
+    for (size_t index = 1; index < count && link < copy->chain_length; index++)
+        link += frames[index] == copy->chain[link] - 1;
+    for (; link < copy->chain_length && count < WIRE_MAX_FRAMES - 1; link++) {
+        frames[count++] = copy->chain[link] - 1;
+        if (unwind_is_root(&unwinder->access, frames[count - 1])) {
+            *result = (struct unwind_result){count, true};
+            return;
         }
     }
 }
 
 struct perf_unwinder *perf_unwinder_create(void) {
     struct perf_unwinder *unwinder = allocate_zeroed(1, sizeof *unwinder);
-    unwinder->access = (struct unwind_access){read_word, find_row, find_original, leave_copy};
+    unwinder->access =
+        (struct unwind_access){read_word, find_row, find_original, leave_copy, false};
     return unwinder;
 }
 
