@@ -66,7 +66,7 @@ lint:
 	npm --prefix viewer run lint
 	$(PYTHON) -m flake8 bench tests examples
 	$(PYTHON) -m mypy --strict bench
-	shellcheck scripts/* .ci/run packaging/wick.bash tests/installed/run tests/installed/main-job \
+	shellcheck scripts/* bench/*/*.sh .ci/run packaging/wick.bash tests/installed/run tests/installed/main-job \
 	    tests/fixtures/record
 
 format:
