@@ -32,7 +32,7 @@ static int open_temporary(struct output_file *file, mode_t mode) {
         return -1;
     }
     fchmod(descriptor, mode); // some file systems have no modes, and the content matters more
-    give_to_sudo_user(descriptor, file->place.folder);
+    file->is_new = true;
     return descriptor;
 }
 
@@ -55,6 +55,15 @@ static int open_descriptor(struct output_file *file, bool is_private) {
     if (!S_ISREG(place->status.st_mode) || place->is_open_already)
         return open_directly(place, mode);
     return faccessat(place->folder, place->name, W_OK, 0) == 0 ? open_temporary(file, mode) : -1;
+}
+
+// Not given away sooner, since root may still be reading it.
+static bool close_stream(struct output_file *file) {
+    if (file->is_new)
+        give_to_sudo_user(fileno(file->stream), file->place.folder);
+    bool is_closed = fclose(file->stream) == 0;
+    file->stream = NULL;
+    return is_closed;
 }
 
 static bool fail(struct output_file *file, struct error *error) {
@@ -101,9 +110,7 @@ bool output_file_put_in_place(struct output_file *file, struct error *error) {
 bool output_file_keep(struct output_file *file, struct error *error) {
     if (fflush(file->stream) != 0 || ferror(file->stream))
         return fail(file, error);
-    bool is_closed = fclose(file->stream) == 0;
-    file->stream = NULL;
-    if (!is_closed || !take_name(file))
+    if (!close_stream(file) || !take_name(file))
         return fail(file, error);
     *file->temporary = '\0';
     output_file_discard(file);
@@ -112,7 +119,7 @@ bool output_file_keep(struct output_file *file, struct error *error) {
 
 void output_file_discard(struct output_file *file) {
     if (file->stream)
-        fclose(file->stream);
+        close_stream(file);
     if (*file->temporary)
         unlinkat(file->place.folder, file->temporary, 0);
     if (file->name)

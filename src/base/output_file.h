@@ -1,6 +1,6 @@
 // A file that replaces an existing one only once it has been written whole, or once its writer
 // says so. A new one is for its owner alone, whatever the umask. Under sudo, in the folder of the
-// user who ran that, the owner is that user.
+// user who ran that, it becomes that user's when it is closed.
 #pragma once
 
 #include "base/output_place.h"
@@ -11,7 +11,8 @@ struct output_file {
     FILE *stream; // a regular file can be read through its descriptor too
     const char *name;
     struct output_place place;
-    char temporary[16]; // its name until it is in place; a device or a pipe is written directly
+    bool is_new;        // otherwise it is a device, a pipe or a descriptor, and is written directly
+    char temporary[16]; // a new one's name until it is in place
 };
 
 // `path` must outlive the file. The user's own symbolic link is followed, and stays a link, and the
