@@ -123,7 +123,7 @@ static int parse_and_export(const struct command *command, int argc, char **argv
         {"output", 'o', "OUT", "the file to write, or - for standard output", option_text,
          offsetof(struct export_options, output)},
         READING_CHART_OPTION,
-        READING_COMPAT_OPTION,
+        READING_IMPORT_OPTIONS,
         READING_DIFF_OPTION,
         READING_NORMALIZE_OPTION,
         READING_SAMPLE_WEIGHT_OPTION,

@@ -13,7 +13,7 @@ static const struct command_option options[] = {
     {"name", 0, "GLOB", "the scopes with such a name; with another --of, such a label", option_text,
      offsetof(struct hist_options, glob)},
     READING_JSON_OPTION,
-    READING_COMPAT_OPTION,
+    READING_IMPORT_OPTIONS,
     READING_SALVAGE_OPTION,
     {0},
 };

@@ -3,7 +3,7 @@
 #include "render/info_view.h"
 
 static const struct command_option options[] = {
-    READING_JSON_OPTION, READING_COMPAT_OPTION, READING_SALVAGE_OPTION, {0}};
+    READING_JSON_OPTION, READING_IMPORT_OPTIONS, READING_SALVAGE_OPTION, {0}};
 
 static bool show(struct reading *reading, struct error *error) {
     struct inventory inventory;

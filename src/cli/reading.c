@@ -25,6 +25,10 @@ static struct trace *open_file(const struct reading *reading, const char *path,
     // An imported file's queries make a few large tables, which glibc would soon stop giving back.
     if (trace && trace_is_imported(trace))
         mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    if (trace && trace->import.base && !options.columns && !strcmp(trace->import.format, "folded"))
+        command_say("%s seems to have two columns of weights; if its names end in numbers, add "
+                    "--columns 1",
+                    trace->name);
     return trace;
 }
 

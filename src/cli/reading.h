@@ -31,12 +31,19 @@ struct reading {
 extern const struct command_option reading_kind_options[], reading_filter_options[],
     reading_shape_options[];
 
-#define READING_COMPAT_OPTION                                                                 \
-    {                                                                                         \
-        "compat", 0, "flamegraph[,OPTION]",                                                   \
-            "name frames as the stackcollapse scripts do: pid, tid, kernel, jit, all, addrs", \
-            option_compat, offsetof(struct reading, import.compat)                            \
+#define READING_COMPAT_OPTION                                                                      \
+    {                                                                                              \
+        "compat", 0, "flamegraph[,OPTION]",                                                        \
+            "name frames as FlameGraph's scripts do: pid, tid, kernel, jit, all, addrs, striphex", \
+            option_compat, offsetof(struct reading, import.compat)                                 \
     }
+#define READING_COLUMNS_OPTION                                                      \
+    {                                                                               \
+        "columns", 0, "COUNT",                                                      \
+            "weights on each line of folded stacks: 1 or 2 (default: as it seems)", \
+            option_columns, offsetof(struct reading, import.columns)                \
+    }
+#define READING_IMPORT_OPTIONS READING_COMPAT_OPTION, READING_COLUMNS_OPTION
 #define READING_SALVAGE_OPTION                                                   \
     {                                                                            \
         "salvage", 0, NULL, "read a damaged file up to the damage", option_flag, \
@@ -78,6 +85,7 @@ extern const struct command_option reading_kind_options[], reading_filter_option
     }
 
 option_parser option_compat;          // unsigned, of enum compat_flag
+option_parser option_columns;         // unsigned
 option_parser option_optional_number; // struct optional_number
 
 // `reading` is the first member of a command's own options, if it has any.

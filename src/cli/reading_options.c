@@ -15,7 +15,19 @@ const char *option_optional_number(const char *text, void *value) {
 const char *option_compat(const char *text, void *value) {
     if (compat_parse(text, value))
         return NULL;
-    return "flamegraph, and after commas any of pid, tid, kernel, jit, all and addrs";
+    return "flamegraph, and after commas any of pid, tid, kernel, jit, all, addrs and striphex";
+}
+
+const char *option_columns(const char *text, void *value) {
+    int choice = query_word_position(text, (const char *[]){"1", "2", NULL});
+    *(unsigned *)value = (unsigned)(choice + 1);
+    return choice < 0 ? "1 or 2" : NULL;
+}
+
+static const char *option_unit(const char *text, void *value) {
+    return option_optional_number(text, value)
+               ? "an id, which 'wick units --name GLOB' finds by name"
+               : NULL;
 }
 
 static const char *option_end(const char *text, void *value) {
@@ -39,7 +51,7 @@ const struct command_option reading_filter_options[] = {
     {"pid", 0, "PID", "one process", option_optional_number, IN_QUERY(filter.pid)},
     {"thread", 0, "THREAD", "the threads with this id or name", option_text,
      IN_QUERY(filter.thread)},
-    {"unit", 0, "ID", "a unit of 'wick units', and those nested in it", option_optional_number,
+    {"unit", 0, "ID", "a unit of 'wick units', and those nested in it", option_unit,
      IN_QUERY(filter.unit)},
     {"category", 0, "NAME", "one category of memory, such as heap, or one of regions", option_text,
      IN_QUERY(filter.category)},

@@ -14,7 +14,7 @@ static const struct command_option options[] = {
      offsetof(struct report, trim)},
     READING_SOURCE_MAP_OPTION,
     READING_JSON_OPTION,
-    READING_COMPAT_OPTION,
+    READING_IMPORT_OPTIONS,
     READING_SALVAGE_OPTION,
     {0},
 };

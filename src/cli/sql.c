@@ -24,7 +24,7 @@ static const struct command_option options[] = {
      option_flag, offsetof(struct sql_options, table)},
     READING_LIMIT_OPTION,
     READING_JSON_OPTION,
-    READING_COMPAT_OPTION,
+    READING_IMPORT_OPTIONS,
     READING_SALVAGE_OPTION,
     {0},
 };

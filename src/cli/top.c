@@ -6,7 +6,7 @@
 #include "render/sites_view.h"
 
 static const struct command_option options[] = {
-    READING_LIMIT_OPTION, READING_JSON_OPTION, READING_COMPAT_OPTION, READING_SALVAGE_OPTION, {0},
+    READING_LIMIT_OPTION, READING_JSON_OPTION, READING_IMPORT_OPTIONS, READING_SALVAGE_OPTION, {0},
 };
 
 static const struct command_option comparing_options[] = {

@@ -26,7 +26,7 @@ static const struct command_option options[] = {
      offsetof(struct units_options, listing.glob)},
     READING_LIMIT_OPTION,
     READING_JSON_OPTION,
-    READING_COMPAT_OPTION,
+    READING_IMPORT_OPTIONS,
     READING_SALVAGE_OPTION,
     {0},
 };

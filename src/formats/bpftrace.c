@@ -5,11 +5,8 @@
 //     ,
 //         read+18
 //     ]: 12
-#include "formats/keyed_stack.h"
-#include "formats/printed_frame.h"
+#include "formats/bpftrace_maps.h"
 #include "formats/scan.h"
-
-#include <inttypes.h>
 
 static const char expected[] = "part of a map's entry, such as \"@[\", a frame or \"]: 12\"";
 
@@ -23,11 +20,10 @@ struct reader {
     struct import *import;
     enum position position;
     char *map;
-    struct keyed_stack key;
+    struct bpftrace_maps maps;
     ARRAY(uint64_t) open_lines; // the numbers of the entry's lines so far
     uint64_t histogram_events, histogram_rows;
-    bool frames_are_indented, has_default_kind, has_histograms;
-    uint64_t lost;
+    bool frames_are_indented;
 };
 
 // The length of the "@name" that starts an entry, or 0.
@@ -42,68 +38,20 @@ static size_t map_name_length(struct slice text) {
                                                                                           : 0;
 }
 
-// A stack does not say whose it is, but the kernel's start at one of few functions.
-static bool is_kernel_entry(struct slice name) {
-    static const char *const starts[] = {
-        "entry_SYS",       "entry_INT80",      "ret_from_",      "asm_exc_",
-        "asm_sysvec_",     "asm_common_inter", "common_startup", "secondary_startup",
-        "apic_timer_inte", "async_page_fault", "el0t_",          "el0_",
-    };
-    for (size_t index = 0; index < COUNT_OF(starts); index++)
-        if (scan_starts_with(name, starts[index]))
-            return true;
-    return printed_frame_is_in_kernel(name);
-}
-
-static struct slice without_offset(struct slice name) {
-    const char *plus = scan_find_last(name, "+");
-    if (plus && plus > name.text && scan_is_decimal(scan_from(name, plus + 1)))
-        return scan_before(name, plus);
-    return printed_frame_without_offset(name);
-}
-
-static void add_frame(struct reader *reader, struct slice text) {
-    struct import_frame frame = {.function = text};
-    struct printed_frame printed;
-    // A function may be called "add", and a type such as "face const" may stand before it.
-    if (printed_frame_parse(text, &printed) &&
-        (printed.address.length > 5 || printed.module.length)) {
-        frame.function = printed.symbol.length ? printed.symbol : printed.address;
-        frame.type = printed_frame_type(&printed);
-        if (!scan_equals(printed.module, "[unknown]"))
-            frame.module = printed.module;
-    }
-    if (is_kernel_entry(frame.function))
-        frame.type = FRAME_KERNEL;
-    // stackcollapse-bpftrace.pl takes the line as it is.
-    frame.function = import_options(reader->import)->compat ? text : without_offset(frame.function);
-    keyed_stack_add_frame(&reader->key, frame);
-}
-
 static void finish_entry(struct reader *reader, struct import_weight weight) {
-    uint32_t kind = import_kind(reader->import, slice_of(reader->map), QUANTITY_COUNT);
-    // Scripts keep times and flags in maps too, which are not what the user came to see.
-    if (!reader->has_default_kind && reader->key.frames.count) {
-        import_set_default_kind(reader->import, kind);
-        reader->has_default_kind = true;
-    }
-    import_sample(reader->import, &(struct import_sample){.kind = kind,
-                                                          .stack = keyed_stack_finish(&reader->key),
-                                                          .weight = weight});
+    bpftrace_add_entry(&reader->maps, reader->map, weight, reader->position == IN_HISTOGRAM);
     reader->open_lines.count = 0;
     reader->position = BETWEEN_ENTRIES;
 }
 
 // Ends an entry that has not met a value.
 static void close_entry(struct reader *reader) {
-    if (reader->position == IN_HISTOGRAM && reader->histogram_rows) {
-        reader->has_histograms |= reader->key.frames.count > 0;
+    if (reader->position == IN_HISTOGRAM && reader->histogram_rows)
         finish_entry(reader, (struct import_weight){reader->histogram_events, 0});
-    }
     ARRAY_EACH (number, reader->open_lines)
         import_unreadable_line(reader->import, *number, expected);
     reader->open_lines.count = 0;
-    keyed_stack_clear(&reader->key);
+    keyed_stack_clear(&reader->maps.key);
     reader->position = BETWEEN_ENTRIES;
 }
 
@@ -126,7 +74,7 @@ static void take_value(struct reader *reader, struct slice value) {
 
 // A line's share of the key, outside its stacks.
 static void take_key_text(struct reader *reader, struct slice text) {
-    keyed_stack_end_part(&reader->key);
+    keyed_stack_end_part(&reader->maps.key);
     const char *end = scan_find_last(text, "]:");
     struct slice values = end ? scan_before(text, end) : text;
     if (!end && scan_ends_with(values, ","))
@@ -134,7 +82,7 @@ static void take_key_text(struct reader *reader, struct slice text) {
     if (scan_starts_with(values, ","))
         values = scan_from(values, values.text + 1);
     while (values.length)
-        keyed_stack_add_value(&reader->key, scan_trim(scan_take_until(&values, ", ")));
+        keyed_stack_add_value(&reader->maps.key, scan_trim(scan_take_until(&values, ", ")));
     if (end)
         take_value(reader, scan_trim(scan_from(text, end + strlen("]:"))));
 }
@@ -172,17 +120,12 @@ static bool take_message(struct reader *reader, struct slice text) {
     uint64_t lost;
     if (!scan_equals(scan_take_word(&text), "Lost") || !scan_number(scan_take_word(&text), &lost))
         return false;
-    reader->lost = quantity_add(reader->lost, lost);
+    reader->maps.lost = quantity_add(reader->maps.lost, lost);
     return true;
 }
 
-// The terminal's echo of the key that stopped bpftrace.
-static struct slice clean_line(struct slice line) {
-    return scan_trim(scan_from(line, line.text + (scan_starts_with(line, "^C") ? 2 : 0)));
-}
-
 static void take_line(struct reader *reader, struct slice line, uint64_t number) {
-    struct slice text = clean_line(line);
+    struct slice text = bpftrace_clean_line(line);
     if (!text.length || (reader->position == IN_HISTOGRAM && take_histogram_row(reader, text)))
         return;
     size_t name_length = map_name_length(text);
@@ -202,14 +145,14 @@ static void take_line(struct reader *reader, struct slice line, uint64_t number)
     } else if (is_key) {
         take_key_text(reader, text);
     } else {
-        add_frame(reader, text);
+        bpftrace_add_frame(&reader->maps, text);
         reader->frames_are_indented |= is_indented;
     }
 }
 
 static bool recognise_bpftrace(struct slice head) {
     while (head.length) {
-        struct slice text = clean_line(scan_take_line(&head));
+        struct slice text = bpftrace_clean_line(scan_take_line(&head));
         size_t name_length = map_name_length(text);
         if (is_greeting(text) || (name_length && text.text[name_length] == '[' &&
                                   (text.length == name_length + 1 || scan_ends_with(text, ",") ||
@@ -221,14 +164,11 @@ static bool recognise_bpftrace(struct slice head) {
 
 static bool read_bpftrace(struct import *import, struct input *input, struct error *error) {
     (void)error;
-    struct reader reader = {.import = import, .key.import = import};
+    struct reader reader = {.import = import, .maps.key.import = import};
     for (struct slice line; input_line(input, &line);)
         take_line(&reader, line, input_line_number(input));
     close_entry(&reader);
-    if (reader.lost)
-        import_note(import, "bpftrace lost %" PRIu64 " events while it traced", reader.lost);
-    if (reader.has_histograms)
-        import_note(import, KEYED_HISTOGRAM_NOTE);
+    bpftrace_finish(&reader.maps);
     free(reader.map);
     free(reader.open_lines.items);
     return true;

@@ -12,6 +12,7 @@ static const struct {
     {"jit", COMPAT_JIT},
     {"all", COMPAT_KERNEL | COMPAT_JIT},
     {"addrs", COMPAT_ADDRESSES},
+    {"striphex", COMPAT_STRIP_HEX},
 };
 
 bool compat_parse(const char *text, unsigned *flags) {
@@ -27,6 +28,23 @@ bool compat_parse(const char *text, unsigned *flags) {
         *flags |= is_known ? options[index].flags : 0;
     }
     return is_known;
+}
+
+struct slice compat_strip_hex(struct slice text, byte_array *buffer) {
+    buffer->count = 0;
+    for (const char *prefix; (prefix = scan_find(text, "0x"));) {
+        const char *digits = prefix + strlen("0x"), *end = digits;
+        while (end < scan_end(text) && isxdigit((unsigned char)*end))
+            end++;
+        bytes_append(buffer, text.text, (size_t)(digits - text.text));
+        if (end > digits)
+            bytes_append(buffer, "...", strlen("..."));
+        text = scan_from(text, end);
+    }
+    if (!buffer->count)
+        return text;
+    bytes_append(buffer, text.text, text.length);
+    return (struct slice){(const char *)buffer->items, buffer->count};
 }
 
 // The name has at least two characters, and ends before the first number that stands free.

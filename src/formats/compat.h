@@ -2,7 +2,7 @@
 // so that results can be compared with theirs and with files that they wrote.
 #pragma once
 
-#include "base/array.h"
+#include "base/bytes.h"
 #include "formats/printed_frame.h"
 
 enum compat_flag {
@@ -12,10 +12,14 @@ enum compat_flag {
     COMPAT_KERNEL = 8,
     COMPAT_JIT = 16,
     COMPAT_ADDRESSES = 32,
+    COMPAT_STRIP_HEX = 64,
 };
 
 // Such as "flamegraph,pid,kernel".
 bool compat_parse(const char *text, unsigned *flags);
+
+// As `difffolded.pl -s`: each hexadecimal number becomes "0x...". The result lies in `buffer`.
+struct slice compat_strip_hex(struct slice text, byte_array *buffer);
 
 // Frames from the outermost inward. Under these rules a line may become several, or none.
 typedef ARRAY(uint32_t) location_array;

@@ -1,6 +1,7 @@
 // Folded stacks: "outer;inner WEIGHT" on each line, or "outer;inner BASE WEIGHT" to compare two
 // profiles. A name may hold spaces and end in a number, so a file has two columns only if every
-// line at its start has.
+// line at its start has, or the user says so.
+#include "formats/compat.h"
 #include "formats/importer.h"
 
 #include <xxhash.h>
@@ -28,6 +29,7 @@ struct folded_reader {
     uint32_t kind;
     struct known_stretch *known;
     ARRAY(struct stretch) stretches; // of the current line
+    byte_array stripped;
 };
 
 struct folded_line {
@@ -180,13 +182,20 @@ static uint32_t add_stack(struct folded_reader *reader, struct slice text) {
             (struct known_stretch){stretches[done].hash, stack};
         next = stretches[done].end;
     }
-    return add_frames(reader->import, stack, next, end);
+    stack = add_frames(reader->import, stack, next, end);
+    if (text.length && end[-1] == ';') // the last frame is blank
+        stack = import_stack(reader->import, stack,
+                             import_named_frame(reader->import, slice_of(""), FRAME_NATIVE));
+    return stack;
 }
 
 static void add_line(struct folded_reader *reader, const struct folded_line *line,
                      bool has_two_columns) {
+    struct slice stack = line->stack;
+    if (import_options(reader->import)->compat & COMPAT_STRIP_HEX)
+        stack = compat_strip_hex(stack, &reader->stripped);
     struct import_sample sample = {
-        .kind = reader->kind, .stack = add_stack(reader, line->stack), .weight = line->weight};
+        .kind = reader->kind, .stack = add_stack(reader, stack), .weight = line->weight};
     import_sample(reader->import, &sample);
     if (has_two_columns) {
         sample.weight = line->base;
@@ -202,12 +211,14 @@ static bool read_folded(struct import *import, struct input *input, struct error
                                    .known = allocate_zeroed(KNOWN_STRETCHES, sizeof *reader.known)};
     struct slice text = input_head(input);
     struct survey survey = survey_head(&text);
+    unsigned columns = import_options(import)->columns;
     while (input_line(input, &text)) {
         if (!survey.readable) // the first stack is longer than the head
             survey_line(&survey, text);
         if (says_nothing(text))
             continue;
-        bool has_two_columns = survey.readable && survey.with_two_columns == survey.readable;
+        bool has_two_columns =
+            columns ? columns == 2 : survey.readable && survey.with_two_columns == survey.readable;
         struct folded_line line;
         if (parse_line(text, has_two_columns, &line))
             add_line(&reader, &line, has_two_columns);
@@ -217,6 +228,7 @@ static bool read_folded(struct import *import, struct input *input, struct error
                                                    : "a stack and a weight, as in 'main;parse 12'");
     }
     free(reader.known);
+    free(reader.stripped.items);
     free(reader.stretches.items);
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include "formats/import_state.h"
 #include "formats/scan.h"
+#include "query/comparison.h"
+#include "query/kinds.h"
 #include "trace/assembly.h"
 
 #include <fcntl.h>
@@ -15,9 +17,9 @@
 // The first that recognises a file reads it, so the formats with a sure sign come first. Nearly any
 // line that ends in a number is a folded stack.
 static const struct importer *const importers[] = {
-    &pprof_importer,    &json_importer,
+    &pprof_importer,    &bpftrace_json_importer, &json_importer,
     &bpftrace_importer, // before perf, whose frames it can print
-    &dtrace_importer,   &perf_script_importer, &folded_importer,
+    &dtrace_importer,   &perf_script_importer,   &folded_importer,
 };
 
 const struct import_options *import_options(const struct import *import) {
@@ -29,14 +31,27 @@ void import_set_format(struct import *import, const char *name, const char *desc
     import->trace->import.description = description;
 }
 
-void import_note(struct import *import, const char *format, ...) {
+__attribute__((format(printf, 3, 0))) static void
+add_note(struct import *import, const char *source, const char *format, va_list arguments) {
     char text[sizeof(struct error)];
+    vsnprintf(text, sizeof text, format, arguments);
+    struct trace_gap gap = {.type = GAP_NOTE, .source = import_string(import, slice_of(source))};
+    gap.text = import_string(import, slice_of(text));
+    ARRAY_PUSH(import->trace->gaps, gap);
+}
+
+void import_note(struct import *import, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    add_note(import, "", format, arguments);
     va_end(arguments);
-    ARRAY_PUSH(import->trace->gaps,
-               {.type = GAP_NOTE, .text = import_string(import, slice_of(text))});
+}
+
+void import_note_on(struct import *import, const char *kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(import, kind_source(kind), format, arguments);
+    va_end(arguments);
 }
 
 void import_unreadable_line(struct import *import, uint64_t number, const char *expected) {
@@ -102,6 +117,10 @@ static struct trace *import_with(const struct importer *importer, struct input *
                                  struct error *error) {
     struct import import = {.trace = trace_create(name), .input = input, .options = options};
     import_tables_start(&import);
+    if (options->compat)
+        ARRAY_PUSH(
+            import.trace->properties,
+            {.name = import_string(&import, slice_of(PROPERTY_EXACT_NAMES)), .number = true});
     bool is_read = run_importer(&import, importer, error);
     import_tables_finish(&import);
     import_events_finish(&import);

@@ -11,7 +11,8 @@ struct import_options {
     // Each sample stays an event of its own, in the file's order and with its time if it has one.
     // Otherwise they are summed, and memory follows distinct stacks.
     bool keeps_order;
-    unsigned compat;                 // the flags of --compat, for the importers that know them
+    unsigned compat;  // the flags of --compat, for the importers that know them
+    unsigned columns; // of weights in folded stacks: 1 or 2, or 0 to tell by the file
     const struct importer *importer; // to use whatever the content, or NULL
 };
 

@@ -15,6 +15,9 @@ static uint32_t find_kind(struct import *import, const char *name, enum quantity
     if (kind)
         return kind;
     kind = (uint32_t)trace->kinds.count;
+    if (kind > IMPORT_MOST_KINDS)
+        input_stop(import->input, "%s has more than %s kinds, which is the limit", trace->name,
+                   quantity_format(IMPORT_MOST_KINDS, QUANTITY_COUNT).text);
     ARRAY_PUSH(trace->kinds,
                {text, import_string(import, slice_of(quantity_unit_name(unit))), .shape = shape});
     ARRAY_EXTEND(import->kinds, kind + 1);
@@ -32,6 +35,10 @@ uint32_t import_kind(struct import *import, struct slice name, enum quantity_uni
     uint32_t kind = find_kind(import, own_name, unit, SHAPE_EVENT);
     free(own_name);
     return kind;
+}
+
+const char *import_kind_name(const struct import *import, uint32_t kind) {
+    return interner_text(&import->strings, import->trace->kinds.items[kind].name);
 }
 
 void import_set_default_kind(struct import *import, uint32_t kind) {
@@ -188,11 +195,12 @@ void import_level(struct import *import, uint32_t context, struct slice name, ui
 }
 
 void import_events_note(struct import *import) {
-    for (size_t row = 1; row < import->kinds.count; row++)
+    for (uint32_t row = 1; row < import->kinds.count; row++)
         if (import->kinds.items[row].is_rounded)
-            import_note(import, "the weights of %s are rounded to %u decimals",
-                        interner_text(&import->strings, import->trace->kinds.items[row].name),
-                        quantity_decimals(import->kinds.items[row].unit));
+            import_note_on(import, import_kind_name(import, row),
+                           "the weights of %s are rounded to %u decimals",
+                           import_kind_name(import, row),
+                           quantity_decimals(import->kinds.items[row].unit));
 }
 
 static uint64_t since_start(const struct import *import, uint64_t time) {

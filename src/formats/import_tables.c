@@ -75,6 +75,11 @@ static uint32_t add_stack(struct import *import, uint32_t parent, uint32_t locat
         return parent;
     }
     uint32_t stack = (uint32_t)import->depths.count;
+    if (stack > IMPORT_MOST_STACKS) {
+        input_stop(import->input, "the call tree of %s has more than %s frames, which is the limit",
+                   import->trace->name, quantity_format(IMPORT_MOST_STACKS, QUANTITY_COUNT).text);
+        return parent;
+    }
     if (stack != parent + 1)
         map_put(&import->stacks, map_pair(parent, location), stack);
     ARRAY_PUSH(import->depths, depth + 1);

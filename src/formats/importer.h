@@ -9,7 +9,9 @@
 #include "formats/input.h"
 
 enum {
-    IMPORT_DEEPEST_STACK = 1000000
+    IMPORT_DEEPEST_STACK = 1000000,
+    IMPORT_MOST_STACKS = 100000000, // counting every prefix of one
+    IMPORT_MOST_KINDS = 1000,
 };
 
 struct import;
@@ -23,7 +25,8 @@ struct importer {
     bool (*read)(struct import *import, struct input *input, struct error *error);
 };
 
-extern const struct importer bpftrace_importer, dtrace_importer, perf_script_importer;
+extern const struct importer bpftrace_importer, bpftrace_json_importer;
+extern const struct importer dtrace_importer, perf_script_importer;
 extern const struct importer folded_importer;
 extern const struct importer pprof_importer;
 extern const struct importer json_importer;
@@ -38,9 +41,9 @@ void import_set_command(struct import *import, struct slice command);
 
 // Finds or adds a kind, for --of. The first with a sample is the default, and a view of it names
 // the others. Any name will do: one that means more in a recording, such as "alloc", gets a prefix
-// that
-// --of does not need. `unit` is count, bytes or nanoseconds.
+// that --of does not need. `unit` is count, bytes or nanoseconds.
 uint32_t import_kind(struct import *import, struct slice name, enum quantity_unit unit);
+const char *import_kind_name(const struct import *import, uint32_t kind);
 void import_set_default_kind(struct import *import, uint32_t kind);
 
 // Interns a text, such as a label. The empty one is 0.
@@ -118,3 +121,7 @@ void import_unreadable_line(struct import *import, uint64_t number, const char *
 // Count first and call it once: "3 events had no end, and last until the end of the file".
 __attribute__((format(printf, 2, 3))) void import_note(struct import *import, const char *format,
                                                        ...);
+
+// The same for what only the views of one kind lack. `kind` is its name in `wick info`.
+__attribute__((format(printf, 3, 4))) void import_note_on(struct import *import, const char *kind,
+                                                          const char *format, ...);

@@ -307,6 +307,9 @@ bool perfetto_export(struct export_job *job, struct error *error) {
         map_put(&timeline.tags, trace->tags.items[row].unit, row);
     }
     job->caveats = caveats_make(job->selection, NULL);
+    if (kind_is_recorded(trace, KIND_CPU))
+        caveats_add(&job->caveats,
+                    "CPU samples are not on the timeline; they go to --format speedscope or pprof");
     json_open_object(timeline.json, NULL);
     json_text(timeline.json, "displayTimeUnit", "ns");
     json_open_array(timeline.json, "traceEvents");

@@ -1,13 +1,12 @@
 // Reads pprof's protocol buffers. Each sample type becomes a kind.
 #include "formats/importer.h"
+#include "formats/pprof_limits.h"
 #include "formats/pprof_tables.h"
 #include "formats/scan.h"
 
 #include <inttypes.h>
 
 enum {
-    LARGEST_PROFILE = 256 << 20, // the whole of it is unpacked at once
-    MOST_INLINED_FRAMES = 1024,  // that one byte of a sample may stand for
     // Past Linux's numbers, for a process or thread that has only a name.
     FIRST_INVENTED_ID = 1 << 22,
 };
@@ -247,11 +246,12 @@ static bool report_negatives(struct pprof_reader *reader, struct error *error) {
             return error_set(error, "it has only negative values, as a difference may; give wick "
                                     "the two profiles, with --diff");
         if (count)
-            import_note(reader->import,
-                        "%s negative value%s of %.*s %s left out, so only growth is shown; to see "
-                        "both ways, give wick the two profiles, with --diff",
-                        quantity_format(count, QUANTITY_COUNT).text, count == 1 ? "" : "s",
-                        (int)column->name.length, column->name.text, count == 1 ? "is" : "are");
+            import_note_on(
+                reader->import, import_kind_name(reader->import, column->kind),
+                "%s negative value%s of %.*s %s left out, so only growth is shown; to see "
+                "both ways, give wick the two profiles, with --diff",
+                quantity_format(count, QUANTITY_COUNT).text, count == 1 ? "" : "s",
+                (int)column->name.length, column->name.text, count == 1 ? "is" : "are");
     }
     return true;
 }
@@ -272,11 +272,8 @@ static bool read_profile(struct pprof_reader *reader, struct error *error) {
     const Pprof__Profile *profile = reader->tables.profile;
     if (!profile->n_sample_types)
         return error_set(error, "it has no sample types");
-    for (size_t index = 0; index < profile->n_locations; index++)
-        if (profile->locations[index]->n_lines > MOST_INLINED_FRAMES)
-            return error_set(error,
-                             "a location has more than %s inlined frames, which is the limit",
-                             quantity_format(MOST_INLINED_FRAMES, QUANTITY_COUNT).text);
+    if (!pprof_check_limits(&reader->tables, error))
+        return false;
     read_types(reader);
     read_comments(reader);
     for (size_t index = 0; index < profile->n_samples && !reader->tables.missing; index++)
@@ -286,13 +283,9 @@ static bool read_profile(struct pprof_reader *reader, struct error *error) {
 }
 
 static bool read_pprof(struct import *import, struct input *input, struct error *error) {
-    struct slice bytes;
-    if (!input_rest(input, LARGEST_PROFILE, &bytes, error))
-        return false;
-    Pprof__Profile *profile =
-        pprof__profile__unpack(NULL, bytes.length, (const uint8_t *)bytes.text);
+    Pprof__Profile *profile = pprof_unpack(input, error);
     if (!profile)
-        return error_set(error, "it is cut off or damaged");
+        return false;
     struct pprof_reader reader = {.import = import, .tables = pprof_tables_make(import, profile)};
     bool is_read = read_profile(&reader, error);
     pprof_tables_clear(&reader.tables);

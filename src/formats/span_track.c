@@ -1,7 +1,5 @@
 #include "formats/span_track.h"
 
-#define KIND_ASYNC "async"
-
 struct outer_span {
     uint64_t end;
     struct json_place place; // of what is inside it

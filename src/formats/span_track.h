@@ -5,6 +5,8 @@
 #include "formats/json_import.h"
 #include "formats/thread_spans.h"
 
+#define KIND_ASYNC "async"
+
 struct span_track {
     const span_mark_array *spans; // as thread_spans_nest leaves them
     struct json_place place;

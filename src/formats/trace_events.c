@@ -4,6 +4,7 @@
 #include "formats/chrome_event.h"
 #include "formats/frame_links.h"
 #include "formats/span_track.h"
+#include "query/kinds.h"
 
 // Added to the number of its text, where a pid or tid is a word or out of range.
 #define FIRST_MADE_UP_ID 0x80000000U
@@ -270,9 +271,10 @@ bool trace_events_lost_one(const struct trace_events *trace) {
     return trace->lost_one;
 }
 
-static void note_count(struct import *import, uint64_t count, const char *what) {
+static void note_levels(struct import *import, uint64_t count, const char *what) {
     if (count)
-        import_note(import, "%s: %s", what, quantity_format(count, QUANTITY_COUNT).text);
+        import_note_on(import, KIND_COUNTER, "%s: %s", what,
+                       quantity_format(count, QUANTITY_COUNT).text);
 }
 
 static void add_tracks(struct trace_events *trace, bool are_async) {
@@ -288,17 +290,18 @@ static void add_tracks(struct trace_events *trace, bool are_async) {
         track->marks = (span_mark_array){0};
     }
     const char *spans = are_async ? "asynchronous spans" : "spans";
+    const char *kind = are_async ? KIND_ASYNC : KIND_WALL;
     if (repairs.unended)
-        import_note(trace->import, "%s without an end, which last as long as they can: %s", spans,
-                    quantity_format(repairs.unended, QUANTITY_COUNT).text);
+        import_note_on(trace->import, kind, "%s without an end, which last as long as they can: %s",
+                       spans, quantity_format(repairs.unended, QUANTITY_COUNT).text);
     if (repairs.stray_ends)
-        import_note(trace->import, "%s without a beginning, which are left out: %s", spans,
-                    quantity_format(repairs.stray_ends, QUANTITY_COUNT).text);
+        import_note_on(trace->import, kind, "%s without a beginning, which are left out: %s", spans,
+                       quantity_format(repairs.stray_ends, QUANTITY_COUNT).text);
     if (repairs.overlaps)
-        import_note(trace->import,
-                    "%s that outlast the one around them: %s, cut short by %s in all", spans,
-                    quantity_format(repairs.overlaps, QUANTITY_COUNT).text,
-                    quantity_format(repairs.overlap_time, QUANTITY_NANOSECONDS).text);
+        import_note_on(trace->import, kind,
+                       "%s that outlast the one around them: %s, cut short by %s in all", spans,
+                       quantity_format(repairs.overlaps, QUANTITY_COUNT).text,
+                       quantity_format(repairs.overlap_time, QUANTITY_NANOSECONDS).text);
 }
 
 static bool add_samples(struct trace_events *trace, struct error *error) {
@@ -324,8 +327,8 @@ bool trace_events_finish(struct trace_events *trace, struct error *error) {
     frame_links_note(&trace->frames, trace->import);
     add_tracks(trace, false);
     add_tracks(trace, true);
-    note_count(trace->import, trace->unusable_levels,
-               "values of counters that are negative or not numbers, and are left out");
-    note_count(trace->import, trace->rounded_levels, "values of counters that are rounded");
+    note_levels(trace->import, trace->unusable_levels,
+                "values of counters that are negative or not numbers, and are left out");
+    note_levels(trace->import, trace->rounded_levels, "values of counters that are rounded");
     return true;
 }

@@ -180,6 +180,11 @@ static bool explain_absence(const struct search *search, struct error *error) {
         if (explains)
             return error_set(error, "%s", note);
     }
+    if (*search->unreadable.message && trace_is_imported(trace))
+        return error_set(error,
+                         "%s is %s, with no machine code to list; 'wick top' shows its costs, and "
+                         "'wick record' stores the code",
+                         trace->name, trace->import.description);
     if (*search->unreadable.message)
         return error_set(error, "%s", search->unreadable.message);
     return error_set(error, "%s has no function '%s'%s", trace->name, pattern,

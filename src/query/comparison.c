@@ -13,7 +13,6 @@ enum {
 };
 
 static const char *plain_kind(const char *kind) {
-
     return text_starts_with(kind, KIND_IMPORTED_PREFIX) ? kind + strlen(KIND_IMPORTED_PREFIX)
                                                         : kind;
 }
@@ -32,8 +31,13 @@ static bool has_bare_numbers(const struct profile *profile) {
 static const char *kind_for(const struct trace *trace, const struct trace *other,
                             const char *kind) {
     const char *own = kind ? kind_resolve(trace, plain_kind(kind)) : NULL;
-    if (!own || kind_is_recorded(trace, own))
+    if (own && kind_is_recorded(trace, own))
         return own;
+    const char *cpu = kind_resolve(trace, KIND_CPU);
+    if ((!kind || strcmp(kind, kind_resolve(other, KIND_CPU)) == 0) && kind_is_recorded(trace, cpu))
+        return cpu;
+    if (!own)
+        return NULL;
     if (!kind_is_recorded(other, kind_resolve(other, plain_kind(kind))))
         return own;
     const char *default_of_other = kind_resolve(other, NULL);

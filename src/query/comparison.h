@@ -4,6 +4,9 @@
 #include "query/caveats.h"
 #include "query/noise.h"
 
+// Of an imported file whose names are to be taken as they are, as difffolded.pl takes them.
+#define PROPERTY_EXACT_NAMES "exact_names"
+
 // A base as the user gave it, for those that ask many queries of it.
 struct comparison_base {
     const struct trace *trace; // or NULL

@@ -84,6 +84,15 @@ static uint32_t find_abbreviated(const struct trace *trace, const char *kind) {
     return matches == 1 ? match : 0;
 }
 
+// The events by which perf samples the CPU; those that count time come first.
+static uint32_t find_cpu_event(const struct trace *trace) {
+    static const char *const events[] = {"cpu-clock", "task-clock", "cycles", "cpu-cycles"};
+    uint32_t row = 0;
+    for (size_t index = 0; !row && index < COUNT_OF(events); index++)
+        row = find_abbreviated(trace, events[index]);
+    return row;
+}
+
 const char *kind_resolve(const struct trace *trace, const char *kind) {
     if (!trace_is_imported(trace))
         return kind;
@@ -92,8 +101,10 @@ const char *kind_resolve(const struct trace *trace, const char *kind) {
     char *prefixed = allocate_format(KIND_IMPORTED_PREFIX "%s", kind);
     uint32_t row = trace_find_kind(trace, kind) ? 0 : trace_find_kind(trace, prefixed);
     free(prefixed);
-    if (!row && !trace_find_kind(trace, kind))
-        row = find_abbreviated(trace, kind);
+    if (!row && !trace_find_kind(trace, kind)) {
+        row = strcmp(kind, KIND_CPU) == 0 ? find_cpu_event(trace) : 0;
+        row = row ? row : find_abbreviated(trace, kind);
+    }
     return row ? trace_text(trace, trace->kinds.items[row].name) : kind;
 }
 

@@ -30,7 +30,7 @@ struct place {
 struct matching {
     const struct comparison *comparison;
     struct builds builds;
-    bool is_paired; // two columns of one file, whose author has done the matching
+    bool is_paired; // as two columns of one file are: the names need no matching
     struct interner names, given_names;
     ARRAY(struct name_facts) facts;
     ARRAY(struct place) places;
@@ -43,7 +43,9 @@ struct matching *matching_begin(const struct comparison *comparison) {
     struct matching *matching = allocate_zeroed(1, sizeof *matching);
     matching->comparison = comparison;
     matching->builds = builds_make(base, current);
-    matching->is_paired = current->import.base == base;
+    matching->is_paired =
+        current->import.base == base || (trace_find_property(base, PROPERTY_EXACT_NAMES) &&
+                                         trace_find_property(current, PROPERTY_EXACT_NAMES));
     return matching;
 }
 

@@ -16,6 +16,7 @@ static const struct target {
     {"--perf-script", &perf_script_importer, NULL},
     {"--dtrace", &dtrace_importer, NULL},
     {"--bpftrace", &bpftrace_importer, NULL},
+    {"--bpftrace-json", &bpftrace_json_importer, NULL},
     {"--trace-events", &json_importer, NULL},
     {"--cpuprofile", &json_importer, NULL},
     {"--speedscope", &json_importer, NULL},

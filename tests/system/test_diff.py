@@ -174,13 +174,21 @@ def test_a_line_that_is_gone_keeps_apart_from_the_one_with_its_number(wick):
         "f (a.py:12)": (900, 900), "f (a.py:22)": (400, 400), "f (a.py:12) [gone]": (70, 0)}
 
 
-@pytest.mark.parametrize("result, flags", [("default", []), ("normalize", ["--normalize"])])
+@pytest.mark.parametrize("result, flags", [
+    ("default", []), ("normalize", ["--normalize"]),
+    ("strip_hex", ["--compat", "flamegraph,striphex"])])
 def test_two_columns_are_those_of_difffolded(own_wick, corpus, result, flags):
     files = corpus / "inferno/diff-folded"
     expected = files / "results" / f"{result}.txt"
     for arguments in ([*flags, "--diff", files / "before.txt", files / "after.txt"], [expected]):
         written = own_wick.run("flame", "-o", "-", *arguments).stdout
         assert sorted(written.splitlines()) == sorted(expected.read_text().splitlines())
+
+
+def test_compat_matches_names_as_difffolded_does(wick):
+    write(wick, old="a;f.isra.0 1\na;0x1F+0xz 2\n", new="a;f 3\na;0x2+0xz 4\n")
+    assert columns(wick, "--diff", "old", "new", "--compat", "flamegraph,striphex") == {
+        "a;f.isra.0": (1, 0), "a;f": (0, 3), "a;0x...+0xz": (2, 4)}
 
 
 def test_a_side_without_samples_is_no_improvement(wick):

@@ -146,6 +146,21 @@ def test_two_columns_only_if_every_line_has_them(wick):
         ("b 1", 4), ("c", 2)]
 
 
+def test_the_number_of_columns_can_be_given(wick):
+    assert "--columns 1" in fold(wick, "a;worker 1 4\na;worker 2 5\n").stderr
+    result = wick.run("top", "in", "--json", "--columns", "1")
+    assert [(row["function"], row["value"]) for row in json.loads(result.stdout)] == [
+        ("worker 2", 5), ("worker 1", 4)]
+    assert result.stderr == ""
+    result = fold(wick, "a;b 1 4\na;c 2\n", "--columns", "2")
+    assert result.stdout == "a;b 1 4\n" and "line 2 (expected a stack and two" in result.stderr
+
+
+def test_a_blank_frame_is_kept_wherever_it_is(wick):
+    assert sums(fold(wick, ";a 1\na;;b 2\na; 3\na 4\n").stdout) == {
+        "[unknown];a": 1, "a;[unknown];b": 2, "a;[unknown]": 3, "a": 4}
+
+
 def test_views_claim_nothing_that_the_file_lacks(wick):
     save(wick, "main;std::sort 1.5\nmain;malloc 2.25\nmain;jfptr_f;g 1\n")
     rows = json.loads(wick.run("top", "in", "--json").stdout, parse_float=str)

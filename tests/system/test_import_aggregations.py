@@ -1,4 +1,5 @@
 """The stack aggregations that DTrace and bpftrace print."""
+import json
 import re
 
 import pytest
@@ -107,3 +108,26 @@ def test_folded_stacks_with_these_tools_names_stay_folded(wick):
     text = "unix`sys_syscall;genunix`read 3\n0x1000 2\napp 12 1.5: x;@[f 4\n"
     assert sum(fold(wick, text)[0].values()) == 9
     assert wick.json("info", "input")["format"] == "folded"
+
+
+def test_bpftrace_json(wick):
+    kernel, user = "\n    vfs_read+1\n    entry_SYSCALL_64+9\n", "\n    f(int, int)+8\n    main+2\n"
+    messages = [
+        ("attached_probes", {"probes": 1}), ("printf", "hello"), ("lost_events", {"events": 3}),
+        ("map", {"@n": 23}), ("map", {"@": {f"{kernel},{user},sh": 12, f",{user},sh": 5}}),
+        ("hist", {"@h": {user: [{"min": 4, "max": 7, "count": 1}, {"min": 8, "count": 2}]}}),
+        ("stats", {"@s": {user: {"count": 2, "average": 3, "total": 6}}}),
+        ("map", {"@bad": {user: -1}})]
+    text = "".join(json.dumps({"type": kind, "data": data}) + "\n" for kind, data in messages)
+    text += "[" * 200000 + "]" * 200000 + '\n{"type": "map", "da'
+    stacks, said = fold(wick, text)
+    assert stacks == {"sh;main;f(int, int);entry_SYSCALL_64;vfs_read": 12, "sh;main;f(int, int)": 5}
+    assert "lost 3 events" in said and "line 8, line 9, line 10 " in said
+    assert fold(wick, text, "--of", "@h")[0] == {"main;f(int, int)": 3}
+    assert fold(wick, text, "--of", "@s")[0] == {"main;f(int, int)": 6}
+    assert fold(wick, text, "--of", "@n")[0] == {"[no stack]": 23}
+
+
+def test_too_many_maps_are_refused(wick):
+    (wick.folder / "in").write_text("".join(f"@m{number}[a]: 1\n" for number in range(1001)))
+    assert "more than 1,000 kinds" in wick.run("top", "in", status=1).stderr

@@ -74,13 +74,22 @@ def test_names_counters_and_asynchronous_spans(wick):
         *events("M process_name", args={"name": "app"}),
         *events("M thread_name", args={"name": "ui"})]}
     stacks, messages = read(wick, trace)
-    assert stacks == {"app;a": 9, "GPU;kernel": 4} and "negative" in messages
+    assert stacks == {"app;a": 9, "GPU;kernel": 4} and "negative" not in messages
+    assert "negative" in wick.run("export", "in", "--format", "perfetto", "-o", "-").stderr
     assert read(wick, trace, "--thread", "ui")[0] == {"app;a": 9}
     assert read(wick, trace, "--thread", "stream 7")[0] == {"GPU;kernel": 4}
     assert read(wick, trace, "--of", "async")[0] == {"app;load": 22, "app;load;parse": 2}
     exported = json.loads(wick.run("export", "in", "--format", "perfetto", "-o", "-").stdout)
     assert [(event["name"], event["args"]) for event in exported["traceEvents"]
             if event["ph"] == "C"] == [("queue long", {"value": 7})]
+
+
+def test_a_repair_is_told_only_with_its_kind(wick):
+    trace = [*events("B a 0, X b 1 4"), *events("b load 1", cat="net", id="0x1")]
+    for kind, told, untold in [("wall", "wick: spans without", "asynchronous spans"),
+                               ("async", "asynchronous spans without", "wick: spans")]:
+        messages = read(wick, trace, "--of", kind)[1]
+        assert told in messages and untold not in messages
 
 
 def test_samples_of_a_trace(wick):

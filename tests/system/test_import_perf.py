@@ -95,6 +95,26 @@ def test_the_first_event_is_shown_and_the_others_can_be_chosen(wick):
     assert fold(wick, text, "--of", "sched:sched_switch")[0] == {"app;h": 18}
 
 
+@pytest.mark.parametrize("event", ["cpu-clock:u", "task-clock", "cycles:P"])
+def test_cpu_stands_for_the_event_that_samples_it(wick, event):
+    text = (sample("f (/bin/app)", header="app  4242   10.0: 5 page-faults: ")
+            + sample("g (/bin/app)", header=f"app  4242   10.0: 7 {event}: "))
+    assert fold(wick, text, "--of", "cpu")[0] == {"app;g": 7}
+
+
+def test_perf_text_is_compared_with_a_recording_by_its_cpu_time(wick):
+    fold(wick, sample("f (/bin/app)", header="app  4242   10.0: 5 page-faults: ")
+         + sample("g (/bin/app)", header="app  4242   10.0: 7000 cpu-clock: "))
+    wick.record("true")
+    for arguments in (["--diff", "input"], ["--diff", "profile.wick", "input", "--of", "cpu"]):
+        assert ";g " in wick.run("flame", "-o", "-", *arguments).stdout
+
+
+def test_annotate_says_that_there_is_no_code(wick):
+    fold(wick, sample("f (/bin/app)"))
+    assert "no machine code" in wick.run("annotate", "input", "f", status=1).stderr
+
+
 def test_threads_and_times_can_be_selected(wick):
     text = "".join(sample("f (/bin/app)", header=f"{name} {ids} {time}: 1 cycles: ")
                    for name, ids, time in [("a", "10/10", "50.0"), ("b", "10/11", "51.0"),

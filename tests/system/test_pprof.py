@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from harness import GO_VERSION, ORDINARY_USER, Wick, line_of
-from pprof_files import Profile
+from pprof_files import Profile, message, varint
 
 
 @pytest.fixture(scope="module")
@@ -201,6 +201,20 @@ def inlined_deeply():
     return profile.sample([profile.location(*["f"] * 1025)], 1)
 
 
+def of_many_frames():
+    profile = Profile("samples/count")
+    location = profile.add(4, *[(4, message((1, profile.add(5, (2, profile.string("f"))))))] * 1000)
+    profile.fields += [(2, message((1, varint(location) * 1000), (2, 1)))] * 101
+    return profile
+
+
+def of_much_text():
+    profile = Profile("samples/count")
+    label = (3, message((1, profile.string("key")), (2, profile.string("x" * 1000000))))
+    profile.fields.append((2, message((2, 1), *[label] * 5000)))
+    return profile
+
+
 WHOLE = bytes(Profile("samples/count").sample(["main"], 1))
 
 
@@ -213,6 +227,9 @@ WHOLE = bytes(Profile("samples/count").sample(["main"], 1))
     (Profile("samples/count").sample(["a"], -1), "only negative values"),
     (Profile("time/seconds").sample(["a"], 1 << 62), "too large"),
     (inlined_deeply(), "more than 1,024 inlined frames"),
+    (of_many_frames(), "more than 100,000,000 frames"),
+    (of_much_text(), "of names and labels, which is the limit"),
+    (Profile(*["samples/count"] * 1001), "more than 1,000 sample types"),
     (Profile("samples/count"), "no samples"),
     (Profile().sample(["a"], 1), "no sample types"),
 ], ids=lambda value: value if isinstance(value, str) else "")
