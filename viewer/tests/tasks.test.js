@@ -9,6 +9,7 @@ import { PROJECT } from "./browser.js";
 import {
   compile,
   FOLDER,
+  lineWith,
   record,
   settled,
   stateOf,
@@ -22,11 +23,6 @@ const PROGRAM = "tests/programs/compilations.c";
 const HUNGRIEST = "<b>method 137";
 
 const compilations = (count) => record([compile(PROGRAM), count], ["--only", "heap,scopes"]);
-
-function lineWith(file, text) {
-  const lines = readFileSync(join(PROJECT, file), "utf8").split("\n");
-  return lines.findIndex((line) => line.includes(text)) + 1;
-}
 
 // The size in the heading of `wick top`, such as "5.00 MiB".
 const printedSize = (...words) => /: ([\d.]+ \w+) in/.exec(wick("top", ...words))[1];

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL, URLSearchParams } from "node:url";
 import {
+  answer,
   compile,
   FOLDER,
   record,
@@ -24,8 +25,6 @@ const unitNamed = (name) => wickJson("units", everything()).find((unit) => unit.
 const withTimeline = (file, fragment, action) =>
   withViewer(file, `page=timeline&${fragment}`, action);
 
-const answer = (page, path) =>
-  page.evaluate(async (url) => (await window.fetch(url)).json(), `api/${path}`);
 const button = (page, name) => page.locator(".timeline").getByRole("button", { name, exact: true });
 
 // The URL follows a gesture by a timer of the page's, which a later and longer one outlasts.

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, parse, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -39,6 +39,11 @@ function remembered(key, make) {
   return made.get(text);
 }
 
+export function lineWith(file, text) {
+  const lines = readFileSync(join(PROJECT, file), "utf8").split("\n");
+  return lines.findIndex((line) => line.includes(text)) + 1;
+}
+
 // Compiles a C file, whose path is absolute or from the project's root. Returns the program.
 export function compile(source, flags = []) {
   return remembered(["compile", source, flags], () => {
@@ -70,6 +75,8 @@ export function serve(file, options = []) {
   });
 }
 
+export const answer = (page, path) =>
+  page.evaluate(async (url) => (await window.fetch(url)).json(), `api/${path}`);
 export const stateOf = (page) => Object.fromEntries(new URLSearchParams(page.url().split("#")[1]));
 
 // Waits until the page has started, and has drawn frames with no part waiting for an answer.

@@ -1,25 +1,26 @@
 // Waits and I/O on the overview, the timeline and the profile.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { URLSearchParams } from "node:url";
-import { PROJECT } from "./browser.js";
-import { compile, FOLDER, record, settled, wickJson, withViewer } from "./viewer.js";
+import {
+  answer,
+  compile,
+  FOLDER,
+  lineWith,
+  record,
+  settled,
+  wickJson,
+  withViewer,
+} from "./viewer.js";
 
 const PROGRAM = "tests/programs/pooled.c";
 const ROOT = { skip: process.getuid() !== 0 && "wakers and I/O need root" };
 const LANE_MIDDLE = 30; // pixels from the top of a thread's track to its first lane
 
 const pooled = (...options) => record([compile(PROGRAM), join(FOLDER, "log")], options);
-const answer = (page, path) =>
-  page.evaluate(async (url) => (await window.fetch(url)).json(), `api/${path}`);
 const card = (page, title) => page.locator(".card", { has: page.getByText(title) });
-
-function placeOf(code) {
-  const lines = readFileSync(join(PROJECT, PROGRAM), "utf8").split("\n");
-  return `pooled.c:${lines.findIndex((line) => line.includes(code)) + 1}`;
-}
+const placeOf = (code) => `pooled.c:${lineWith(PROGRAM, code)}`;
 
 test("the overview leaves idle workers out, and its link brings them back", () =>
   withViewer(pooled(), "", async (page) => {
