@@ -31,12 +31,6 @@ static bool add(struct annotations *annotations, struct annotation_reading *read
     return is_left_out;
 }
 
-static void rank(struct annotations *annotations) {
-    if (annotations->rows.count)
-        qsort(annotations->rows.items, annotations->rows.count, sizeof *annotations->rows.items,
-              compare_annotations);
-}
-
 bool annotations_make(struct annotations *annotations, const struct selection *selection,
                       const struct query *query, const char *pattern, enum assembly_syntax syntax,
                       struct error *error) {
@@ -49,7 +43,7 @@ bool annotations_make(struct annotations *annotations, const struct selection *s
         is_made = is_made && add(annotations, &reading, *number, error);
     annotation_reading_clear(&reading);
     free(matches.numbers.items);
-    rank(annotations);
+    ARRAY_SORT(annotations->rows, compare_annotations);
     return is_made && annotations->rows.count;
 }
 
@@ -67,7 +61,7 @@ bool annotations_of_counted(struct annotations *annotations, const struct select
         if (function_code_block_name(trace, &trace->blocks.items[number]))
             is_made = add(annotations, &reading, number, error);
     annotation_reading_clear(&reading);
-    rank(annotations);
+    ARRAY_SORT(annotations->rows, compare_annotations);
     return is_made;
 }
 

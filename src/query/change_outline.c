@@ -20,10 +20,6 @@ struct call_tree change_outline(const struct compared_tree *compared) {
     return outline;
 }
 
-static uint64_t distance(uint64_t left, uint64_t right) {
-    return left > right ? left - right : right - left;
-}
-
 int change_level(const struct compared_tree *compared, uint32_t number) {
     const struct call_node *node = &compared->tree.nodes[number];
     const struct node_change *change = &compared->changes[number];
@@ -31,8 +27,8 @@ int change_level(const struct compared_tree *compared, uint32_t number) {
     enum verdict verdict = by_total ? change->of_total : change->of_self;
     if (!verdict_is_real(verdict))
         return 0;
-    uint64_t size = by_total ? distance(node->total, change->base_total)
-                             : distance(node->self, change->base_self);
+    uint64_t size = by_total ? change_size(change->base_total, node->total)
+                             : change_size(change->base_self, node->self);
     uint64_t whole = node->total > change->base_total ? node->total : change->base_total;
     // By the square root of the part that changed, since a tenth is already worth seeing.
     int level = 1;

@@ -136,9 +136,7 @@ static void judge_functions(struct pairing *pairing) {
 static void finish(struct pairing *pairing) {
     struct compared_sites *compared = pairing->compared;
     judge_rows(pairing);
-    if (pairing->rows.count)
-        qsort(pairing->rows.items, pairing->rows.count, sizeof *pairing->rows.items,
-              compare_changes);
+    ARRAY_SORT(pairing->rows, compare_changes);
     judge_functions(pairing);
     compared->sites.rows.count = 0;
     compared->changes = allocate_zeroed(pairing->rows.count, sizeof *compared->changes);

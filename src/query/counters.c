@@ -1,6 +1,7 @@
 #include "query/counters.h"
 
 #include "base/map.h"
+#include "base/order.h"
 #include "query/events.h"
 
 struct counter_search {
@@ -39,9 +40,7 @@ bool counters_make(struct counters *counters, const struct selection *selection,
     bool made = events_visit(selection, trace_find_kind(selection->trace, KIND_COUNTER), add_level,
                              &search, error);
     map_clear(&search.numbers);
-    if (counters->rows.count)
-        qsort(counters->rows.items, counters->rows.count, sizeof *counters->rows.items,
-              compare_names);
+    ARRAY_SORT(counters->rows, compare_names);
     return made;
 }
 

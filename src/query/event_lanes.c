@@ -56,8 +56,7 @@ bool event_lanes_make(struct event_lanes *lanes, const struct selection *selecti
                                          .thread = thread,
                                          .has_idle = is_of_waits && finder.has_idle[thread]});
     }
-    if (lanes->rows.count)
-        qsort(lanes->rows.items, lanes->rows.count, sizeof *lanes->rows.items, compare_lanes);
+    ARRAY_SORT(lanes->rows, compare_lanes);
     free(finder.has_spans);
     free(finder.has_idle);
     return made;

@@ -55,7 +55,6 @@ bool instruction_sums_read(instruction_sums *sums, const struct selection *selec
         events_visit(selection, trace_find_kind(trace, KIND_JUMPS), add_jumps, &summing, error);
     for (size_t type = 0; type < COUNT_OF(summing.numbers); type++)
         map_clear(&summing.numbers[type]);
-    if (sums->count)
-        qsort(sums->items, sums->count, sizeof *sums->items, compare_addresses);
+    ARRAY_SORT(*sums, compare_addresses);
     return is_read;
 }

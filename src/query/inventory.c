@@ -26,14 +26,7 @@ static void measure_parts(struct inventory *inventory) {
         part->rows += block->header.rows;
     }
     interner_clear(&names);
-    if (inventory->parts.count)
-        qsort(inventory->parts.items, inventory->parts.count, sizeof *inventory->parts.items,
-              compare_parts);
-}
-
-static void list_kind(const char *kind, void *state) {
-    struct inventory *inventory = state;
-    ARRAY_PUSH(inventory->kinds, kind);
+    ARRAY_SORT(inventory->parts, compare_parts);
 }
 
 static void list_sources_and_modules(struct inventory *inventory) {
@@ -71,7 +64,7 @@ bool inventory_make(struct inventory *inventory, const struct selection *selecti
         .missed_frees = caveats_count(selection, NULL, GAP_MISSED_FREE),
         .caveats = caveats_make(selection, NULL),
     };
-    kinds_visit(selection->trace, list_kind, inventory);
+    inventory->kinds = kinds_list(selection->trace);
     ARRAY_EACH (kind, inventory->kinds)
         if (kind_is_sampled(selection, *kind))
             ARRAY_PUSH(inventory->sampled_kinds, *kind);

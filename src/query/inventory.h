@@ -13,7 +13,7 @@ struct inventory_part {
 struct inventory {
     const struct trace *trace;
     ARRAY(struct inventory_part) parts; // largest first
-    ARRAY(const char *) kinds;          // that can be queried
+    text_array kinds;                   // that can be queried
     ARRAY(const char *) sampled_kinds;  // those of them that the recorder says are not exact
     ARRAY(const struct trace_source *) sources;      // each with each method once
     ARRAY(const struct trace_module *) poor_modules; // that lack names or lines

@@ -89,8 +89,7 @@ bool levels_of_counters(struct levels *levels, const struct selection *selection
                                     set_counter, &drawing, error);
     ARRAY_EACH (pen, drawing.pens)
         ARRAY_PUSH(levels->lines, pen_finish(pen, columns));
-    if (levels->lines.count)
-        qsort(levels->lines.items, levels->lines.count, sizeof *levels->lines.items, compare_names);
+    ARRAY_SORT(levels->lines, compare_names);
     free(drawing.pens.items);
     map_clear(&drawing.numbers);
     return made;

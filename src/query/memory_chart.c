@@ -17,12 +17,6 @@ struct chart_painter {
     uint64_t *sums; // by stretch, then before and after its top, then by category
 };
 
-static enum trace_measure stacked_measure(const struct selection *selection,
-                                          enum trace_measure measure) {
-    bool has_no_stacks = measure == MEASURE_BACKING && selection->account == ACCOUNT_PROCESS;
-    return has_no_stacks ? MEASURE_ALLOCATED : measure;
-}
-
 static void cut_stretches(struct chart_painter *painter) {
     const struct tape_track *track = painter->player->track;
     const struct columns *columns = &painter->chart->columns;
@@ -134,7 +128,7 @@ static void paint(struct memory_chart *chart, const struct tape_player *player) 
     cut_stretches(&painter);
     tape_player_measure(player, painter.stretches, painter.stretch_count);
     for (enum trace_measure measure = 0; measure < MEASURE_COUNT; measure++)
-        if (stacked_measure(player->selection, measure) == measure)
+        if (measure_with_stacks(player->selection, measure) == measure)
             chart->totals[measure] = paint_total(&painter, measure);
     paint_layers(&painter);
     free(painter.stretches);
@@ -155,7 +149,7 @@ static bool paint_resident(struct memory_chart *chart, const struct selection *s
 bool memory_chart_make(struct memory_chart *chart, const struct selection *selection,
                        enum trace_measure measure, size_t columns, struct error *error) {
     *chart = (struct memory_chart){.columns = columns_of(selection, columns),
-                                   .stacked = stacked_measure(selection, measure)};
+                                   .stacked = measure_with_stacks(selection, measure)};
     struct tape_player player;
     bool made = tape_player_make(&player, selection, error);
     if (made && kind_is_recorded(selection->trace, KIND_PEAK))
@@ -176,7 +170,7 @@ void memory_chart_clear(struct memory_chart *chart) {
 
 bool memory_peak_find(struct memory_peak *peak, const struct selection *selection,
                       enum trace_measure measure, struct error *error) {
-    *peak = (struct memory_peak){.measure = stacked_measure(selection, measure)};
+    *peak = (struct memory_peak){.measure = measure_with_stacks(selection, measure)};
     if (!kind_check(selection->trace, KIND_PEAK, error))
         return false;
     struct tape_player player;

@@ -29,11 +29,6 @@ static int compare_neighbours(const void *left_neighbour, const void *right_neig
     return strcmp(left->node->name, right->node->name);
 }
 
-static void sort(neighbour_array *list) {
-    if (list->count)
-        qsort(list->items, list->count, sizeof *list->items, compare_neighbours);
-}
-
 struct neighbours neighbours_make(const struct call_tree *tree, const char *function) {
     struct neighbours found = {0};
     struct neighbour own = {0};
@@ -54,8 +49,8 @@ struct neighbours neighbours_make(const struct call_tree *tree, const char *func
                        number);
     }
     found.value = own.value;
-    sort(&found.callers);
-    sort(&found.callees);
+    ARRAY_SORT(found.callers, compare_neighbours);
+    ARRAY_SORT(found.callees, compare_neighbours);
     free(is_function);
     map_clear(&callers);
     map_clear(&callees);

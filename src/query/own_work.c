@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "query/kinds.h"
+#include "query/stacks_through.h"
 #include "query/user_code.h"
 
 static bool is_named(const struct trace *trace, const struct trace_frame *frame, const char *name) {
@@ -21,20 +22,6 @@ static bool asks_to_collect(const struct trace *trace, const struct trace_frame 
     const char *function = trace_text(trace, frame->function);
     return (!strcmp(function, "gc") || text_starts_with(function, "gc(")) &&
            !strcmp(basename(trace_text(trace, frame->file)), "gcutils.jl");
-}
-
-// By stack: whether it has such a frame. The caller frees the array.
-static bool *stacks_through(const struct trace *trace,
-                            bool (*matches)(const struct trace *, const struct trace_frame *)) {
-    bool *passes = allocate_zeroed(trace->stacks.count, sizeof *passes);
-    for (size_t row = 1; row < trace->stacks.count; row++) {
-        const struct trace_stack *stack = &trace->stacks.items[row];
-        struct trace_frame_range range = trace->frames_of[stack->location];
-        passes[row] = passes[stack->parent];
-        for (uint32_t at = range.first; at < range.first + range.count && !passes[row]; at++)
-            passes[row] = matches(trace, &trace->frames.items[at]);
-    }
-    return passes;
 }
 
 bool *own_work_collecting_stacks(const struct trace *trace) {

@@ -108,9 +108,7 @@ bool profile_make(struct profile *profile, const struct selection *selection,
         kind_check(selection->trace, kind, error) && weigh(profile, selection, query, error);
     if (profile->weighs_count)
         profile->unit = QUANTITY_COUNT;
-    if (profile->steps.count)
-        qsort(profile->steps.items, profile->steps.count, sizeof *profile->steps.items,
-              compare_steps);
+    ARRAY_SORT(profile->steps, compare_steps);
     map_clear(&profile->workers);
     map_clear(&profile->places);
     map_clear(&profile->labels);

@@ -1,6 +1,7 @@
 #include "query/roots.h"
 
 #include "base/map.h"
+#include "base/order.h"
 #include "query/events.h"
 #include "query/kinds.h"
 
@@ -52,7 +53,7 @@ static void count_sample(const struct trace_event *event, void *state) {
 static int compare_shortfalls(const void *left_program, const void *right_program) {
     const struct rooted_time *left = left_program, *right = right_program;
     if (left->time - left->rooted != right->time - right->rooted)
-        return left->time - left->rooted > right->time - right->rooted ? -1 : 1;
+        return ORDER_OF(right->time - right->rooted, left->time - left->rooted);
     return strcmp(left->program, right->program);
 }
 
@@ -70,9 +71,7 @@ bool roots_count(struct roots *roots, const struct selection *selection, struct 
     ARRAY_EACH (program, count.programs)
         if ((double)program->rooted * 100 < (double)program->time * ROOTS_GOOD_PERCENT)
             ARRAY_PUSH(roots->poor_programs, *program);
-    if (roots->poor_programs.count)
-        qsort(roots->poor_programs.items, roots->poor_programs.count,
-              sizeof *roots->poor_programs.items, compare_shortfalls);
+    ARRAY_SORT(roots->poor_programs, compare_shortfalls);
     free(count.outermost);
     free(count.programs.items);
     map_clear(&count.by_name);

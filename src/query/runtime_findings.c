@@ -118,9 +118,7 @@ bool runtime_findings_make(struct runtime_findings *findings, const struct trace
     findings->is_julia = is_of_julia(findings);
     ARRAY_EACH (line, findings->lines.rows)
         add_findings(findings, line);
-    if (findings->rows.count)
-        qsort(findings->rows.items, findings->rows.count, sizeof *findings->rows.items,
-              compare_findings);
+    ARRAY_SORT(findings->rows, compare_findings);
     if (findings->rows.count > MAX_FINDINGS)
         findings->rows.count = MAX_FINDINGS;
     ARRAY_EACH (finding, findings->rows)

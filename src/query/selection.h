@@ -67,3 +67,10 @@ static inline bool selection_passes_class(const struct selection *selection, uin
     const struct trace_class *row = &selection->trace->classes.items[class];
     return selection->contexts[row->context] && selection->categories[row->category];
 }
+
+// A process's backing has no stacks, and its allocated bytes come closest.
+static inline enum trace_measure measure_with_stacks(const struct selection *selection,
+                                                     enum trace_measure measure) {
+    bool has_none = measure == MEASURE_BACKING && selection->account == ACCOUNT_PROCESS;
+    return has_none ? MEASURE_ALLOCATED : measure;
+}

@@ -147,9 +147,7 @@ static void finish_lines(struct series *series, struct plotter *plotter) {
         else
             free(line.values);
     }
-    if (series->categories.count)
-        qsort(series->categories.items, series->categories.count, sizeof *series->categories.items,
-              compare_lines);
+    ARRAY_SORT(series->categories, compare_lines);
 }
 
 static struct series lay_out(const struct selection *selection, size_t buckets) {

@@ -174,8 +174,7 @@ bool source_costs_make(struct source_costs *costs, const struct selection *selec
         made = add_kind(&costing, selection, measure, kind, error);
     ARRAY_EACH (row, costs->rows)
         merge_labels(row);
-    if (costs->rows.count)
-        qsort(costs->rows.items, costs->rows.count, sizeof *costs->rows.items, compare_rows);
+    ARRAY_SORT(costs->rows, compare_rows);
     free(costing.is_in_file);
     free(costing.visit_of_stack);
     free(costing.visits.items);

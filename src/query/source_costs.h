@@ -35,10 +35,3 @@ struct source_costs {
 bool source_costs_make(struct source_costs *costs, const struct selection *selection,
                        enum trace_measure measure, trace_string file, struct error *error);
 void source_costs_clear(struct source_costs *costs);
-
-// A process's backing has no stacks, and its allocated bytes come closest.
-static inline enum trace_measure measure_with_stacks(const struct selection *selection,
-                                                     enum trace_measure measure) {
-    bool has_none = measure == MEASURE_BACKING && selection->account == ACCOUNT_PROCESS;
-    return has_none ? MEASURE_ALLOCATED : measure;
-}

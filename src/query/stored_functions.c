@@ -90,8 +90,7 @@ bool stored_functions_make(struct stored_functions *functions, const struct sele
     bool is_made = find_leaves(&samples, selection, KIND_CPU, error) &&
                    find_leaves(&counts, selection, KIND_INSTRUCTIONS, error) &&
                    add_rows(functions, selection->trace, &samples, &counts, error);
-    if (functions->rows.count)
-        qsort(functions->rows.items, functions->rows.count, sizeof *functions->rows.items, by_rank);
+    ARRAY_SORT(functions->rows, by_rank);
     functions->cpu_time = samples.total;
     free(samples.rows.items);
     free(counts.rows.items);

@@ -29,9 +29,7 @@ static void sum_by_wait(struct system_findings *findings, const struct profile *
         *time = quantity_add(*time, entry->value);
     }
     map_clear(&numbers);
-    if (findings->wait_totals.count)
-        qsort(findings->wait_totals.items, findings->wait_totals.count,
-              sizeof *findings->wait_totals.items, compare_times);
+    ARRAY_SORT(findings->wait_totals, compare_times);
 }
 
 static bool find_waits(struct system_findings *findings, struct selection selection,

@@ -61,8 +61,7 @@ bool thread_times_make(struct thread_times *times, const struct selection *selec
     for (size_t thread = 1; thread < trace->threads.count; thread++)
         if (tally.by_thread[thread].thread)
             ARRAY_PUSH(times->rows, tally.by_thread[thread]);
-    if (times->rows.count)
-        qsort(times->rows.items, times->rows.count, sizeof *times->rows.items, compare_activity);
+    ARRAY_SORT(times->rows, compare_activity);
     free(tally.by_thread);
     return made;
 }

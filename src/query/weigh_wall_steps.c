@@ -72,8 +72,7 @@ bool weigh_wall_steps(struct profile *profile, const struct selection *selection
     struct sweep sweep = {.profile = profile, .selection = selection};
     bool is_read = events_visit(with_nested, trace_find_kind(selection->trace, KIND_WALL), collect,
                                 &sweep, error);
-    if (sweep.pieces.count)
-        qsort(sweep.pieces.items, sweep.pieces.count, sizeof *sweep.pieces.items, compare_pieces);
+    ARRAY_SORT(sweep.pieces, compare_pieces);
     ARRAY_EACH (piece, sweep.pieces)
         advance(&sweep, piece);
     advance(&sweep, NULL);

@@ -1,7 +1,6 @@
 #include "serve/page_export.h"
 
 #include "query/kinds.h"
-#include "query/source_costs.h"
 #include "query/stored_functions.h"
 #include "render/caption.h"
 #include "serve/assets.h"

@@ -71,8 +71,7 @@ byte_array copy_list_make(const struct copy_catalog *catalog, size_t first) {
     ARRAY_EXTEND(layout.bytes, sizeof layout.header);
     for (size_t number = first; number < catalog->functions.count; number++)
         add_copy(&layout, &catalog->functions.items[number].copy, number);
-    if (layout.detours.count)
-        qsort(layout.detours.items, layout.detours.count, sizeof *layout.detours.items, by_address);
+    ARRAY_SORT(layout.detours, by_address);
     layout.header.copies = ADD_ARRAY(&layout.bytes, layout.copies);
     layout.header.aliases = ADD_ARRAY(&layout.bytes, layout.aliases);
     layout.header.detours = ADD_ARRAY(&layout.bytes, layout.detours);
