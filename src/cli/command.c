@@ -126,8 +126,10 @@ static int refuse_option(const struct command *command, const struct option_inde
         suggest_offer(&near, name);
         free(name);
     }
-    int status = command_misused(command, "unknown or ambiguous option %s%s", typed,
-                                 suggest_finish(&near).text);
+    const char *advice = command->explain_option ? command->explain_option(typed) : NULL;
+    int status = advice ? command_misused(command, "%s %s", typed, advice)
+                        : command_misused(command, "unknown or ambiguous option %s%s", typed,
+                                          suggest_finish(&near).text);
     free(typed);
     return status;
 }

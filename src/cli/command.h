@@ -33,6 +33,8 @@ struct command {
     int (*run)(const struct command *command, int argc, char **argv); // argv[0] is the name
     bool takes_program; // the first operand ends the options: the rest is a command line
     const struct command_example *examples;
+    // What to do instead of an option that users know from another tool, or NULL. May be NULL.
+    const char *(*explain_option)(const char *typed);
 
     // Set by command_inspect.
     command_inspector *inspect;

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/suggest.h"
+#include "cli/flame_picture.h"
 
 #define EXAMPLES(...) ((const struct command_example[]){__VA_ARGS__, {0}})
 
@@ -16,19 +17,27 @@ const struct command commands[] = {
                           {"--unit 4", "Those of one process or compilation"})},
     {"view", "[FILE] [OPTIONS]", "Explore a recording in the browser", view_run,
      .examples = EXAMPLES({"", "Open profile.wick"},
-                          {"--no-open --port 8000", "Only serve it, for an SSH tunnel"})},
+                          {"--no-open --port 8000", "Only serve it, for an SSH tunnel"},
+                          {"cpu.pprof", "Another tool's profile"},
+                          {"--diff old.wick new.wick", "What changed between two runs"})},
     {"flame", "[FILE] [-o OUT] [OPTIONS]", "Draw a flame graph, or fold stacks", flame_run,
-     .examples = EXAMPLES({"-o cpu.svg", "Where the CPU time went"},
-                          {"--of peak -o peak.svg", "Who held the memory at its peak"},
-                          {"--from 1s --to 1.5s -o -", "Folded stacks of half a second"})},
+     .examples = EXAMPLES(
+         {"-o cpu.svg", "Where the CPU time went"},
+         {"--of peak -o peak.svg", "Who held the memory at its peak"},
+         {"--from 1s --to 1.5s -o -", "Folded stacks of half a second"},
+         {"- -o perf.svg", "What 'perf script' pipes in, or another tool's profile"},
+         {"--diff old.wick new.wick -o change.svg", "What grew, in red, and what shrank, in blue"}),
+     .explain_option = flame_picture_explain_option},
     {"top", "[FILE] [OPTIONS]", "List the costliest source lines", top_run,
      .examples =
          EXAMPLES({"--of alloc --weight count", "The lines that allocate most often"},
                   {"--of off-cpu", "The lines that wait longest"},
+                  {"heap.pprof --of alloc_space", "One kind of another tool's profile"},
                   {"--diff old.wick --fail-above 5%", "What changed; fail on a regression"})},
     {"units", "[FILE] [OPTIONS]", "List processes and compilations by size", units_run,
      .examples = EXAMPLES({"-n 5", "The five that needed the most memory"},
-                          {"--sort time --name 'cc1*'", "The slowest runs of GCC"})},
+                          {"--sort time --name 'cc1*'", "The slowest runs of GCC"},
+                          {"--diff old.wick new.wick", "The ones that grew"})},
     {"hist", "[FILE] [OPTIONS]", "Show a histogram of durations or sizes", hist_run,
      .examples = EXAMPLES({"--of alloc", "The sizes of allocations"},
                           {"--of off-cpu", "The lengths of waits"})},
@@ -38,10 +47,16 @@ const struct command commands[] = {
                           {"'parse_*' --brief", "The dominant path of each that matches"})},
     {"sql", "[FILE] QUERY [OPTIONS]", "Ask a recording anything, in SQL", sql_run,
      .examples = EXAMPLES({"--schema", "The tables and their columns"},
-                          {"'SELECT kind, sum(count) FROM events GROUP BY 1'", "Events by kind"})},
+                          {"'SELECT kind, sum(count) FROM events GROUP BY 1'", "Events by kind"},
+                          {"--json 'SELECT * FROM units'", "An answer for a script"},
+                          {"run.wick < question.sql", "A query from a file"})},
     {"export", "[FILE] --format FORMAT -o OUT [OPTIONS]",
      "Write a recording as a web page, or for another tool", export_run,
-     .examples = EXAMPLES({"--format html -o profile.html", "The viewer, in a page to send"})},
+     .examples =
+         EXAMPLES({"--format html -o profile.html", "The viewer, in a page to send"},
+                  {"--format pprof --of alloc -o alloc.pb.gz", "For pprof, Pyroscope or Parca"},
+                  {"--format perfetto -o trace.json", "A timeline for Perfetto"},
+                  {"--format sqlite -o profile.db", "The tables of 'wick sql', as a database"})},
     {"probes", "BINARY [OPTIONS]", "List the USDT probes of a program and its libraries",
      probes_run, .examples = EXAMPLES({"python3", "What 'wick record --probe' can record of it"})},
     {"info", "[FILE] [OPTIONS]", "Show what a recording holds and lacks", info_run,

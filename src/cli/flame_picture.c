@@ -4,6 +4,7 @@
 #include "render/change_text.h"
 #include "render/svg_palette.h"
 
+#include <fnmatch.h>
 #include <math.h>
 
 enum {
@@ -60,6 +61,27 @@ const struct command_option flame_picture_options[] = {
      AT(svg.negates)},
     {0},
 };
+
+#define NOT_TAKEN "is an option of flamegraph.pl that wick does not have: "
+
+const char *flame_picture_explain_option(const char *typed) {
+    static const char *const advice[][2] = {
+        {"--@(height|fontsize|fonttype|fontwidth)",
+         NOT_TAKEN "rows and type have one size; a smaller --width, scaled up, makes them larger"},
+        {"--@(cp|random)", NOT_TAKEN "a name always has the same colour, so leave it out"},
+        {"--bgcolors",
+         NOT_TAKEN "the background is fixed, and --colors chooses the frames' palette"},
+        {"--@(nametype|nameattr)", NOT_TAKEN "the details of a frame are its name and its figures"},
+        {"--notes", NOT_TAKEN "--subtitle adds a line of text"},
+        {"--encoding", NOT_TAKEN "the picture is always in UTF-8"},
+        {"--@(total|factor)", NOT_TAKEN "weights are shown as they are; --diff with --normalize "
+                                        "compares runs of different lengths"},
+    };
+    for (size_t row = 0; row < COUNT_OF(advice); row++)
+        if (fnmatch(advice[row][0], typed, FNM_EXTMATCH) == 0)
+            return advice[row][1];
+    return NULL;
+}
 
 char *flame_picture_total(const struct flame_picture *picture, const struct profile *profile,
                           const struct query *query) {

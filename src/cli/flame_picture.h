@@ -31,3 +31,6 @@ char *flame_picture_change(const struct flame_picture *picture,
 bool flame_picture_write(FILE *stream, const struct flame_picture *picture,
                          const struct reading *reading, const struct flame *flame,
                          struct error *error);
+
+// The rest of a sentence that starts with an option which only flamegraph.pl has; else NULL.
+const char *flame_picture_explain_option(const char *typed);

@@ -20,21 +20,26 @@ static const struct command_option options[] = {
 
 static void print_heading(const struct terminal *terminal, const struct hist_options *hist,
                           const struct histogram *histogram) {
-    char *title = caption_title(&hist->reading.selection, &hist->reading.query);
+    const struct query *query = &hist->reading.query;
+    const char *measure = histogram->unit == QUANTITY_BYTES ? ", by size" : ", by latency";
+    char *kind = caption_title(&hist->reading.selection, query);
+    char *title =
+        allocate_format("%s%s%s%s", kind, hist->glob ? " of " : "", hist->glob ? hist->glob : "",
+                        kind_is_io(query_kind(query)) ? measure : "");
     char *amount =
         caption_amount(histogram->total, histogram->unit, histogram->count, histogram->counted);
-    terminal_print(terminal, STYLE_HEADING, "%s%s%s", title, hist->glob ? " of " : "",
-                   hist->glob ? hist->glob : "");
-    if (kind_is_io(query_kind(&hist->reading.query)))
-        terminal_print(terminal, STYLE_HEADING, ", by %s",
-                       histogram->unit == QUANTITY_BYTES ? "size" : "latency");
-    terminal_print(terminal, STYLE_PLAIN, ": %s", amount);
-    if (histogram->count > 1 && histogram->total != histogram->count)
-        terminal_print(terminal, STYLE_PLAIN, ", %s on average",
-                       quantity_format(histogram->total / histogram->count, histogram->unit).text);
-    fputs(histogram->count ? "\n\n" : "\n", terminal->stream);
+    char *summary =
+        histogram->count > 1 && histogram->total != histogram->count
+            ? allocate_format(
+                  "%s, %s on average", amount,
+                  quantity_format(histogram->total / histogram->count, histogram->unit).text)
+            : allocate_copy(amount);
+    terminal_heading(terminal, title, summary);
+    fputs(histogram->count ? "\n" : "", terminal->stream);
+    free(kind);
     free(title);
     free(amount);
+    free(summary);
 }
 
 static void say_caveats(const struct hist_options *hist, const struct histogram *histogram) {

@@ -22,9 +22,8 @@ static struct terminal print_heading(const struct reading *reading, char *total,
                                      const struct sites *sites) {
     struct terminal terminal = terminal_open(stdout);
     char *title = caption_title(&reading->selection, &reading->query);
-    terminal_print(&terminal, STYLE_HEADING, "%s", title);
-    terminal_print(&terminal, STYLE_PLAIN, ": %s", total);
-    fputs(sites->rows.count ? "\n\n" : "\n", stdout);
+    terminal_heading(&terminal, title, total);
+    fputs(sites->rows.count ? "\n" : "", stdout);
     free(title);
     free(total);
     return terminal;

@@ -1,3 +1,4 @@
+#include "base/suggest.h"
 #include "cli/commands.h"
 #include "cli/fail_above.h"
 #include "query/query_words.h"
@@ -53,10 +54,21 @@ static void print_units(const struct reading *reading, const struct units *units
     }
 }
 
-static void explain_none(struct caveats *caveats, struct unit_listing listing) {
+static struct suggestion_text suggest_units(const struct trace *trace,
+                                            struct unit_listing listing) {
+    struct suggestions near = {.wanted = listing.glob};
+    listing.glob = NULL;
+    for (size_t id = 1; id < trace->units.count; id++)
+        if (unit_is_listed(trace, &trace->units.items[id], listing))
+            suggest_offer(&near, trace_text(trace, trace->units.items[id].name));
+    return suggest_finish(&near);
+}
+
+static void explain_none(struct caveats *caveats, const struct units_options *chosen) {
+    struct unit_listing listing = chosen->listing;
     if (listing.glob)
-        caveats_add(caveats, "no unit's whole name matches '%s'; * stands for any text",
-                    listing.glob);
+        caveats_add(caveats, "no unit's whole name matches '%s'; * stands for any text%s",
+                    listing.glob, suggest_units(chosen->reading.selection.trace, listing).text);
     else
         caveats_add(caveats, "the selection has no %s",
                     listing.omits_processes ? "compilations" : "units");
@@ -85,7 +97,7 @@ static bool show_changes(const struct units_options *chosen, struct error *error
             compared_units_normalize(&compared);
         print_changes(reading, &compared);
         if (!compared.pairs.count)
-            explain_none(&compared.caveats, chosen->listing);
+            explain_none(&compared.caveats, chosen);
         reading_say(&compared.caveats);
     }
     if (passes && reading->fail_above.whole)
@@ -107,7 +119,7 @@ static bool show(struct reading *reading, struct error *error) {
         print_units(reading, &units);
         struct caveats caveats = caveats_make(&reading->selection, NULL);
         if (!units.rows.count)
-            explain_none(&caveats, chosen->listing);
+            explain_none(&caveats, chosen);
         reading_say(&caveats);
         caveats_clear(&caveats);
     }

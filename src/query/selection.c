@@ -2,6 +2,7 @@
 
 #include "base/name_list.h"
 #include "base/quantity.h"
+#include "base/suggest.h"
 #include "query/summaries.h"
 #include "query/tape.h"
 
@@ -71,13 +72,16 @@ static bool check_thread(const struct selection *selection, const char *tid_or_n
         if (is_thread(trace, row, tid_or_name))
             return true;
     struct name_list known = {0};
+    struct suggestions near = {.wanted = tid_or_name};
     for (size_t row = 1; row < trace->threads.count; row++) {
         const struct trace_thread *thread = &trace->threads.items[row];
-        if (selection->processes[thread->process])
-            name_list_add(&known, "%u (%s)", thread->tid, trace_text(trace, thread->name));
+        if (!selection->processes[thread->process])
+            continue;
+        name_list_add(&known, "%u (%s)", thread->tid, trace_text(trace, thread->name));
+        suggest_offer(&near, trace_text(trace, thread->name));
     }
-    return error_set(error, "%s has no thread '%s'; it has %s", trace->name, tid_or_name,
-                     name_list_finish(&known).text);
+    return error_set(error, "%s has no thread '%s'; it has %s%s", trace->name, tid_or_name,
+                     name_list_finish(&known).text, suggest_finish(&near).text);
 }
 
 static bool select_contexts(struct selection *selection, const struct filter *filter,
@@ -103,18 +107,20 @@ static bool select_named_category(struct selection *selection, const char *name,
                                   struct error *error) {
     const struct trace *trace = selection->trace;
     struct name_list known = {0};
+    struct suggestions near = {.wanted = name};
     bool found = false;
     for (size_t row = 1; row < trace->categories.count; row++) {
         const struct trace_category *category = &trace->categories.items[row];
         name_list_add(&known, "%s", trace_text(trace, category->name));
+        suggest_offer(&near, trace_text(trace, category->name));
         selection->categories[row] = strcmp(trace_text(trace, category->name), name) == 0;
         if (selection->categories[row] && !found)
             selection->account = category->account;
         found |= selection->categories[row];
     }
     struct name_list_text names = name_list_finish(&known);
-    return found ||
-           error_set(error, "%s has no category '%s'; it has %s", trace->name, name, names.text);
+    return found || error_set(error, "%s has no category '%s'; it has %s%s", trace->name, name,
+                              names.text, suggest_finish(&near).text);
 }
 
 static bool select_categories(struct selection *selection, const char *name, struct error *error) {

@@ -55,7 +55,8 @@ void compared_sites_print(const struct terminal *terminal, const struct compared
         sites_label_column(sites),
         sites_detail_column(sites),
     };
-    struct table table = {columns, COUNT_OF(columns), .indent = 0};
+    static const char *const spare[] = {"base", "now", "of total", "where", NULL};
+    struct table table = {columns, COUNT_OF(columns), .spare = spare};
     for (size_t row = 0; row < sites->rows.count && row < limit; row++)
         add_site(&table, compared, row);
     table_finish(&table, terminal);
@@ -128,7 +129,8 @@ void compared_units_print(const struct terminal *terminal, const struct compared
         {"tags", false, STYLE_FAINT, text_cut},
         {"", false, STYLE_FAINT, NULL},
     };
-    struct table table = {columns, COUNT_OF(columns), .indent = 0};
+    static const char *const spare[] = {"base", "tags", "now", NULL};
+    struct table table = {columns, COUNT_OF(columns), .spare = spare};
     for (size_t index = 0; index < compared->pairs.count && index < limit; index++) {
         const struct unit_pair *pair = &compared->pairs.items[index];
         const struct units *units = &compared->sides[unit_pair_side(pair)];

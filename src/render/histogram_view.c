@@ -25,7 +25,8 @@ void histogram_print(const struct terminal *terminal, const struct histogram *hi
         {"total", true, STYLE_FAINT, NULL},
         {"", false, STYLE_PLAIN, NULL},
     };
-    struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
+    static const char *const spare[] = {"total", "share", "below", NULL};
+    struct table table = {columns, COUNT_OF(columns), .spare = spare};
     uint64_t most = 0;
     for (unsigned number = histogram->first; number < histogram->end; number++)
         most = histogram->buckets[number].count > most ? histogram->buckets[number].count : most;

@@ -1,5 +1,6 @@
 #include "render/runtime_view.h"
 
+#include "base/name_list.h"
 #include "base/text.h"
 #include "query/source_text.h"
 
@@ -15,28 +16,26 @@ static const char *runtime_name(const struct runtime_findings *findings) {
     return findings->is_julia ? "Julia" : "Runtime";
 }
 
-static void print_total(const struct terminal *terminal, const char **separator,
-                        struct runtime_total total, const char *noun, enum quantity_unit unit) {
-    if (!total.count)
-        return;
-    terminal_print(terminal, STYLE_PLAIN, "%s%s %s%s", *separator,
-                   quantity_format(total.count, QUANTITY_COUNT).text, noun,
-                   total.count == 1 ? "" : "s");
-    if (unit != QUANTITY_COUNT)
-        terminal_print(terminal, STYLE_PLAIN, " (%s)", quantity_format(total.value, unit).text);
-    *separator = ", ";
+static void list_total(struct name_list *list, struct runtime_total total, const char *noun,
+                       enum quantity_unit unit) {
+    bool has_value = unit != QUANTITY_COUNT;
+    if (total.count)
+        name_list_add(list, "%s %s%s%s%s%s", quantity_format(total.count, QUANTITY_COUNT).text,
+                      noun, total.count == 1 ? "" : "s", has_value ? " (" : "",
+                      has_value ? quantity_format(total.value, unit).text : "",
+                      has_value ? ")" : "");
 }
 
 static void print_title(const struct terminal *terminal, const struct runtime_findings *findings) {
     const struct runtime_lines *lines = &findings->lines;
-    const char *separator = ": ";
-    fputc('\n', terminal->stream);
-    terminal_print(terminal, STYLE_HEADING, "%s", runtime_name(findings));
-    print_total(terminal, &separator, lines->own[COST_DISPATCH], "dynamic call", QUANTITY_COUNT);
-    print_total(terminal, &separator, lines->own[COST_ALLOCATION], "object", QUANTITY_BYTES);
-    print_total(terminal, &separator, lines->collections, "collection", QUANTITY_NANOSECONDS);
-    print_total(terminal, &separator, lines->compilations, "compilation", QUANTITY_NANOSECONDS);
-    fputc('\n', terminal->stream);
+    struct name_list totals = {0};
+    list_total(&totals, lines->own[COST_DISPATCH], "dynamic call", QUANTITY_COUNT);
+    list_total(&totals, lines->own[COST_ALLOCATION], "object", QUANTITY_BYTES);
+    list_total(&totals, lines->collections, "collection", QUANTITY_NANOSECONDS);
+    list_total(&totals, lines->compilations, "compilation", QUANTITY_NANOSECONDS);
+    bool has_totals = totals.names.texts.count;
+    terminal_title(terminal, runtime_name(findings),
+                   allocate_copy(has_totals ? name_list_finish(&totals).text : ""));
 }
 
 static void print_finding(const struct terminal *terminal, const struct trace *trace,

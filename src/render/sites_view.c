@@ -131,7 +131,10 @@ static void print_table(const struct terminal *terminal, const struct sites *sit
         {"why", false, STYLE_PLAIN, NULL},
         {"woken by", false, STYLE_FAINT, text_cut},
     };
-    struct table table = {columns, COUNT_OF(columns), is_brief ? 2 : 0, is_brief, {0}};
+    const char *const spare[] = {"woken by", "longest",      "mean",  detail_title(sites),
+                                 "why",      sites->counted, "share", "where",
+                                 NULL};
+    struct table table = {columns, COUNT_OF(columns), is_brief ? 2 : 0, is_brief, .spare = spare};
     struct callee *callees = is_of(sites, KIND_DISPATCH) ? callees_of(sites) : NULL;
     for (size_t index = 0; index < sites->rows.count && index < limit; index++) {
         const struct site *site = &sites->rows.items[index];

@@ -1,30 +1,36 @@
 #include "render/sql_schema.h"
 
+#include "base/name_list.h"
 #include "formats/json.h"
-#include "render/table.h"
 #include "sql/schema.h"
 
+#include <string.h>
+
 static void print_columns(const struct terminal *terminal, const struct sql_column *columns) {
-    static const struct table_column layout[] = {
-        {.title = "", .style = STYLE_STRONG}, {.title = "", .style = STYLE_FAINT}, {.title = ""}};
-    struct table table = {layout, COUNT_OF(layout), .indent = 2, .hides_titles = true};
+    int width = 0;
+    for (const struct sql_column *column = columns; column->name; column++)
+        width = (int)strlen(column->name) > width ? (int)strlen(column->name) : width;
     for (; columns->name; columns++) {
-        table_add(&table, "%s", columns->name);
-        table_add(&table, "%s", sql_type_name(columns->type));
-        table_add(&table, "%s", columns->help);
+        char *lead = allocate_format("  %-*s  %-7s%s", width, columns->name,
+                                     sql_type_name(columns->type), *columns->help ? "  " : "");
+        terminal_paragraph(terminal, lead, columns->help);
+        free(lead);
     }
-    table_finish(&table, terminal);
 }
 
 void sql_print_schema(const struct terminal *terminal) {
-    fputs("Times and durations are nanoseconds; times count from the start of the recording.\n",
-          terminal->stream);
+    terminal_paragraph(
+        terminal, "",
+        "Times and durations are nanoseconds; times count from the start of the recording.");
     for (const struct sql_table *const *table = sql_tables; *table; table++) {
         terminal_title(terminal, (*table)->name, allocate_copy((*table)->help));
         print_columns(terminal, (*table)->columns);
+        struct name_list groups = {0};
         for (unsigned group = 0; group < (*table)->groups; group++)
-            fprintf(terminal->stream, "%s%s%s", group ? ", " : "  and the columns of ",
-                    sql_groups[group].name, group + 1 == (*table)->groups ? "\n" : "");
+            name_list_add(&groups, "%s%s", group ? "" : "and the columns of ",
+                          sql_groups[group].name);
+        if ((*table)->groups)
+            terminal_paragraph(terminal, "  ", name_list_finish(&groups).text);
     }
     for (enum sql_group group = 0; group < GROUP_COUNT; group++) {
         terminal_title(terminal, "The columns of", allocate_copy(sql_groups[group].name));

@@ -63,6 +63,24 @@ static void fit_widths(const struct table *table, size_t *widths, size_t availab
     }
 }
 
+static size_t least_width(const struct table *table, const size_t *widths) {
+    size_t total = total_width(table, widths);
+    for (size_t column = 0; column < table->column_count; column++)
+        if (table->columns[column].shorten && widths[column] > NARROWEST_COLUMN)
+            total -= widths[column] - NARROWEST_COLUMN;
+    return total;
+}
+
+static void empty_columns(struct table *table, size_t *widths, const char *title) {
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (strcmp(table->columns[column].title, title) != 0)
+            continue;
+        widths[column] = 0;
+        for (size_t cell = column; cell < table->cells.count; cell += table->column_count)
+            *table->cells.items[cell] = '\0';
+    }
+}
+
 // Shortening often takes off more than it must, so the column is measured again.
 static void shorten_column(struct table *table, size_t *widths, size_t column) {
     for (size_t cell = column; cell < table->cells.count; cell += table->column_count) {
@@ -98,6 +116,9 @@ void table_finish(struct table *table, const struct terminal *terminal) {
     size_t *widths = allocate_zeroed(table->column_count, sizeof *widths);
     for (size_t column = 0; column < table->column_count; column++)
         widths[column] = natural_width(table, column);
+    const char *const *spare = terminal_is_narrow(terminal) ? table->spare : NULL;
+    for (; spare && *spare && least_width(table, widths) > terminal->width; spare++)
+        empty_columns(table, widths, *spare);
     // What one column leaves unused goes to the ones after it.
     for (size_t column = 0; column < table->column_count; column++) {
         if (!table->columns[column].shorten)

@@ -21,6 +21,9 @@ struct table {
     size_t indent;
     bool hides_titles;
     ARRAY(char *) cells;
+    // The titles of the columns that a narrow terminal may lose, least needed first; NULL ends
+    // them.
+    const char *const *spare;
 };
 
 // Adds the next cell, row by row. The text may be untrusted.

@@ -34,6 +34,10 @@ struct terminal terminal_open(FILE *stream) {
                                            !(type && strcmp(type, "dumb") == 0)};
 }
 
+bool terminal_is_narrow(const struct terminal *terminal) {
+    return terminal->width < PIPE_WIDTH;
+}
+
 void terminal_print(const struct terminal *terminal, enum text_style style, const char *format,
                     ...) {
     static const char *const codes[] = {
@@ -76,10 +80,21 @@ void terminal_paragraph(const struct terminal *terminal, const char *lead, const
     }
 }
 
+void terminal_heading(const struct terminal *terminal, const char *title, const char *summary) {
+    size_t used = text_width(title) + strlen(": ");
+    size_t room = terminal->width > used ? terminal->width - used : 0;
+    size_t length = terminal_is_narrow(terminal) ? line_length(summary, room) : strlen(summary);
+    length = terminal_is_narrow(terminal) && length > room ? 0 : length;
+    terminal_print(terminal, STYLE_HEADING, "%s", title);
+    terminal_print(terminal, STYLE_PLAIN, "%s%s%.*s", *summary ? ":" : "", length ? " " : "",
+                   (int)length, summary);
+    fputc('\n', terminal->stream);
+    if (summary[length])
+        terminal_paragraph(terminal, "  ", summary + length + strspn(summary + length, " "));
+}
+
 void terminal_title(const struct terminal *terminal, const char *title, char *summary) {
     fputc('\n', terminal->stream);
-    terminal_print(terminal, STYLE_HEADING, "%s", title);
-    terminal_print(terminal, STYLE_PLAIN, "%s%s", *summary ? ": " : "", summary);
-    fputc('\n', terminal->stream);
+    terminal_heading(terminal, title, summary);
     free(summary);
 }

@@ -22,6 +22,9 @@ enum text_style {
 // NO_COLOR is set or TERM is "dumb".
 struct terminal terminal_open(FILE *stream);
 
+// Narrower than what a pipe gets, so that a view may trade some of its usual form for room.
+bool terminal_is_narrow(const struct terminal *terminal);
+
 // Prints text that stays on its line: whatever could steer the terminal is made harmless.
 __attribute__((format(printf, 3, 4))) void
 terminal_print(const struct terminal *terminal, enum text_style style, const char *format, ...);
@@ -29,5 +32,8 @@ terminal_print(const struct terminal *terminal, enum text_style style, const cha
 // Prints a whole paragraph after `lead`, broken at spaces and indented to the width of `lead`.
 void terminal_paragraph(const struct terminal *terminal, const char *lead, const char *text);
 
-// A blank line and "TITLE: SUMMARY", to start a part of a page. Frees the summary, which may be "".
+// A line of "TITLE: SUMMARY", broken only on a narrow terminal. The summary may be "".
+void terminal_heading(const struct terminal *terminal, const char *title, const char *summary);
+
+// The same after a blank line, to start a part of a page. Frees the summary.
 void terminal_title(const struct terminal *terminal, const char *title, char *summary);

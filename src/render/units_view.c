@@ -89,7 +89,8 @@ static void print_table(const struct terminal *terminal, const struct units *uni
         {"tags", false, STYLE_FAINT, text_cut},
         {"", false, STYLE_FAINT, NULL},
     };
-    struct table table = {columns, COUNT_OF(columns), .indent = is_brief ? 4 : 0};
+    static const char *const spare[] = {"peak at", "called from", "tags", "regions", NULL};
+    struct table table = {columns, COUNT_OF(columns), .indent = is_brief ? 4 : 0, .spare = spare};
     size_t room = is_brief && terminal->width > WIDTH_FOR_CPU ? WIDTH_FOR_CPU : terminal->width;
     if (has_triggers(units))
         room -= room > WIDTH_OF_SIGNATURES ? WIDTH_OF_SIGNATURES : room;

@@ -9,6 +9,8 @@ import subprocess
 import pytest
 from harness import ROOT
 
+FIXTURES = ROOT / "tests/fixtures"
+
 
 def commands(wick):
     return re.findall(r"^  (\w+)  ", wick.run("help").stdout, re.MULTILINE)
@@ -46,6 +48,37 @@ def test_a_mistyped_word_gets_a_suggestion(wick, typed, meant):
 def test_a_mistyped_kind_gets_a_suggestion(wick, typed, meant):
     wick.record("true")
     assert f"did you mean {meant}?" in wick.run("top", "--of", typed, status=1).stderr
+
+
+@pytest.mark.parametrize("typed, meant", [
+    ("top --of alloc --category grpah", "graph"), ("top --thread timelnie", "timeline"),
+    ("units --name lrage", "large")])
+def test_a_mistyped_name_gets_a_suggestion(own_wick, typed, meant):
+    said = own_wick.run(*typed.split(), FIXTURES / "regions.wick", status=int("top" in typed))
+    assert f"did you mean {meant}?" in said.stderr
+
+
+@pytest.mark.parametrize("flag", ["--scope", "--unit"])
+def test_a_mistyped_function_gets_a_suggestion(wick, flag):
+    assert "did you mean getaddrinfo" in wick.run("record", flag, "getadrinfo", "true").stderr
+
+
+def test_an_option_of_flamegraph_pl_is_explained(wick):
+    for typed in ("--height=12", "--cp", "--total"):
+        said = wick.run("flame", typed, status=2).stderr
+        assert "an option of flamegraph.pl" in said and "did you mean" not in said
+
+
+@pytest.mark.parametrize("width", [60, 80])
+def test_views_fit_a_narrow_terminal(own_wick, width):
+    for view in ("doctor", "sql --schema", "report julia.wick", "report waits.wick",
+                 "top julia.wick --of dispatch", "top waits.wick --of off-cpu",
+                 "top heap.wick --of alloc --diff regions.wick --category heap",
+                 "units regions.wick", "hist heap.wick --of alloc"):
+        words = [FIXTURES / word if word.endswith(".wick") else word for word in view.split()]
+        lines = own_wick.run(*words, env={"COLUMNS": str(width)}).stdout.splitlines()
+        # A path cannot be broken.
+        assert lines and [line for line in lines if len(line) > width and "/" not in line] == []
 
 
 def test_the_manual_page_has_every_option(wick):

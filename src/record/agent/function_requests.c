@@ -1,6 +1,8 @@
 #include "record/agent/function_requests.h"
 
+#include "base/text.h"
 #include "record/agent/function_choice.h"
+#include "record/agent/function_hints.h"
 #include "record/agent/script_probes.h"
 #include "record/instructions/copy_catalog.h"
 #include "record/watchers.h"
@@ -133,15 +135,24 @@ static bool has_matched(const struct function_requests *requests, const function
     return false;
 }
 
+static void note_unmatched(const struct function_requests *requests, struct recording *recording,
+                           const struct function_rule *rule) {
+    struct suggestions near = {.wanted = rule->glob};
+    bool is_typed = text_starts_with(rule->request, rule->glob); // and not a part of a preset
+    MAP_EACH (entry, requests->choices)
+        if (is_typed)
+            function_hints_offer(&near, (const struct module *)entry->key);
+    recording_note(recording, SOURCE_SCOPES, "--%s '%s' matched no function%s",
+                   rule->marks & MAKES_UNIT ? "unit" : "scope", rule->request,
+                   function_hints_finish(&near).text);
+}
+
 void function_requests_report(const struct function_requests *requests,
                               struct recording *recording) {
     const function_rules *rules = &recording->options->functions;
     ARRAY_EACH (rule, *rules)
         if (rule->request && !has_matched(requests, rules, rule->request))
-            recording_note(recording, SOURCE_SCOPES,
-                           "--%s '%s' matched no function; one that is inlined everywhere, or "
-                           "stripped, has no symbol",
-                           rule->marks & MAKES_UNIT ? "unit" : "scope", rule->request);
+            note_unmatched(requests, recording, rule);
     size_t refused = requests->refusals.texts.count;
     if (refused > MAX_LISTED_REFUSALS)
         recording_note(recording, SOURCE_SCOPES, "cannot patch %zu more of the chosen functions",

@@ -2,8 +2,7 @@
 
 #include "base/name_list.h"
 #include "base/quantity.h"
-#include "base/suggest.h"
-#include "symbols/functions.h"
+#include "record/agent/function_hints.h"
 #include "symbols/inlined_calls.h"
 
 enum {
@@ -95,32 +94,13 @@ static void note_inlined_copies(struct copy_catalog *catalog) {
     interner_clear(&search.names);
 }
 
-struct name_search {
-    struct function_visitor visitor;
-    struct suggestions near;
-};
-
-static bool wants_function(struct function_visitor *visitor, const char *symbol) {
-    (void)visitor, (void)symbol;
-    return true;
-}
-
-static void offer_function(struct function_visitor *visitor, const struct image_function *found) {
-    char *bare = function_bare_name(found->name);
-    suggest_offer(&((struct name_search *)visitor)->near, bare);
-    free(bare);
-}
-
 static void note_unmatched(struct copy_catalog *catalog, const struct function_rule *rule) {
-    struct name_search search = {{wants_function, offer_function}, {.wanted = rule->glob}};
+    struct suggestions near = {.wanted = rule->glob};
     ARRAY_EACH (item, catalog->modules)
-        if (!(*item)->module->is_agent)
-            image_visit_functions((*item)->module->image, &search.visitor);
-    struct suggestion_text near = suggest_finish(&search.near);
+        function_hints_offer(&near, (*item)->module);
     recording_note(catalog->recording, SOURCE_INSTRUCTIONS,
                    "--instructions '%s' matched no function%s", rule->request,
-                   *near.text ? near.text
-                              : "; one that is inlined everywhere, or stripped, has no symbol");
+                   function_hints_finish(&near).text);
 }
 
 void copy_report(struct copy_catalog *catalog) {
