@@ -157,7 +157,7 @@ static void claim_signal(void) {
         return;
     if (action.flags & SA_SIGINFO)
         libc_handler = action.handler;
-    // On the alternate stack if there is one, because a runtime's small stacks have no room.
+    // On the alternate stack, because a runtime's small stacks have no room: see signal_stack.h.
     action = (struct kernel_action){on_signal,
                                     SA_SIGINFO | SA_RESTART | SA_ONSTACK | SIGNAL_HAS_RESTORER,
                                     sampler_return, UINT64_MAX};

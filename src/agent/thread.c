@@ -13,6 +13,7 @@ _Thread_local struct thread *thread_own;
 
 static _Thread_local bool is_initial_thread, was_refused;
 static struct thread *_Atomic all_threads;
+static _Atomic long given_up; // how many of them are not THREAD_RUNNING
 static pthread_key_t exit_key;
 
 void thread_report_name(struct thread *thread) {
@@ -37,13 +38,17 @@ bool thread_write_with_stack(struct thread *thread, enum record_type type, uint6
     return true;
 }
 
+void thread_give_up(struct thread *thread, enum thread_use use) {
+    given_up += atomic_exchange(&thread->use, use) == THREAD_RUNNING;
+}
+
 static void on_thread_exit(void *unused) {
     (void)unused;
     if (!agent_is_recording() || !thread_own)
         return;
     thread_report_name(thread_own);
     ring_write(&thread_own->events, RECORD_THREAD_EXIT, 0, NULL, 0, NULL, 0);
-    thread_own->use = THREAD_EXITING;
+    thread_give_up(thread_own, THREAD_EXITING);
 }
 
 void threads_initialise(void) {
@@ -68,10 +73,14 @@ void threads_forget(bool is_in_use) {
             SYSTEM_CALL(SYS_munmap, slot_of(thread), wire_slot_size(thread->slot));
             SYSTEM_CALL(SYS_munmap, thread->tracked.addresses,
                         thread->tracked.capacity * sizeof *thread->tracked.addresses);
-            SYSTEM_CALL(SYS_munmap, thread, sizeof *thread);
+            SYSTEM_CALL(SYS_munmap, thread,
+                        signal_stack_is_own(&thread->signal_stack)
+                            ? offsetof(struct thread, signal_stack)
+                            : sizeof *thread);
         }
     }
     all_threads = thread_own = NULL;
+    given_up = 0;
 }
 
 struct thread *threads_first(void) {
@@ -91,7 +100,7 @@ static struct thread *reuse(bool doubts_running) {
             use == THREAD_FREE || ((use == THREAD_EXITING || doubts_running) && is_gone(tid));
         // Whoever clears the tid has the state; an unused one has the tid -1.
         if (is_free && tid && atomic_compare_exchange_strong(&thread->tid, &tid, 0)) {
-            thread->use = THREAD_RUNNING;
+            given_up -= atomic_exchange(&thread->use, THREAD_RUNNING) != THREAD_RUNNING;
             sampler_stop(&thread->sampler);
             return thread;
         }
@@ -125,7 +134,7 @@ static struct thread *create(void) {
 struct thread *thread_claim(void) {
     if (all_threads)
         agent_process.has_threads = true;
-    struct thread *thread = reuse(false);
+    struct thread *thread = given_up > 0 ? reuse(false) : NULL;
     if (!thread)
         thread = create();
     return thread ? thread : reuse(true);
@@ -150,8 +159,10 @@ void thread_begin(struct thread *thread) {
     pthread_setspecific(exit_key, thread);
     if (is_sampled && is_initial_thread)
         sampler_record_startup(&thread->sampler);
-    if (is_sampled)
+    if (is_sampled) {
+        signal_stack_lend(&thread->signal_stack);
         sampler_start(&thread->sampler);
+    }
 }
 
 struct thread *thread_adopt(void) {

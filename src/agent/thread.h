@@ -6,6 +6,7 @@
 #include "agent/repeats.h"
 #include "agent/sampler.h"
 #include "agent/scripts/ruby_frames.h"
+#include "agent/signal_stack.h"
 #include "agent/start.h"
 
 enum thread_use {
@@ -43,6 +44,7 @@ struct thread {
     struct sampler sampler;
     struct call_stack stack;
     struct ruby_frames ruby_frames;
+    struct signal_stack signal_stack; // last, so that a forked child can keep it alone
 };
 
 extern _Thread_local struct thread *thread_own;
@@ -57,6 +59,9 @@ struct thread *threads_first(void);
 
 // A state for a thread that is about to begin, or NULL if there is no room.
 struct thread *thread_claim(void);
+
+// Lets thread_claim give the state to another thread, once its own is gone.
+void thread_give_up(struct thread *thread, enum thread_use use);
 
 // Makes the state the calling thread's and introduces the thread to the recorder.
 void thread_begin(struct thread *thread);

@@ -25,7 +25,7 @@ static struct thread *prepare(void *(*routine)(void *), void *argument) {
 
 static int finish(struct thread *thread, int failure) {
     if (failure) {
-        thread->use = THREAD_FREE;
+        thread_give_up(thread, THREAD_FREE);
         thread->tid = -1;
     }
     return failure;
