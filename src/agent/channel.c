@@ -5,12 +5,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/resource.h>
-
-enum {
-    SEND_TIMEOUT_SECONDS = 5
-};
 
 // In a forked child it is the parent's, until the child has its own.
 static struct wire_header *latest_header;
@@ -48,7 +45,36 @@ bool channel_recorder_is_gone(void) {
     return connection == -ECONNREFUSED;
 }
 
-static bool send_message(enum wire_message_type type, uint32_t detail, const char *const *text,
+// A recorder that is stopped costs a family of processes one wait, and not one for each message.
+static int patience_seconds(void) {
+    return latest_header && latest_header->is_recorder_stuck ? 0 : WIRE_PATIENCE_SECONDS;
+}
+
+static void count_failure(long failure) {
+    if (!latest_header)
+        return;
+    latest_header->lost_messages++;
+    if (failure == -EAGAIN)
+        latest_header->is_recorder_stuck = true;
+}
+
+bool channel_await_recorder(void) {
+    struct pollfd connection = {(int)connect_to_recorder(), POLLOUT, 0};
+    if (connection.fd < 0)
+        return true; // the next program will find out for itself
+    struct timespec left = {.tv_sec = patience_seconds()};
+    long ready;
+    do
+        ready = SYSTEM_CALL(SYS_ppoll, &connection, 1, &left, NULL, 0);
+    while (ready == -EINTR);
+    SYSTEM_CALL(SYS_close, connection.fd);
+    if (!ready)
+        count_failure(-EAGAIN);
+    return ready;
+}
+
+// Gives a negative errno if it fails.
+static long send_message(enum wire_message_type type, uint32_t detail, const char *const *text,
                          const int *descriptors, size_t descriptor_count) {
     struct wire_message message = {agent_settings.token, agent_stamp(), type, detail, {0}};
     for (size_t length = 0; text && *text; text++)
@@ -67,23 +93,24 @@ static bool send_message(enum wire_message_type type, uint32_t detail, const cha
     }
     long connection = connect_to_recorder();
     if (connection < 0)
-        return false;
-    struct timeval timeout = {.tv_sec = SEND_TIMEOUT_SECONDS};
+        return connection;
+    struct timeval timeout = {.tv_sec = patience_seconds()};
     SYSTEM_CALL(SYS_setsockopt, connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     long result;
     do
-        result = SYSTEM_CALL(SYS_sendmsg, connection, &envelope, MSG_NOSIGNAL);
+        result = SYSTEM_CALL(SYS_sendmsg, connection, &envelope,
+                             MSG_NOSIGNAL | (timeout.tv_sec ? 0 : MSG_DONTWAIT));
     while (result == -EINTR);
     SYSTEM_CALL(SYS_close, connection);
-    return result >= 0;
+    return result;
 }
 
 bool channel_send(enum wire_message_type type, uint32_t detail, const char *const *text,
                   const int *descriptors, size_t descriptor_count) {
-    bool is_sent = send_message(type, detail, text, descriptors, descriptor_count);
-    if (!is_sent && latest_header)
-        latest_header->lost_messages++;
-    return is_sent;
+    long result = send_message(type, detail, text, descriptors, descriptor_count);
+    if (result < 0)
+        count_failure(result);
+    return result >= 0;
 }
 
 // Growing a file past RLIMIT_FSIZE raises SIGXFSZ, even a file in memory.

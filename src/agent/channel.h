@@ -30,6 +30,10 @@ bool channel_send(enum wire_message_type type, uint32_t detail, const char *cons
             CHANNEL_NOTE(source, __VA_ARGS__);          \
     } while (0)
 
+// Waits until the recorder can take a message. If it stays stuck, that counts as a lost one. This
+// is for before an exec, since the new program would have nowhere to count its loss.
+bool channel_await_recorder(void);
+
 // Whether it has said so, after which whoever has its socket's name is a stranger.
 bool channel_recorder_has_left(void);
 

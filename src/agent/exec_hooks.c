@@ -31,7 +31,7 @@ static char *const *prepare(int directory, const char *path, char *const *enviro
         kind = PROGRAM_AGENT_HIDDEN;
     if (kind != PROGRAM_DYNAMIC && SYSTEM_CALL(SYS_faccessat, directory, path, X_OK) == 0)
         channel_send(MESSAGE_UNFOLLOWED, kind, (const char *const[]){path, NULL}, NULL, 0);
-    if (!program_takes_preload(kind))
+    if (!program_takes_preload(kind) || !channel_await_recorder())
         return environment;
     struct wire_settings settings = agent_settings;
     settings.exec_pid = (uint64_t)SYSTEM_CALL(SYS_getpid);

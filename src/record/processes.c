@@ -80,14 +80,18 @@ struct process *processes_start(struct recording *recording, uint32_t pid, uint3
 void processes_notice_deaths(struct recording *recording) {
     struct pollfd *polls = allocate_zeroed(recording->pids.count, sizeof *polls);
     size_t count = 0;
-    MAP_EACH (item, recording->pids)
-        polls[count++] = poll_of((struct pid_entry *)item->value);
+    // poll refuses more entries than there may be descriptors, even ones that it would ignore.
+    MAP_EACH (item, recording->pids) {
+        polls[count] = poll_of((struct pid_entry *)item->value);
+        count += polls[count].fd >= 0;
+    }
     poll(polls, count, 0);
     count = 0;
     MAP_EACH (item, recording->pids) {
         struct pid_entry *entry = (struct pid_entry *)item->value;
-        if (is_dead(entry, &polls[count++]) && !entry->dead_in)
+        if (!entry->dead_in && is_dead(entry, &polls[count]))
             entry->dead_in = recording->round;
+        count += entry->descriptor >= 0;
     }
     free(polls);
 }

@@ -100,6 +100,7 @@ enum wire_jit_format {
 enum {
     WIRE_MAX_DESCRIPTORS = 32,
     WIRE_MAX_TEXT = 512,
+    WIRE_PATIENCE_SECONDS = 5, // after which the sender of a message goes on without it
 };
 
 struct wire_message {
@@ -147,8 +148,9 @@ struct wire_questions {
 
 struct wire_header {
     _Atomic uint32_t slot_count;
-    _Atomic uint32_t is_stopped; // set by the recorder
-    _Atomic uint64_t farewell;   // the reply token, once the recorder gives up its socket
+    _Atomic uint32_t is_stopped;        // set by the recorder
+    _Atomic uint32_t is_recorder_stuck; // set when a message times out; the recorder clears it
+    _Atomic uint64_t farewell;          // the reply token, once the recorder gives up its socket
     _Atomic uint64_t lost_records;
     _Atomic uint64_t lost_messages; // of this process, or of a child that has no header yet
     _Atomic uint64_t waited_ns;     // by all its threads, for room in a ring

@@ -5,11 +5,13 @@
 #include <arpa/inet.h>
 #include <linux/filter.h>
 #include <sys/random.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     MAX_MESSAGES_PER_ROUND = 4096,
     MAX_WAITING_JIT_FILES = 16,
+    SHORTEST_QUEUE = 10, // of the socket: the default of net.unix.max_dgram_qlen
 };
 
 const char *agents_obstacle(enum program_kind kind) {
@@ -119,6 +121,7 @@ struct envelope {
     gid_t group;
     int files[WIRE_MAX_DESCRIPTORS];
     size_t file_count;
+    bool lacks_files;
 };
 
 static bool receive(int socket, struct envelope *envelope) {
@@ -134,6 +137,7 @@ static bool receive(int socket, struct envelope *envelope) {
                             .msg_controllen = sizeof control};
     if (recvmsg(socket, &header, MSG_CMSG_CLOEXEC) < 0)
         return false;
+    envelope->lacks_files = header.msg_flags & MSG_CTRUNC;
     for (struct cmsghdr *part = CMSG_FIRSTHDR(&header); part; part = CMSG_NXTHDR(&header, part)) {
         size_t size = part->cmsg_len - CMSG_LEN(0);
         if (part->cmsg_type == SCM_CREDENTIALS) {
@@ -160,7 +164,8 @@ static void greet(struct agents *agents, struct envelope *envelope) {
             link_create(agents->recording, envelope->pid, envelope->files[--envelope->file_count]);
     if (!link) {
         recording_note(agents->recording, 0,
-                       "a process was not recorded: wick has run out of descriptors or memory");
+                       "a process was not recorded: wick has run out of descriptors or memory "
+                       "(see ulimit -Hn)");
         return;
     }
     ARRAY_EACH (older, agents->links)
@@ -184,6 +189,9 @@ static void take_jit_file(struct agents *agents, struct envelope *envelope) {
 
 static void act(struct agents *agents, struct envelope *envelope) {
     const struct wire_message *message = &envelope->message;
+    if (envelope->lacks_files && message->type != MESSAGE_HELLO)
+        recording_note(agents->recording, 0,
+                       "some names are missing: wick has run out of descriptors (see ulimit -Hn)");
     other_users_add(&agents->recording->users, envelope->user, envelope->group);
     if (message->type >= MESSAGE_TYPE_COUNT ||
         record_clock_is_future(&agents->recording->clock, message->stamp)) {
@@ -214,15 +222,30 @@ static void act(struct agents *agents, struct envelope *envelope) {
     }
 }
 
+// A program that gave up on its first message had no other way to say so.
+static void notice_stall(struct agents *agents, int received) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    time_t last = agents->received_at
+                      ? agents->received_at
+                      : (time_t)(agents->recording->clock.start.monotonic / 1000000000);
+    if (received >= SHORTEST_QUEUE && now.tv_sec - last >= WIRE_PATIENCE_SECONDS)
+        recording_note(agents->recording, 0,
+                       "wick was held up for seconds, and processes that started meanwhile may be "
+                       "missing");
+    agents->received_at = now.tv_sec;
+}
+
 void agents_receive(struct agents *agents) {
     struct envelope envelope;
-    for (int count = 0; count < MAX_MESSAGES_PER_ROUND && receive(agents->socket, &envelope);
-         count++) {
+    int count = 0;
+    for (; count < MAX_MESSAGES_PER_ROUND && receive(agents->socket, &envelope); count++) {
         if (envelope.message.token == agents->recording->settings.token)
             act(agents, &envelope);
         while (envelope.file_count)
             close(envelope.files[--envelope.file_count]);
     }
+    notice_stall(agents, count);
 }
 
 double agents_prepare(struct agents *agents, struct merge *merge) {

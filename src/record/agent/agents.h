@@ -9,6 +9,7 @@ struct agents {
     struct stream stream; // of `departures`
     struct recording *recording;
     int socket;
+    time_t received_at; // when that was last read, on the monotonic clock
     struct function_requests functions;
     ARRAY(struct link *) links;
     ARRAY(struct departure {

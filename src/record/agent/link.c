@@ -277,6 +277,8 @@ static double prepare_ring(struct link_ring *ring, struct merge *merge, uint64_t
 double link_prepare(struct link *link, struct merge *merge) {
     map_new_slots(link);
     count_lost(link);
+    if (link->header->is_recorder_stuck)
+        link->header->is_recorder_stuck = false;
     double fullest = 0;
     uint64_t touched_bytes = 0;
     link->busy_rings = 0;
