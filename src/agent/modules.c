@@ -47,6 +47,10 @@ static void send_files(struct batch *batch) {
 }
 
 static void add_module(const struct link_map *map, struct batch *batch) {
+    if (module_count == MAX_MODULES) {
+        CHANNEL_NOTE_ONCE(0, "some names are missing: a process has over 16,384 libraries loaded");
+        return;
+    }
     struct module module = {.map = map, .bias = map->l_addr, .is_present = true};
     module.has_file = strcmp(map->l_name, "linux-vdso.so.1") == 0;
     if (!module.has_file) {
@@ -66,8 +70,7 @@ static void add_module(const struct link_map *map, struct batch *batch) {
                      "no heap for libraries loaded by dlmopen, which have a libc of their own");
     if (batch->count == WIRE_MAX_DESCRIPTORS)
         send_files(batch);
-    if (module_count < MAX_MODULES)
-        modules[module_count++] = module;
+    modules[module_count++] = module;
 }
 
 // The table is in the list's order, so the search mostly ends where it starts.
