@@ -9,6 +9,7 @@ struct draft_tree draft_tree_make(const struct trace *trace, bool collapses_recu
 void draft_tree_clear(struct draft_tree *draft) {
     free(draft->nodes.items);
     map_clear(&draft->children);
+    free(draft->was_seen.items);
     *draft = (struct draft_tree){0};
 }
 
@@ -17,8 +18,12 @@ static uint32_t identity_of(const struct draft_node *node) {
     return node->name << 1 | (node->type == NODE_PROCESS || node->type == NODE_LABEL);
 }
 
-static uint32_t find_on_path(const struct draft_tree *draft, const struct draft_node *like) {
-    uint32_t node = like->type == NODE_LABEL ? 0 : like->parent;
+// A new name is on no path, which spares a long chain of them a walk for each.
+static uint32_t find_on_path(struct draft_tree *draft, const struct draft_node *like) {
+    ARRAY_EXTEND(draft->was_seen, (size_t)identity_of(like) + 1);
+    bool *was_seen = &draft->was_seen.items[identity_of(like)];
+    uint32_t node = like->type == NODE_LABEL || !*was_seen ? 0 : like->parent;
+    *was_seen = true;
     while (node && identity_of(&draft->nodes.items[node]) != identity_of(like))
         node = draft->nodes.items[node].parent;
     return node;

@@ -19,6 +19,7 @@ struct draft_tree {
     bool collapses_recursion;
     ARRAY(struct draft_node) nodes;
     struct map children;
+    ARRAY(bool) was_seen; // by identity, while recursion is collapsed
 };
 
 struct draft_tree draft_tree_make(const struct trace *trace, bool collapses_recursion);

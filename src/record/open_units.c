@@ -2,6 +2,23 @@
 
 #include "record/process.h"
 
+enum {
+    DEEPEST_UNIT = 256 // a reader adds each change of memory to every unit around it
+};
+
+static void nest(struct process *process, struct open_unit *unit) {
+    const struct open_unit *outer = map_get_pointer(&process->units.by_id, unit->row.parent);
+    unit->depth = outer ? outer->depth + 1 : 1;
+    if (!outer || unit->depth <= DEEPEST_UNIT)
+        return;
+    unit->depth = outer->depth;
+    unit->row.parent = outer->row.parent;
+    recording_note(process->recording, 0,
+                   "units nested over %d deep are not counted toward those beyond that depth; is a "
+                   "wick_unit_end missing?",
+                   DEEPEST_UNIT);
+}
+
 uint32_t open_units_begin(struct process *process, trace_string name, uint32_t parent,
                           uint64_t time) {
     struct open_unit *unit = allocate_zeroed(1, sizeof *unit);
@@ -11,6 +28,7 @@ uint32_t open_units_begin(struct process *process, trace_string name, uint32_t p
                                     .name = name,
                                     .start = time,
                                     .end = time};
+    nest(process, unit);
     unit->row.id = trace_writer_row(process->recording->writer, TABLE_UNITS, &unit->row);
     map_put(&process->units.by_id, unit->row.id, (uint64_t)unit);
     process->recording->totals->compilations++;

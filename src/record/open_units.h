@@ -7,6 +7,7 @@ struct process;
 
 struct open_unit {
     struct trace_unit row;
+    uint32_t depth; // how many compilations it counts toward, itself included
     struct charges backing;
     ARRAY(uint64_t) handles;
 };

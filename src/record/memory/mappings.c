@@ -11,7 +11,7 @@ static uint64_t end_of(struct address_range range) {
 }
 
 void mappings_clear(struct mappings *mappings) {
-    free(mappings->pieces.items);
+    free(mappings->pieces.storage);
     map_clear(&mappings->used_pages);
     *mappings = (struct mappings){0};
 }
@@ -34,22 +34,44 @@ static void charge(struct mappings *mappings, const struct mapping_piece *piece,
     ledger_change(mappings->ledger, ledger_find(mappings->ledger, &key, ACCOUNT_PROCESS), &amount);
 }
 
-static void insert(piece_array *pieces, size_t index, struct mapping_piece piece) {
-    ARRAY_RESERVE(*pieces, pieces->count + 1);
-    memmove(pieces->items + index + 1, pieces->items + index,
-            (pieces->count++ - index) * sizeof piece);
+// Leaves as much room at either end as the pieces take.
+static void spread(struct sorted_pieces *pieces) {
+    size_t room = pieces->count + 1;
+    struct mapping_piece *storage = allocate_resized(NULL, 3 * room, sizeof *storage);
+    if (pieces->count)
+        memcpy(storage + room, pieces->items, pieces->count * sizeof *storage);
+    free(pieces->storage);
+    *pieces = (struct sorted_pieces){storage + room, pieces->count, storage, storage + 3 * room};
+}
+
+// These two move the shorter side.
+static void insert(struct sorted_pieces *pieces, size_t index, struct mapping_piece piece) {
+    if (pieces->items == pieces->storage || pieces->items + pieces->count == pieces->storage_end)
+        spread(pieces);
+    size_t after = pieces->count++ - index;
+    if (index < after) {
+        memmove(pieces->items - 1, pieces->items, index * sizeof piece);
+        pieces->items--;
+    } else {
+        memmove(pieces->items + index + 1, pieces->items + index, after * sizeof piece);
+    }
     pieces->items[index] = piece;
 }
 
-static void erase(piece_array *pieces, size_t first, size_t last) {
-    if (last > first)
-        memmove(pieces->items + first, pieces->items + last,
-                (pieces->count - last) * sizeof *pieces->items);
+static void erase(struct sorted_pieces *pieces, size_t first, size_t last) {
+    if (last == first)
+        return;
+    size_t after = pieces->count - last;
+    if (first < after)
+        pieces->items =
+            memmove(pieces->items + (last - first), pieces->items, first * sizeof *pieces->items);
+    else
+        memmove(pieces->items + first, pieces->items + last, after * sizeof *pieces->items);
     pieces->count -= last - first;
 }
 
 // Makes the address a boundary, and returns the index of the first piece from there on.
-static size_t split_at(piece_array *pieces, uint64_t address) {
+static size_t split_at(struct sorted_pieces *pieces, uint64_t address) {
     size_t index = ARRAY_FIRST_ABOVE(*pieces, end, address);
     if (index == pieces->count || pieces->items[index].start >= address)
         return index;
@@ -69,7 +91,7 @@ static struct piece_span isolate(struct mappings *mappings, struct address_range
 }
 
 // Joins the pieces in and beside the span that have become alike again.
-static void rejoin(piece_array *pieces, struct piece_span span) {
+static void rejoin(struct sorted_pieces *pieces, struct piece_span span) {
     size_t kept = span.first ? span.first - 1 : 0;
     size_t last = span.last < pieces->count ? span.last + 1 : pieces->count;
     if (kept >= last)

@@ -20,6 +20,13 @@ struct mapping_piece {
 
 typedef ARRAY(struct mapping_piece) piece_array;
 
+// Without overlap. There is room at both ends, since the kernel hands out addresses downward.
+struct sorted_pieces {
+    struct mapping_piece *items;
+    size_t count;
+    struct mapping_piece *storage, *storage_end;
+};
+
 struct address_range {
     uint64_t start, length;
 };
@@ -28,7 +35,7 @@ struct address_range {
 struct mappings {
     struct ledger *ledger;
     uint32_t category;
-    piece_array pieces;    // sorted, without overlap
+    struct sorted_pieces pieces;
     struct map used_pages; // by call
     uint64_t calls;
     bool has_discarded;
