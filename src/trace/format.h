@@ -9,6 +9,9 @@ enum {
     FORMAT_VERSION = 1,
     FORMAT_MAX_PAYLOAD = 1 << 30,
     FORMAT_MAX_ROWS = 1 << 26, // in one block
+    // Decoded, a file may be this large, and larger by so much for each of its own bytes.
+    FORMAT_FREE_EXPANSION = 512 << 20,
+    FORMAT_MAX_EXPANSION = 1000,
 };
 
 struct file_header {

@@ -1,6 +1,7 @@
 #include "trace/reader.h"
 
 #include "base/progress.h"
+#include "base/quantity.h"
 #include "trace/assembly.h"
 #include "trace/columns.h"
 #include "trace/tables.h"
@@ -83,6 +84,45 @@ static enum block_outcome bad_checksum(const struct trace *trace, size_t offset,
     return BLOCK_DAMAGED;
 }
 
+static bool has_checksum(const struct block_header *header) {
+    return header->header_checksum ==
+           XXH3_64bits(header, offsetof(struct block_header, header_checksum));
+}
+
+static bool breaks_limits(const struct block_header *header) {
+    return header->size > FORMAT_MAX_PAYLOAD || header->rows > FORMAT_MAX_ROWS ||
+           header->rows > header->size;
+}
+
+static uint64_t decoded_size(const struct block_header *header) {
+    const struct schema *schema = schema_of(header->table);
+    uint64_t as_rows = schema ? (uint64_t)header->rows * schema->row_size : 0;
+    return as_rows > header->size ? as_rows : header->size;
+}
+
+// By the headers alone, so that a refusal costs nothing. Memory changes are read a block at a time,
+// and a loop's are as regular as any made up, so only the largest block of those counts.
+static bool check_expansion(const struct trace *trace, struct error *error) {
+    uint64_t total = 0, largest_changes = 0;
+    struct block_header header;
+    for (size_t offset = sizeof(struct file_header); offset + sizeof header <= trace->size;
+         offset += sizeof header + header.stored_size) {
+        memcpy(&header, trace->data + offset, sizeof header);
+        if (!has_checksum(&header) || breaks_limits(&header))
+            break; // read_blocks says what is wrong
+        if (header.table != TABLE_MEMORY)
+            total += decoded_size(&header);
+        else if (header.size > largest_changes)
+            largest_changes = header.size;
+    }
+    total += largest_changes;
+    uint64_t limit = FORMAT_FREE_EXPANSION + (uint64_t)FORMAT_MAX_EXPANSION * trace->size;
+    return total <= limit ||
+           error_set(error, "%s would expand to %s, and the limit for a file of its size is %s",
+                     trace->name, quantity_format(total, QUANTITY_BYTES).text,
+                     quantity_format(limit, QUANTITY_BYTES).text);
+}
+
 static enum block_outcome verify_block(const struct trace *trace, struct trace_block *block,
                                        struct error *error) {
     struct block_header *header = &block->header;
@@ -90,16 +130,14 @@ static enum block_outcome verify_block(const struct trace *trace, struct trace_b
     if (available < sizeof *header)
         return BLOCK_CUT;
     memcpy(header, trace->data + block->offset, sizeof *header);
-    if (header->header_checksum !=
-        XXH3_64bits(header, offsetof(struct block_header, header_checksum)))
+    if (!has_checksum(header))
         return bad_checksum(trace, block->offset, error);
     if (available - sizeof *header < header->stored_size)
         return BLOCK_CUT;
     if (header->payload_checksum !=
         XXH3_64bits(trace->data + block->offset + sizeof *header, header->stored_size))
         return bad_checksum(trace, block->offset, error);
-    if (header->size > FORMAT_MAX_PAYLOAD || header->rows > FORMAT_MAX_ROWS ||
-        header->rows > header->size || header->kind >= trace->kinds.count || trace->complete) {
+    if (breaks_limits(header) || header->kind >= trace->kinds.count || trace->complete) {
         trace_block_malformed(trace, block, error);
         return BLOCK_DAMAGED;
     }
@@ -154,7 +192,7 @@ struct trace *trace_open_descriptor(int descriptor, const char *name, bool salva
                                     struct error *error) {
     struct trace *trace = trace_create(name);
     if (!map_file(trace, descriptor, error) || !read_header(trace, error) ||
-        !read_blocks(trace, salvage, error)) {
+        !check_expansion(trace, error) || !read_blocks(trace, salvage, error)) {
         trace_close(trace);
         return NULL;
     }
