@@ -13,10 +13,12 @@ SANITIZED_FLAGS = -DWICK_TESTS=ON -DWICK_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -D
 FUZZ_FLAGS = -DWICK_TESTS=ON -DWICK_SANITIZE=ON -DWICK_FUZZ=ON -DCMAKE_C_COMPILER=clang \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-g1
 SECONDS = 30
+# Zero picks one.
 SEED = 0
+RUNS = 330
 NODE_MODULES = viewer/node_modules/.package-lock.json
 
-.PHONY: all demo test test-sanitized test-installed fuzz lint format bench install deb clean
+.PHONY: all demo test test-sanitized test-installed stress fuzz lint format bench install deb clean
 
 all:
 	@cmake -S . -B $(BUILD) -DCMAKE_INSTALL_PREFIX="$(PREFIX)" $(CMAKE_FLAGS) --log-level=WARNING || \
@@ -48,6 +50,13 @@ test-sanitized:
 test-installed:
 	@scripts/setup build package test
 	tests/installed/run
+
+# RUNS faults, each with the next seed.
+stress:
+	@scripts/setup build test
+	@$(MAKE) all
+	WICK_BUILD=$(BUILD) $(PYTHON) -m pytest tests/system/test_stress.py --numprocesses $(JOBS) \
+	    --runs $(RUNS) --seed $(if $(filter 0,$(SEED)),$(shell shuf -i 1-999999999 -n 1),$(SEED))
 
 # Each parser, or those in ONLY, for SECONDS. Optimising would take longer than a short run does.
 fuzz:

@@ -14,6 +14,7 @@ from measure import (CLANG, ROOT, ROUNDS, build, interleave, median, recorder_pe
                      timed, verdict)
 from probes import probes
 from programs import programs
+from scaling import scaling
 from viewer import viewer
 from waits import waits
 
@@ -121,7 +122,7 @@ def regions(wick: str, folder: Path) -> list[bool]:
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
     "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
     "julia": julia, "viewer": viewer, "waits": waits, "probes": probes,
-    "instructions": instructions, "imports": imports, "programs": programs}
+    "instructions": instructions, "imports": imports, "programs": programs, "scaling": scaling}
 
 
 def main() -> int:

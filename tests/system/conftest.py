@@ -18,6 +18,8 @@ PLAIN_VARIANTS = re.compile("O0|with_perf|sanitized_child|tcmalloc|mimalloc|test
 def pytest_addoption(parser):
     parser.addoption("--sanitized", action="store_true",
                      help="run only the tests that are worth repeating with a sanitized wick")
+    parser.addoption("--seed", type=int, default=1, help="of the first run of test_stress.py")
+    parser.addoption("--runs", type=int, help="of test_stress.py, each with the next seed")
 
 
 def is_worth_sanitizing(item):

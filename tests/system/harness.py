@@ -3,6 +3,7 @@ import json
 import os
 import pwd
 import re
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -18,6 +19,12 @@ SECOND = 1e9
 GO_VERSION = "1.23.12"  # later ones compile pprof when it is first used
 IS_ROOT = os.geteuid() == 0
 ORDINARY_USER = "nobody" if IS_ROOT else None
+# Each way to read profile.wick that ends by itself.
+READING_COMMANDS = [command.split("|") for command in (
+    "info", "report", "top", "units", "hist|--of|alloc", "flame|--of|peak", "flame|--of|wall|-o|-",
+    "annotate|profile.wick|counted", "sql|profile.wick|SELECT count(*) FROM memory",
+    *(f"export|--format|{name}|-o|exported"
+      for name in ("pprof", "perfetto", "speedscope", "sqlite", "html")))]
 
 
 def identity_of(user):
@@ -91,8 +98,8 @@ class Wick:
                 output, errors = process.communicate(timeout=400)
             finally:
                 process.kill()
-        assert process.returncode == status, errors
-        return subprocess.CompletedProcess(arguments, status, output, errors)
+        assert process.returncode in (status if isinstance(status, tuple) else [status]), errors
+        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
     def record(self, *command, flags=(), **options):
         return self.run("record", *flags, "--", *command, **options)
@@ -213,3 +220,17 @@ def by_scopes(wick, *arguments):
     for stack, weight in wick.stacks(*arguments):
         weights[tuple(stack[1:])] += weight
     return +weights
+
+
+def counted_calls(wick, *arguments):
+    """The allocations under the function `counted`."""
+    rows = wick.json("top", "--of", "alloc", *arguments)
+    return sum(row["count"] for row in rows if row["function"] == "counted")
+
+
+def limited(limits):
+    """A preexec_fn that sets these resource limits, soft and hard."""
+    def apply():
+        for kind, value in limits.items():
+            resource.setrlimit(kind, (value, value))
+    return apply
