@@ -21,7 +21,7 @@ def cpu_time(folder: Path, *command: str) -> float:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def costs(wick: str, folder: Path, shape: str, count: int) -> tuple[float, float]:

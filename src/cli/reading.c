@@ -65,6 +65,15 @@ static const char *find_misuse(struct reading *reading, const char *path) {
     return reading->check ? reading->check(reading) : NULL;
 }
 
+// What a command did not find may be in the part that is gone.
+static void say_early_end(const struct trace *trace) {
+    struct caveats caveats = {0};
+    if (trace)
+        caveats_add_early_end(&caveats, trace);
+    reading_say(&caveats);
+    caveats_clear(&caveats);
+}
+
 static int open_and_show(const struct command *command, struct reading *reading, const char *path,
                          reading_view *view) {
     struct error error;
@@ -79,6 +88,10 @@ static int open_and_show(const struct command *command, struct reading *reading,
     bool lacks_base = succeeded && !reading_compares(reading) && option_of_comparison(reading);
     succeeded = succeeded && !lacks_base && view(reading, &error);
     progress_stop();
+    if (!succeeded && !lacks_base) {
+        say_early_end(trace);
+        say_early_end(base);
+    }
     selection_clear(&reading->selection);
     selection_clear(&reading->base);
     trace_close(trace);

@@ -47,15 +47,33 @@ uint64_t caveats_count(const struct selection *selection, const char *source,
     return count;
 }
 
-static void add_file_state(struct caveats *caveats, const struct selection *selection) {
-    const struct trace *trace = selection->trace;
+// A flush writes one kind after another, and each table's block tells of the flush before.
+static uint64_t last_whole_flush(const struct trace *trace) {
+    uint64_t time = 0;
+    ARRAY_EACH (block, trace->blocks)
+        if (block->header.table < TABLE_LIMIT)
+            time = block->header.last_time;
+    return time;
+}
+
+void caveats_add_early_end(struct caveats *caveats, const struct trace *trace) {
+    if (!trace->damage && (trace->complete || trace_is_imported(trace)))
+        return;
     struct quantity_text end = quantity_format_moment(trace->end_time);
+    struct quantity_text whole = quantity_format_moment(last_whole_flush(trace));
     if (trace->damage)
         caveats_add(caveats, "%s; what lies before it was salvaged, up to %s", trace->damage,
                     end.text);
-    else if (!trace->complete && !trace_is_imported(trace))
+    else
         caveats_add(caveats, "%s is cut off at %s: its recorder was stopped, or is still running",
                     trace->name, end.text);
+    if (strcmp(whole.text, end.text) != 0)
+        caveats_add(caveats, "some kinds may end as early as %s", whole.text);
+}
+
+static void add_file_state(struct caveats *caveats, const struct selection *selection) {
+    const struct trace *trace = selection->trace;
+    caveats_add_early_end(caveats, trace);
     const struct trace_property *delay = trace_find_property(trace, PROPERTY_DELAY);
     if (delay && delay->number)
         caveats_add(caveats, "nothing before %s was recorded (--delay)",

@@ -17,6 +17,8 @@ struct caveats caveats_of_profile(const struct selection *selection, const struc
 struct caveats caveats_of_figures(const struct selection *selection, const struct profile *profile);
 // As much of that as holds for any of a kind's events.
 struct caveats caveats_of_kind(const struct selection *selection, const char *kind);
+// That the file is cut off or was salvaged, if so. All of the above include it.
+void caveats_add_early_end(struct caveats *caveats, const struct trace *trace);
 void caveats_clear(struct caveats *caveats);
 
 __attribute__((format(printf, 2, 3))) void caveats_add(struct caveats *caveats, const char *format,

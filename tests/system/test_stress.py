@@ -83,7 +83,7 @@ class Run:
     def assert_exact_or_admits(self, *file):
         result = self.wick.run("top", "--of", "alloc", *file, status=(0, 1))
         if result.returncode:
-            assert re.search("cut off|empty|not a wick|no alloc|has no|no data", result.stderr)
+            assert re.search("cut off|salvaged", result.stderr), result.stderr
             return
         recorded = counted_calls(self.wick, *file)
         notes = self.wick.json("info", *file)["notes"]
