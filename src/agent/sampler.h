@@ -14,7 +14,7 @@ enum {
     // glibc keeps this signal for telling other threads about a setuid call. It lets no program
     // block, catch or wait for it, so the program's own use of signals, SIGPROF included, can never
     // meet the sampler's. The kernel raises a CPU timer's signal on the way back to user mode, so
-    // it interrupts no system call either.
+    // it interrupts no system call either, but for one that a stop has already broken into.
     SAMPLE_SIGNAL = 33,
 };
 

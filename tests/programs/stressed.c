@@ -75,7 +75,7 @@ static void *work(void *seed) {
         uint32_t choice = next_random(&state) % 16;
         take_step(choice, next_random(&state) % MOST_CALLS);
         wick_unit_end();
-        CHECK(usleep(pause_us) == 0);
+        usleep(pause_us); // a sample may cut it short after a stop
     }
     return (void *)state;
 }

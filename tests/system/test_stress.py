@@ -54,6 +54,12 @@ class Run:
     def wait_a_moment(self, share=1):
         time.sleep(self.random.uniform(0, share * STEPS * (self.pause + 0.002)))
 
+    def send(self, pid, number):
+        """Unless the process has ended, and its number may be another's. A group is negative."""
+        with contextlib.suppress(ProcessLookupError):
+            if os.getsid(abs(pid)) == self.recorder.pid:
+                os.kill(pid, number)
+
     def is_running(self):
         assert time.monotonic() < self.deadline
         return self.recorder.poll() is None
@@ -97,11 +103,6 @@ def is_admitted(notes, shown):
                for note in notes)
 
 
-def send(pid, number):
-    with contextlib.suppress(ProcessLookupError):
-        os.kill(pid, number)
-
-
 def children_of(pid):
     with contextlib.suppress(OSError):
         return [int(word) for path in Path(f"/proc/{pid}/task").glob("*/children")
@@ -114,7 +115,7 @@ def program_is_killed(run):
     assert run.start(preexec_fn=limited({resource.RLIMIT_CORE: 0}))
     run.wait_a_moment()
     done = run.counts()[1]
-    send(run.pid, number)
+    run.send(run.pid, number)
     run.finish()
     assert run.status in (0, 128 + number), run.errors
     run.assert_holds(done, run.counts()[0])
@@ -124,7 +125,7 @@ def children_are_killed(run):
     assert run.start()
     while run.is_running():
         for child in children_of(run.pid):
-            send(child, signal.SIGKILL)
+            run.send(child, signal.SIGKILL)
         run.wait_a_moment(0.03)
     run.finish()
     assert (run.status, run.printed) == (0, run.output), run.errors
@@ -136,12 +137,12 @@ def either_is_stopped(run):
     for _ in range(4):
         pid = run.random.choice([run.pid, run.recorder.pid, -run.recorder.pid])
         run.wait_a_moment(0.3)
-        send(pid, signal.SIGSTOP)
+        run.send(pid, signal.SIGSTOP)
         run.wait_a_moment(0.3)
-        send(pid, signal.SIGCONT)
+        run.send(pid, signal.SIGCONT)
     # The kernel may leave a child stopped that was being forked as both signals came.
     while run.is_running():
-        send(-run.recorder.pid, signal.SIGCONT)
+        run.send(-run.recorder.pid, signal.SIGCONT)
         run.wait_a_moment(0.3)
     run.finish()
     run.assert_exact()
