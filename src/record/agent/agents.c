@@ -90,7 +90,8 @@ bool agents_open(struct agents *agents, struct recording *recording, struct erro
     recording->settings.socket_name = random[0];
     recording->settings.token = random[1];
     recording->settings.reply_token = random[2];
-    shut_out_strangers(agents->socket, recording->settings.token);
+    if (agents->socket >= 0) // or its errno would be lost
+        shut_out_strangers(agents->socket, recording->settings.token);
     struct sockaddr_un address;
     socklen_t size = wire_socket_address(recording->settings.socket_name, &address);
     if (agents->socket < 0 || !has_random ||
