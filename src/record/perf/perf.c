@@ -109,7 +109,7 @@ static void enrol(struct perf *perf, struct perf_listener *listener, size_t ring
     ARRAY_PUSH(perf->listeners, listener);
     struct perf_event_attr *attributes = &listener->attributes;
     attributes->sample_type |= PERF_RECORD_IDENTITY;
-    if (attributes->sample_type & PERF_SAMPLE_REGS_USER)
+    if (attributes->sample_type & PERF_SAMPLE_REGS_USER && !attributes->sample_regs_user)
         attributes->sample_regs_user = PERF_REGISTER_MASK;
     if (attributes->sample_stack_user > ring_size / SAMPLES_PER_RING)
         attributes->sample_stack_user = (uint32_t)(ring_size / SAMPLES_PER_RING);

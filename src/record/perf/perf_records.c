@@ -88,7 +88,7 @@ static void play_to_listener(const struct perf_ring *ring, const struct perf_eve
     if (record->type == PERF_RECORD_SWITCH && listener->on_switch) {
         listener->on_switch(listener, &sample);
     } else if (record->type == PERF_RECORD_SAMPLE && listener->on_sample) {
-        perf_sample_parse(&sample, listener->attributes.sample_type,
+        perf_sample_parse(&sample, &listener->attributes,
                           ((const struct sample_record *)record)->words);
         listener->on_sample(listener, &sample);
     }

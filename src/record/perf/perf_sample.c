@@ -3,15 +3,19 @@
 #include "record/processes.h"
 #include "record/stacks.h"
 
-static const uint64_t *parse_registers(struct perf_sample *sample, const uint64_t *words) {
-    static const uint8_t order[CFI_REGISTER_COUNT] = {
-        CFI_RAX,    CFI_RBX, CFI_RCX,     CFI_RDX,     CFI_RSI,    CFI_RDI,
-        CFI_RBP,    CFI_RSP, CFI_RIP,     CFI_R8,      CFI_R8 + 1, CFI_R8 + 2,
-        CFI_R8 + 3, CFI_R12, CFI_R12 + 1, CFI_R12 + 2, CFI_R12 + 3};
+#include <asm/perf_regs.h>
+
+static const uint64_t *parse_registers(struct perf_sample *sample, uint64_t mask,
+                                       const uint64_t *words) {
+    static const uint8_t numbers[] = {
+        CFI_RAX,     CFI_RBX,    CFI_RCX,    CFI_RDX, CFI_RSI,
+        CFI_RDI,     CFI_RBP,    CFI_RSP,    CFI_RIP, [PERF_REG_X86_R8] = CFI_R8,
+        CFI_R8 + 1,  CFI_R8 + 2, CFI_R8 + 3, CFI_R12, CFI_R12 + 1,
+        CFI_R12 + 2, CFI_R12 + 3};
     uint64_t abi = *words++;
     sample->has_registers = abi == PERF_SAMPLE_REGS_ABI_64;
-    for (size_t index = 0; abi != PERF_SAMPLE_REGS_ABI_NONE && index < CFI_REGISTER_COUNT; index++)
-        sample->copy.registers.values[order[index]] = *words++;
+    for (; abi != PERF_SAMPLE_REGS_ABI_NONE && mask; mask &= mask - 1)
+        sample->copy.registers.values[numbers[__builtin_ctzl(mask)]] = *words++;
     return words;
 }
 
@@ -26,7 +30,9 @@ static const uint64_t *parse_chain(struct perf_sample *sample, const uint64_t *w
     return words + length;
 }
 
-void perf_sample_parse(struct perf_sample *sample, uint64_t sample_type, const uint64_t *words) {
+void perf_sample_parse(struct perf_sample *sample, const struct perf_event_attr *attributes,
+                       const uint64_t *words) {
+    uint64_t sample_type = attributes->sample_type;
     if (sample_type & PERF_SAMPLE_ADDR)
         sample->address = *words++;
     if (sample_type & PERF_SAMPLE_PERIOD)
@@ -40,7 +46,7 @@ void perf_sample_parse(struct perf_sample *sample, uint64_t sample_type, const u
         words += (sizeof sample->raw_size + sample->raw_size) / sizeof *words;
     }
     if (sample_type & PERF_SAMPLE_REGS_USER)
-        words = parse_registers(sample, words);
+        words = parse_registers(sample, attributes->sample_regs_user, words);
     if (sample_type & PERF_SAMPLE_STACK_USER && sample->has_registers) {
         uint64_t room = *words++;
         sample->copy.bytes = (const char *)words;

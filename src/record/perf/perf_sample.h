@@ -8,6 +8,8 @@
 
 // rax to rsp, rip, and r8 to r15.
 #define PERF_REGISTER_MASK 0xff01ffU
+// Those that outlast a call: rbx, rbp, rsp, rip, and r12 to r15.
+#define PERF_KEPT_REGISTER_MASK 0xf001c2U
 
 // It points into a ring, so it lasts only for the call that it is given to.
 struct perf_sample {
@@ -25,7 +27,8 @@ struct perf_sample {
 };
 
 // Reads the fields that follow the time.
-void perf_sample_parse(struct perf_sample *sample, uint64_t sample_type, const uint64_t *words);
+void perf_sample_parse(struct perf_sample *sample, const struct perf_event_attr *attributes,
+                       const uint64_t *words);
 
 // The user's frames as a row of stacks, or zero if the sample has none.
 uint32_t perf_sample_user_stack(const struct perf_sample *sample, bool *is_truncated);

@@ -25,13 +25,15 @@ static size_t cpu_count(void) {
     return (size_t)sysconf(_SC_NPROCESSORS_CONF);
 }
 
-static uint64_t identify(const struct perf_sample *sample) {
-    return XXH3_64bits_withSeed(sample->raw, sample->raw_size, sample->thread->row.tid) | 1;
+static uint64_t identify(const struct hit_listener *listener, const struct perf_sample *sample) {
+    size_t size = listener->stacked.attributes.sample_type & PERF_SAMPLE_RAW ? sample->raw_size : 0;
+    return XXH3_64bits_withSeed(sample->raw, size, sample->thread->row.tid) | 1;
 }
 
 static void take_stack(struct perf_listener *stacked, const struct perf_sample *sample) {
-    struct early_stack *early = &OWNER_OF(stacked, stacked)->early[sample->cpu];
-    early->identity = identify(sample);
+    struct hit_listener *listener = OWNER_OF(stacked, stacked);
+    struct early_stack *early = &listener->early[sample->cpu];
+    early->identity = identify(listener, sample);
     early->stack = perf_sample_user_stack(sample, &early->is_truncated);
     early->stack = perf_sample_add_kernel(sample, early->stack);
     if (!early->stack)
@@ -43,7 +45,7 @@ static void take_hit(struct perf_listener *bare, const struct perf_sample *sampl
     struct hit hit = {.sample = sample};
     if (listener->stack_size) {
         struct early_stack *early = &listener->early[sample->cpu];
-        bool has_stack = early->identity == identify(sample);
+        bool has_stack = early->identity == identify(listener, sample);
         hit.is_truncated = !has_stack || early->is_truncated;
         hit.stack = has_stack
                         ? early->stack
@@ -80,6 +82,15 @@ bool hit_listener_load(struct hit_listener *listener, const char *group, const c
                                                .on_sample = take_stack};
     perf_listener_want_stacks(&listener->stacked, listener->stack_size);
     return true;
+}
+
+// The program pays for each field and each register. A uprobe counts one, has no kernel frames, and
+// cannot interrupt itself, so its thread tells whose stack it is. It lies where compiled code keeps
+// its frame in the registers that outlast a call.
+void hit_listener_expect_uprobe(struct hit_listener *listener) {
+    listener->bare.attributes.sample_type &= ~(uint64_t)PERF_SAMPLE_PERIOD;
+    listener->stacked.attributes.sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    listener->stacked.attributes.sample_regs_user = PERF_KEPT_REGISTER_MASK;
 }
 
 bool hit_listener_open(struct hit_listener *listener, struct perf *perf, bool is_late,

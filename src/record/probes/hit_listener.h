@@ -37,6 +37,9 @@ struct hit_listener {
 bool hit_listener_load(struct hit_listener *listener, const char *group, const char *name,
                        struct error *error);
 
+// After the load: leaves out of the samples what a uprobe does not need.
+void hit_listener_expect_uprobe(struct hit_listener *listener);
+
 // Listens to the whole program: from its start or, if `is_late`, from now on.
 bool hit_listener_open(struct hit_listener *listener, struct perf *perf, bool is_late,
                        struct error *error);

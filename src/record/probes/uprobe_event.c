@@ -149,8 +149,7 @@ bool uprobe_event_open(struct uprobe_event *event, const struct uprobe_group *gr
         !hit_listener_load(&event->listener, group->name, name, error))
         return false;
     find_fields(event);
-    // A uprobe has no kernel frames.
-    event->listener.stacked.attributes.sample_type &= ~(uint64_t)PERF_SAMPLE_CALLCHAIN;
+    hit_listener_expect_uprobe(&event->listener);
     int trial = open_on_self(&event->listener.bare, event->sites.items, event->sites.count);
     if (trial < 0)
         return explain_refusal(event, group, error);
