@@ -199,7 +199,9 @@ void naming_destroy(struct naming *naming) {
     pthread_mutex_unlock(&naming->lock);
     if (naming->has_thread)
         pthread_join(naming->thread, NULL);
-    namer_destroy(naming->namer);
+    // wick is about to exit, and libdw takes as long to free its tables as the file does to finish.
+    __attribute__((used)) static struct namer *left_to_exit;
+    left_to_exit = naming->namer;
     map_clear(&naming->module_flags);
     interner_clear(&naming->hashed_sources);
     MAP_EACH (entry, naming->found_sources)
