@@ -35,6 +35,8 @@ static const char closing[] =
     ".TP\n.B COLUMNS\nThe width of tables, in place of the terminal's.\n"
     ".TP\n.B BROWSER\nThe program that shows the viewer, in place of xdg\\-open.\n"
     ".TP\n.B WICK_EDITOR\nThe command by which the viewer opens a source line.\n"
+    ".TP\n.B WICK_NO_CACHE\nIf it is set, nothing is kept in $XDG_CACHE_HOME/wick or "
+    "~/.cache/wick.\n"
     ".TP\n.B DEBUGINFOD_URLS\nThe servers for \\-\\-debuginfod; without that option, none is "
     "asked.\n"
     ".SH SEE ALSO\n"

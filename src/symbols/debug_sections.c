@@ -1,10 +1,12 @@
 #include "symbols/debug_sections.h"
 
 #include "base/array.h"
+#include "symbols/cache.h"
 
 #include <endian.h>
 #include <libdeflate.h>
 #include <stdio.h>
+#include <xxhash.h>
 #include <zstd.h>
 
 static const char *const needed[] = {"info", "abbrev",  "line",   "str",      "line_str",
@@ -21,6 +23,7 @@ enum {
     FIRST_SECTION = 2,      // after the null section and the names
     GNU_HEADER_SIZE = 12,   // "ZLIB" and a big-endian size
     EXPANSION_LIMIT = 1032, // the most that deflate achieves; debug data stays far below it
+    SMALLEST_CACHED = 1 << 20,
 };
 
 struct content {
@@ -107,23 +110,17 @@ static void start_layout(struct layout *layout, size_t count) {
                                        .sh_size = sizeof layout->names};
 }
 
-static bool build_file(const struct content *contents, size_t count, struct elf_file *expanded) {
-    size_t size = sizeof(struct layout);
-    for (const struct content *content = contents; content < contents + count; content++) {
-        if (content->size / EXPANSION_LIMIT > content->stored_size)
-            return false;
-        size += content->size;
-    }
-    struct mapping mapping;
-    if (!mapping_allocate(&mapping, size))
+static bool expand_all(const struct content *contents, size_t count, size_t size,
+                       struct mapping *mapping) {
+    if (!mapping_allocate(mapping, size))
         return false;
-    struct layout *layout = (struct layout *)mapping.data;
+    struct layout *layout = (struct layout *)mapping->data;
     start_layout(layout, count);
 
     size_t offset = sizeof *layout, number = FIRST_SECTION;
     for (const struct content *content = contents; content < contents + count; content++) {
-        if (!expand_content(content, mapping.data + offset)) {
-            mapping_release(&mapping);
+        if (!expand_content(content, mapping->data + offset)) {
+            mapping_release(mapping);
             return false;
         }
         snprintf(layout->names[number], NAME_SIZE, ".debug_%s", content->name);
@@ -134,6 +131,35 @@ static bool build_file(const struct content *contents, size_t count, struct elf_
         offset += content->size;
         number++;
     }
+    return true;
+}
+
+// By the bytes themselves, since a build id may be missing, or outlast a change by dwz.
+static struct cache_key key_of(const struct content *contents, size_t count) {
+    uint64_t hash = 0;
+    for (const struct content *content = contents; content < contents + count; content++) {
+        hash = XXH3_64bits_withSeed(content->name, strlen(content->name), hash + content->size);
+        hash = XXH3_64bits_withSeed(content->data, content->stored_size, hash + content->method);
+    }
+    return (struct cache_key){"dwarf1", hash};
+}
+
+static bool build_file(const struct content *contents, size_t count, struct elf_file *expanded) {
+    size_t size = sizeof(struct layout);
+    for (const struct content *content = contents; content < contents + count; content++) {
+        if (content->size / EXPANSION_LIMIT > content->stored_size)
+            return false;
+        size += content->size;
+    }
+    bool is_cached = size >= SMALLEST_CACHED && size <= CACHE_LARGEST_ENTRY;
+    struct cache_key key = key_of(contents, is_cached ? count : 0);
+    struct mapping mapping;
+    if (is_cached && cache_read(key, &mapping))
+        return elf_file_adopt(expanded, mapping);
+    if (!expand_all(contents, count, size, &mapping))
+        return false;
+    if (is_cached)
+        cache_write(key, mapping.data, size);
     return elf_file_adopt(expanded, mapping);
 }
 

@@ -2,7 +2,8 @@
 //
 // Left to itself, libdw inflates every compressed section with zlib, location lists and macros
 // included, and older versions cannot read zstd. That is most of the cost of naming a few addresses
-// in libc. So the sections that naming needs are expanded here, into a small ELF file in memory.
+// in libc. So the sections that naming needs are expanded here, into a small ELF file in memory,
+// which is cached.
 #pragma once
 
 #include "symbols/elf_file.h"

@@ -175,7 +175,7 @@ struct namer_tables namer_tables(struct namer *namer, struct image *image) {
 }
 
 struct named_frames namer_name_kernel(struct namer *namer, uint64_t address) {
-    const char *name = kernel_symbols_find(kernel_symbols_running(), address);
+    const char *name = kernel_symbols_name(address);
     namer->frames.count = 0;
     ARRAY_PUSH(namer->frames,
                {.function = name ? name : MARKER_KERNEL, .file = "", .type = FRAME_KERNEL});

@@ -2,10 +2,12 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "symbols/cache.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -71,13 +73,30 @@ static void load(struct packages *packages) {
     closedir(folder);
 }
 
-static const char *find(struct packages *packages, const char *path) {
-    path = without_usr(path);
-    if (!may_be_packaged_code(path))
-        return NULL;
+static const char *find_in_lists(struct packages *packages, uint64_t path_hash) {
     if (!packages->is_loaded)
         load(packages);
-    return map_get_pointer(&packages->by_path_hash, XXH3_64bits(path, strlen(path)));
+    const char *package = map_get_pointer(&packages->by_path_hash, path_hash);
+    return package ? package : "";
+}
+
+static const char *find(struct packages *packages, const char *path) {
+    struct stat status;
+    path = without_usr(path);
+    if (!may_be_packaged_code(path) || stat(packages->database, &status) != 0)
+        return "";
+    // dpkg replaces a list by renaming another, which changes the folder's time.
+    uint64_t path_hash = XXH3_64bits(path, strlen(path));
+    struct cache_key key = {"package1", XXH3_64bits_withSeed(&status.st_ctim, sizeof status.st_ctim,
+                                                             path_hash + status.st_ino)};
+    struct mapping cached;
+    size_t size = cache_read(key, &cached);
+    const char *package = size ? arena_copy(&packages->arena, (const char *)cached.data, size - 1)
+                               : find_in_lists(packages, path_hash);
+    if (!size)
+        cache_write(key, package, strlen(package) + 1);
+    mapping_release(&cached);
+    return package;
 }
 
 const char *packages_find_debug(struct packages *packages, const char *path) {
@@ -85,7 +104,7 @@ const char *packages_find_debug(struct packages *packages, const char *path) {
     char *real = realpath(path, NULL);
     const char *package = find(packages, real ? real : path);
     free(real);
-    return package ? package : "";
+    return package;
 }
 
 void packages_clear(struct packages *packages) {

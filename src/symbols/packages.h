@@ -1,5 +1,5 @@
 // Says which Debian package holds the debug data of an installed file. dpkg's lists of files are
-// read directly and once, since each run of `dpkg -S` reads them all again.
+// read directly and once, since each run of `dpkg -S` reads them all again. Answers are cached.
 #pragma once
 
 #include "base/arena.h"

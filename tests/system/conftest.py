@@ -40,6 +40,7 @@ def shared():
     os.environ.pop("DEBUGINFOD_URLS", None)
     with tempfile.TemporaryDirectory(prefix="wick-test-") as name:
         os.chmod(name, 0o755)
+        os.environ["XDG_CACHE_HOME"] = name
         for file in ("wick", "libwick-agent.so"):
             shutil.copy(BUILD / file, name)
         yield Path(name)

@@ -95,3 +95,22 @@ def test_rust_and_its_compiler(own_wick):
     own_wick.record("./names")
     assert sites(own_wick)[
         "names::shop::stock", str(PROGRAMS / "names.rs"), line_of("names.rs", "stock")] == 123456
+
+
+def test_the_cache_changes_no_name(wick_as_root):
+    wick = wick_as_root
+
+    def names(**variables):
+        environment = {"PATH": "/usr/bin:/bin", "HOME": str(wick.folder), "LANG": "C.UTF-8"}
+        wick.record("sleep", "0.05", env={**environment, **variables})
+        longest_wait, _ = max(wick.stacks("--of", "off-cpu", "--lines"), key=lambda pair: pair[1])
+        return longest_wait, wick.stacks("--of", "alloc", "--lines")
+
+    uncached = names(WICK_NO_CACHE="1")
+    assert uncached[0][-1] == "sleep" and uncached[1]
+    assert not (wick.folder / ".cache").exists()
+    assert names() == uncached
+    entries = {path: path.stat().st_ino for path in (wick.folder / ".cache/wick").iterdir()}
+    assert any(path.name.startswith("kernel") for path in entries)
+    assert names() == uncached
+    assert all(path.stat().st_ino == inode for path, inode in entries.items())

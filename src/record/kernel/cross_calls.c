@@ -66,9 +66,9 @@ static void add_sent(struct tap *tap, const struct perf_sample *sample, uint64_t
     struct cross_calls *calls = tap->owner;
     uint64_t handler = tracepoint_number(tap->fields[FUNCTION], sample);
     uint64_t *queued = queued_on(calls, sample->cpu);
-    const char *function = kernel_symbols_find(kernel_symbols_running(), handler);
+    const char *function = kernel_symbols_name(handler);
     if (function && *queued && strcmp(function, QUEUE_HANDLER) == 0)
-        function = kernel_symbols_find(kernel_symbols_running(), *queued);
+        function = kernel_symbols_name(*queued);
     *queued = 0;
     add(calls, sample, handler ? reason_for(function) : "reschedule", count);
 }
@@ -168,7 +168,7 @@ static void *open_cross_calls(struct recording *recording, struct error *error) 
         recording_note(recording, SOURCE_CROSS_CALLS,
                        "cross calls are only TLB shootdowns, one for each flush however many CPUs "
                        "it reaches: the rest needs Linux 6.5");
-    else if (!kernel_symbols_running()->ranges.count)
+    else if (!kernel_symbols_prepare())
         recording_note(recording, SOURCE_CROSS_CALLS,
                        "most cross calls lack their reason, since /proc/kallsyms hides its "
                        "addresses: see kernel.kptr_restrict");

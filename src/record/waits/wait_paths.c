@@ -3,7 +3,7 @@
 #include "symbols/kernel_symbols.h"
 
 static void *load_symbols(void *unused) {
-    kernel_symbols_running();
+    kernel_symbols_prepare();
     return unused;
 }
 
@@ -48,8 +48,7 @@ enum wait_reason wait_paths_reason(struct wait_paths *paths, uint32_t cause) {
         return path->reason;
     path->reason = WAIT_OTHER;
     for (size_t index = path->addresses.count; index-- && path->reason == WAIT_OTHER;) {
-        const char *name =
-            kernel_symbols_find(kernel_symbols_running(), path->addresses.items[index] - 1);
+        const char *name = kernel_symbols_built_in(path->addresses.items[index] - 1);
         if (name)
             path->reason = wait_reason_of_kernel_function(name);
     }

@@ -114,7 +114,7 @@ void copy_file(const char *from, const char *to) {
 
 int enter_scratch(void **state) {
     *state = allocate_copy(FIXTURES "scratch-XXXXXX");
-    return mkdtemp(*state) ? chdir(*state) : -1;
+    return mkdtemp(*state) ? chdir(*state) || setenv("XDG_CACHE_HOME", *state, true) : -1;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {

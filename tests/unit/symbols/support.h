@@ -38,7 +38,7 @@ byte_array read_file(const char *path);
 void write_file(const char *path, const void *data, size_t size);
 void copy_file(const char *from, const char *to);
 
-// A set-up and a tear-down that run a test in an empty working directory.
+// A set-up and a tear-down that run a test in an empty working directory, which holds its cache.
 int enter_scratch(void **state);
 int leave_scratch(void **state);
 
