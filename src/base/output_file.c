@@ -46,12 +46,21 @@ static int open_directly(const struct output_place *place, mode_t mode) {
     return descriptor;
 }
 
+static mode_t mode_for(const struct output_place *place, bool is_private) {
+    if (is_private)
+        return PRIVATE_MODE;
+    if (place->file >= 0 && (place->status.st_uid == geteuid() || place->is_open_already))
+        return place->status.st_mode & 0777;
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
 static int open_descriptor(struct output_file *file, bool is_private) {
     const struct output_place *place = &file->place;
+    mode_t mode = mode_for(place, is_private);
     if (place->file < 0)
-        return open_temporary(file, PRIVATE_MODE);
-    bool keeps_mode = !is_private && (place->status.st_uid == geteuid() || place->is_open_already);
-    mode_t mode = keeps_mode ? place->status.st_mode & 0777 : PRIVATE_MODE;
+        return open_temporary(file, mode);
     if (!S_ISREG(place->status.st_mode) || place->is_open_already)
         return open_directly(place, mode);
     return faccessat(place->folder, place->name, W_OK, 0) == 0 ? open_temporary(file, mode) : -1;

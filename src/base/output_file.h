@@ -1,5 +1,5 @@
 // A file that replaces an existing one only once it has been written whole, or once its writer
-// says so. A new one is for its owner alone, whatever the umask. Under sudo, in the folder of the
+// says so. Under sudo, in the folder of the
 // user who ran that, it becomes that user's when it is closed.
 #pragma once
 
@@ -16,10 +16,10 @@ struct output_file {
 };
 
 // `path` must outlive the file. The user's own symbolic link is followed, and stays a link, and the
-// user's own file keeps its mode.
+// user's own file keeps its mode. Any other gets that of the umask.
 bool output_file_open(struct output_file *file, const char *path, struct error *error);
 
-// The same, but the mode of an earlier file counts for nothing.
+// The same, but for its owner alone, whatever the umask or the mode of an earlier file.
 bool output_file_open_private(struct output_file *file, const char *path, struct error *error);
 
 // Gives it its name now, and leaves it open. On failure it stays under the name in the error.

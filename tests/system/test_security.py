@@ -118,9 +118,11 @@ def owner_and_mode(path):
 
 
 @pytest.mark.parametrize("command", WRITERS)
-def test_files_are_private_whatever_the_umask(own_wick, folder, command):
-    write(own_wick, command, "out.svg", umask=0)
-    assert owner_and_mode(folder / "out.svg") == (os.geteuid(), 0o600)
+def test_a_recording_is_private_and_what_is_made_to_be_shared_heeds_the_umask(
+        own_wick, folder, command):
+    write(own_wick, command, "out.svg", umask=0o002)
+    mode = 0o600 if command == "record" else 0o664
+    assert owner_and_mode(folder / "out.svg") == (os.geteuid(), mode)
 
 
 @needs_two_users
@@ -158,7 +160,7 @@ def test_what_another_user_planted_is_not_written_to(own_wick, sticky, command):
                  "own.svg"):
         assert "another user made" in write(own_wick, command, sticky / name, status=1).stderr
     plant(sticky, "touch open.svg; chmod 666 open.svg; ln open.svg kept")
-    write(own_wick, command, sticky / "open.svg")
+    write(own_wick, command, sticky / "open.svg", umask=0o077)
     assert owner_and_mode(sticky / "open.svg") == (0, 0o600)
     assert (sticky / "kept").read_bytes() == b""
 
