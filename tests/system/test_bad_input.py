@@ -46,7 +46,7 @@ def test_file_size_limit_does_not_kill_the_program(wick, build):
 
 
 @pytest.mark.parametrize("change,cause", [
-    (lambda data: b"hello, world\n" * 9, "not a wick recording"), (lambda data: b"", "empty"),
+    (lambda data: b"hello, world\n" * 9, "expected a wick recording"), (lambda data: b"", "empty"),
     (lambda data: data[:8] + b"\x63" + data[9:], "newer wick"),
     (lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:], "damaged")])
 @pytest.mark.parametrize("command", ["report", "flame", "top", "units", "info"])
