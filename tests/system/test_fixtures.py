@@ -17,10 +17,12 @@ def answers_of(name):
 
 
 def differences(then, now, place):
-    """An object may have gained fields; all else must be as it was."""
+    """An object may have gained fields, and its notes a sentence; all else must be as it was."""
     if isinstance(then, dict) and isinstance(now, dict):
         for field, value in then.items():
             yield from differences(value, now.get(field, "(missing)"), f"{place} .{field}")
+    elif place.endswith(" .notes") and isinstance(now, list):
+        yield from (f"{place}: lacks {note!r}" for note in then if note not in now)
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for index, pair in enumerate(zip(then, now)):
             yield from differences(*pair, f"{place} [{index}]")
@@ -40,6 +42,11 @@ def differences_of_stacks(then, now, place):
     ({"rows": [{"value": True}]}, 1), ({"rows": [{}]}, 1), ({"rows": []}, 1), ({"rows": None}, 1)])
 def test_only_an_added_field_is_no_difference(now, count):
     assert len(list(differences({"rows": [{"value": 1}]}, now, ""))) == count
+
+
+@pytest.mark.parametrize("now, count", [(["new", "old"], 0), (["new"], 1), (None, 1)])
+def test_notes_may_only_be_added(now, count):
+    assert len(list(differences({"notes": ["old"]}, {"notes": now}, ""))) == count
 
 
 @pytest.mark.slow
