@@ -49,6 +49,8 @@ static bool show(struct reading *reading, struct error *error) {
     sqlite3_stmt *statement =
         database ? sql_prepare(database, chosen->query, &chosen->fault, error) : NULL;
     bool shown = statement && print_answer(chosen, statement, error);
+    if (shown && reading->selection.trace->import.base)
+        command_say("the file compares two profiles, and the base is left out");
     if (shown)
         reading_say(sql_caveats_so_far(database));
     sql_close(database);

@@ -1,6 +1,7 @@
 #include "query/compared_tree.h"
 
 #include "base/order.h"
+#include "base/text.h"
 #include "query/matching.h"
 
 // The nodes of either side that are one node of the result.
@@ -16,16 +17,23 @@ struct merged_node {
 struct merger {
     ARRAY(struct merged_node) nodes;
     struct map children;
+    bool skips_starts;
 };
 
 static uint32_t *add_places(struct matching *matching, enum side side, const struct call_tree *tree,
                             bool by_lines) {
     uint32_t *places = allocate_zeroed(tree->node_count, sizeof *places);
+    struct map known = {0}; // places without a file, from 1, by the address of their name
     for (uint32_t number = 1; number < tree->node_count; number++) {
         const struct call_node *node = &tree->nodes[number];
         struct code_place place = {node->name, by_lines && node->line ? node->file : "", 0};
-        places[number] = matching_add(matching, side, place, node->total);
+        uint32_t found = *place.file ? 0 : (uint32_t)map_get(&known, (uint64_t)node->name);
+        places[number] = found ? found - 1 : matching_add(matching, side, place, 0);
+        if (!found && !*place.file)
+            map_put(&known, (uint64_t)node->name, places[number] + 1);
+        matching_add_weight(matching, places[number], node->total);
     }
+    map_clear(&known);
     return places;
 }
 
@@ -51,6 +59,26 @@ static void absorb(struct merged_node *merged, enum side side, const struct call
     figures_add(&merged->total, side, node->total, node->count);
 }
 
+static bool is_of_perf(const struct profile *profile) {
+    return trace_is_imported(profile->trace) &&
+           !strcmp(profile->trace->import.format, "perf-script");
+}
+
+static bool has_unlike_roots(const struct comparison *comparison) {
+    const struct profile *profiles = comparison->profiles;
+    return is_of_perf(&profiles[SIDE_BASE]) != is_of_perf(&profiles[SIDE_CURRENT]) &&
+           !comparison_has_exact_names(comparison);
+}
+
+// A walk by frame pointers ends among these, while wick's goes on to the root. They would leave the
+// two sides without one stack in common.
+static bool starts_thread(const char *name) {
+    static const char *const starts[] = {
+        "_start",   "__libc_start_main*", "__libc_start_call_main", "clone3",
+        "__clone3", "__GI___clone3",      "start_thread",           NULL};
+    return text_matches_any(name, starts);
+}
+
 // Each of `places` becomes the number of the merged node.
 static void merge(struct merger *merger, enum side side, const struct call_tree *tree,
                   const struct matching *matching, uint32_t *places) {
@@ -58,6 +86,12 @@ static void merge(struct merger *merger, enum side side, const struct call_tree 
     for (uint32_t number = 1; number < tree->node_count; number++) {
         struct match match = matching_get(matching, places[number]);
         uint32_t parent = places[tree->nodes[number].parent];
+        if (merger->skips_starts && parent && starts_thread(tree->nodes[number].name)) {
+            places[number] = parent;
+            figures_add(&merger->nodes.items[parent].self, side, tree->nodes[number].self,
+                        own_count(tree, number));
+            continue;
+        }
         uint64_t key = map_pair(parent, match.place);
         places[number] = (uint32_t)map_get(&merger->children, key);
         if (!places[number]) {
@@ -122,6 +156,7 @@ static void lay_out(struct call_tree *tree, struct merged_node *nodes, uint32_t 
         *placed =
             describe(node, keep_name(&names, node, index > 1 ? &nodes[order[index - 1]] : NULL));
         placed->parent = nodes[node->parent].position;
+        placed->depth = parent->depth + 1;
         tree->depth = placed->depth > tree->depth ? placed->depth : tree->depth;
     }
     tree->text = names.arena;
@@ -170,7 +205,7 @@ static void compare_trees(struct compared_tree *compared, const struct compariso
     for (enum side side = 0; side < SIDE_COUNT; side++)
         places[side] = add_places(matching, side, &trees[side], by_lines);
     matching_solve(matching);
-    struct merger merger = {0};
+    struct merger merger = {.skips_starts = has_unlike_roots(comparison)};
     ARRAY_PUSH(merger.nodes, {0});
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         merge(&merger, side, &trees[side], matching, places[side]);

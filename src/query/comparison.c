@@ -217,3 +217,8 @@ bool comparison_has_folded_side(const struct comparison *comparison) {
     return has_bare_numbers(&comparison->profiles[SIDE_BASE]) ||
            has_bare_numbers(&comparison->profiles[SIDE_CURRENT]);
 }
+
+bool comparison_has_exact_names(const struct comparison *comparison) {
+    return trace_find_property(comparison->profiles[SIDE_BASE].trace, PROPERTY_EXACT_NAMES) &&
+           trace_find_property(comparison->profiles[SIDE_CURRENT].trace, PROPERTY_EXACT_NAMES);
+}

@@ -42,3 +42,6 @@ bool comparison_has_folded_side(const struct comparison *comparison);
 bool comparison_select_base(struct selection *selection, const struct trace *base,
                             const struct trace *current, const struct filter *filter,
                             struct error *error);
+
+// Whether both sides have PROPERTY_EXACT_NAMES.
+bool comparison_has_exact_names(const struct comparison *comparison);

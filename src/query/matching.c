@@ -43,9 +43,7 @@ struct matching *matching_begin(const struct comparison *comparison) {
     struct matching *matching = allocate_zeroed(1, sizeof *matching);
     matching->comparison = comparison;
     matching->builds = builds_make(base, current);
-    matching->is_paired =
-        current->import.base == base || (trace_find_property(base, PROPERTY_EXACT_NAMES) &&
-                                         trace_find_property(current, PROPERTY_EXACT_NAMES));
+    matching->is_paired = current->import.base == base || comparison_has_exact_names(comparison);
     return matching;
 }
 
@@ -119,10 +117,14 @@ uint32_t matching_add(struct matching *matching, enum side side, struct code_pla
         map_number(&matching->place_numbers, map_pair(source << 1 | side, place.line)) - 1;
     if (number == matching->places.count)
         ARRAY_PUSH(matching->places, make_place(matching, side, place));
-    const struct noise *noise = &matching->comparison->noise;
-    matching->places.items[number].weight +=
-        (double)(side == SIDE_BASE ? noise_scale(noise, weight) : weight);
+    matching_add_weight(matching, number, weight);
     return number;
+}
+
+void matching_add_weight(struct matching *matching, uint32_t number, uint64_t weight) {
+    struct place *place = &matching->places.items[number];
+    const struct noise *noise = &matching->comparison->noise;
+    place->weight += (double)(place->side == SIDE_BASE ? noise_scale(noise, weight) : weight);
 }
 
 static void match_functions(struct matching *matching) {

@@ -28,6 +28,7 @@ void matching_free(struct matching *matching);
 // Returns a number for matching_get.
 uint32_t matching_add(struct matching *matching, enum side side, struct code_place place,
                       uint64_t weight);
+void matching_add_weight(struct matching *matching, uint32_t number, uint64_t weight);
 
 // After the last addition.
 void matching_solve(struct matching *matching);

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from harness import ORDINARY_USER, PROGRAMS, ROOT, Wick, line_of
+from stack_text import sample
 
 SOURCE = (PROGRAMS / "evolving.c").read_text()
 MOVED = (SOURCE.replace("FRAME static void parse", "\n" * 7 + "FRAME static void parse")
@@ -189,6 +190,14 @@ def test_compat_matches_names_as_difffolded_does(wick):
     write(wick, old="a;f.isra.0 1\na;0x1F+0xz 2\n", new="a;f 3\na;0x2+0xz 4\n")
     assert columns(wick, "--diff", "old", "new", "--compat", "flamegraph,striphex") == {
         "a;f.isra.0": (1, 0), "a;f": (0, 3), "a;0x...+0xz": (2, 4)}
+
+
+def test_stacks_of_perf_match_those_that_reach_the_root(wick):
+    frames = ["f (/bin/app)", "main (/bin/app)", "__libc_start_call_main (/lib/libc.so.6)"]
+    start = "app;_start;__libc_start_main;__libc_start_call_main"
+    write(wick, old=sample(*frames) * 3, new=f"{start};main;f 5\n{start} 2\n")
+    assert columns(wick, "--diff", "old", "new") == {"app;main;f": (3, 5), "app": (0, 2)}
+    assert columns(wick, "--diff", "old", "new", "--reverse")["f;main;app"] == (3, 5)
 
 
 def test_a_side_without_samples_is_no_improvement(wick):
