@@ -127,10 +127,23 @@ void monitor_skip_past(struct process *process) {
         process->watch.cpu_time = (struct wire_cpu_time){.user = user, .kernel = all - user};
 }
 
+static const uint64_t START_UP_LIMIT = 100UL * 1000 * 1000;
+
 // A program that has no agent yet may be about to get one, which then reports its start-up itself.
 static bool is_without_agent(const struct process *process) {
     return process->watch.is_unreachable || process->recording->options->pid ||
-           (!process->has_had_agent && process->unit.end - process->unit.start > 100 * 1000 * 1000);
+           (!process->has_had_agent && process->unit.end - process->unit.start > START_UP_LIMIT);
+}
+
+// On a busy machine the loader may take any time to start the agent, but not much of the CPU's.
+static bool may_be_linking(const struct process *process, uint64_t cpu_time) {
+    if (cpu_time > START_UP_LIMIT || process->watch.is_unreachable ||
+        process->recording->options->pid)
+        return false;
+    ARRAY_EACH (range, process->code.ranges)
+        if (range->module && range->module->is_loader)
+            return true;
+    return false;
 }
 
 static void record_unsampled_time(struct process *process) {
@@ -140,7 +153,7 @@ static void record_unsampled_time(struct process *process) {
         !read_cpu_clock(process, CLOCK_ALL_TICKS, &all))
         return;
     bool is_unreachable = process->watch.is_unreachable;
-    if (!is_without_agent(process) && !process->has_had_agent)
+    if (!process->has_had_agent && (!is_without_agent(process) || may_be_linking(process, all)))
         return;
     uint64_t user_time = advance(&process->watch.cpu_time.user, user);
     uint64_t kernel_time = advance(&process->watch.cpu_time.kernel, all - user);

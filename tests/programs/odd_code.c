@@ -57,7 +57,7 @@ int main(int argc, char **argv) {
     CHECK(argc == 2);
     void (*copy)(void) = strcmp(argv[1], "copy") == 0 ? map_again((char *)spin_in_frame) : NULL;
     const void *bait =
-        strcmp(argv[1], "loader") == 0 ? (void *)(_r_debug.r_ldbase + 8) : lone_function;
+        strcmp(argv[1], "loader") == 0 ? (void *)(_r_debug.r_ldbase + 8) : (void *)lone_function;
     if (strcmp(argv[1], "timer") == 0)
         start_timer();
     while (seconds_of(CLOCK_THREAD_CPUTIME_ID) < 0.15)

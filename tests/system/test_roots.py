@@ -35,6 +35,11 @@ def test_time_without_a_stack_is_not_rooted(wick_without_perf, build):
     assert " in shut; " in wick_without_perf.run("info").stdout
 
 
+def test_a_slow_start_is_not_counted_again_without_a_stack(wick_with_perf, build):
+    wick_with_perf.record(build("slow_link.c"))
+    assert wick_with_perf.json("info")["stackless_cpu_ns"] == 0
+
+
 def test_go(either_wick, conda_tool):
     gofmt = conda_tool("go-nocgo", GO_VERSION, "gofmt").resolve()
     either_wick.record("env", "GOGC=20", gofmt, "-l", gofmt.parents[1] / "src/net/http")
