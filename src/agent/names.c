@@ -27,7 +27,7 @@ uint32_t names_send(struct thread *thread, uint32_t number, uint64_t key,
     record->words[0] = site->line;
     record->words[text_words] = 0;
     memcpy(text, site->name ? site->name : "", name_length);
-    if (name_length == MAX_LENGTH && site->name[MAX_LENGTH])
+    if (site->name && site->name[name_length])
         memset(text + MAX_LENGTH - strlen("..."), '.', strlen("..."));
     text[name_length] = '\0';
     memcpy(text + name_length + 1, site->file ? site->file : "", file_length);
