@@ -22,10 +22,11 @@ static struct trace *open_file(const struct reading *reading, const char *path,
     options.keeps_order = !reading->needs_only_sums || query->shape.chart || query->filter.from ||
                           query->filter.to.given;
     struct trace *trace = import_open(path, &options, error);
+    if (!trace || !trace_is_imported(trace))
+        return trace;
     // An imported file's queries make a few large tables, which glibc would soon stop giving back.
-    if (trace && trace_is_imported(trace))
-        mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
-    if (trace && trace->import.base && !options.columns && !strcmp(trace->import.format, "folded"))
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    if (trace->import.base && !options.columns && !strcmp(trace->import.format, "folded"))
         command_say("%s seems to have two columns of weights; if its names end in numbers, add "
                     "--columns 1",
                     trace->name);
