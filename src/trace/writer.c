@@ -11,6 +11,12 @@
 
 enum {
     COMPRESSION_LEVEL = 3,
+    // Noisy changes take several times as long to compress, and the usual level gains little on
+    // them. Very regular ones are quick at any level, and a higher one saves a third.
+    NOISY_RATIO = 3,
+    NOISY_LEVEL = 1,
+    REGULAR_RATIO = 24,
+    REGULAR_LEVEL = 5,
     // Larger blocks compress better, but a query decodes a whole block to reach one moment in it.
     FULL_CHANGE_BYTES = 4 << 20,
     FULL_ROW_BYTES = 4 << 20,
@@ -42,6 +48,7 @@ struct trace_writer {
     byte_array code_blocks;       // finished, and waiting for the rows that they refer to
     size_t gathered_bytes;
     struct change_writer changes;
+    int change_level; // chosen by how the previous block compressed
 };
 
 static void write_bytes(struct trace_writer *writer, const void *data, size_t size) {
@@ -70,7 +77,8 @@ static void make_block(struct trace_writer *writer, struct block_header header,
     ARRAY_RESERVE(writer->block, sizeof header + bound);
     uint8_t *stored = writer->block.items + sizeof header;
     size_t stored_size =
-        ZSTD_compress2(writer->compressor, stored, bound, payload->items, payload->count);
+        ZSTD_compressCCtx(writer->compressor, stored, bound, payload->items, payload->count,
+                          header.table == TABLE_MEMORY ? writer->change_level : COMPRESSION_LEVEL);
     if (ZSTD_isError(stored_size) || payload->count > FORMAT_MAX_PAYLOAD) {
         writer->failure = ENOMEM;
         return;
@@ -102,9 +110,8 @@ static struct trace_writer *make_writer(int descriptor, const char *name) {
     writer->compressor = ZSTD_createCCtx();
     ARRAY_EXTEND(writer->first_children, 1);
     writer->changes.header = (struct block_header){.table = TABLE_MEMORY, .first_class = 1};
-    if (writer->compressor)
-        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-    else
+    writer->change_level = COMPRESSION_LEVEL;
+    if (!writer->compressor)
         writer->failure = ENOMEM;
     return writer;
 }
@@ -294,6 +301,12 @@ static void flush_events(struct trace_writer *writer, uint32_t kind) {
     bytes->count = 0;
 }
 
+static int level_after(size_t size, size_t stored_size) {
+    if (size < NOISY_RATIO * stored_size)
+        return NOISY_LEVEL;
+    return size > REGULAR_RATIO * stored_size ? REGULAR_LEVEL : COMPRESSION_LEVEL;
+}
+
 static void flush_changes(struct trace_writer *writer) {
     struct change_writer *changes = &writer->changes;
     change_writer_end_sums(changes);
@@ -301,6 +314,7 @@ static void flush_changes(struct trace_writer *writer) {
         return;
     changes->header.last_time = changes->time;
     write_block(writer, changes->header, &changes->bytes);
+    writer->change_level = level_after(changes->bytes.count, writer->block.count);
     changes->total_changes += changes->header.rows;
     changes->bytes.count = 0;
     changes->header = (struct block_header){.table = TABLE_MEMORY,
