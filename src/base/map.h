@@ -36,6 +36,12 @@ static inline uint64_t map_get(const struct map *map, uint64_t key) {
     return map->count ? map_probe(map, key)->value : 0;
 }
 
+// Starts the load that a look-up of the key will wait for.
+static inline void map_prefetch(const struct map *map, uint64_t key) {
+    if (map->count)
+        __builtin_prefetch(&map->entries[hash_mix(key) & (map->capacity - 1)]);
+}
+
 static inline void *map_get_pointer(const struct map *map, uint64_t key) {
     return (void *)map_get(map, key);
 }

@@ -1,5 +1,10 @@
 #include "record/merge.h"
 
+enum {
+    // In stamps. A stream that starts later than this leaves the others a long run without it.
+    TEAM_SPAN = 1 << 14
+};
+
 void merge_begin(struct merge *merge, uint64_t last_stamp) {
     merge->heap.count = 0;
     merge->last_stamp = last_stamp;
@@ -24,19 +29,53 @@ static size_t earlier_child(const struct merge *merge, size_t parent) {
            (child + 1 < merge->heap.count && heap[child + 1]->next_stamp < heap[child]->next_stamp);
 }
 
-static void play_earliest(struct merge *merge) {
-    struct stream **heap = merge->heap.items, *stream = heap[0];
-    size_t child = earlier_child(merge, 0), index = 0;
-    stream->play(stream, child < merge->heap.count ? heap[child]->next_stamp : merge->last_stamp);
-    if (stream->next_stamp > merge->last_stamp)
-        stream = heap[--merge->heap.count];
-    for (child = earlier_child(merge, 0);
+// Puts a stream in the place of the earliest, and lets it sink to where it belongs.
+static void replace_earliest(struct merge *merge, struct stream *stream) {
+    struct stream **heap = merge->heap.items;
+    size_t index = 0;
+    for (size_t child = earlier_child(merge, 0);
          child < merge->heap.count && heap[child]->next_stamp < stream->next_stamp;
          child = earlier_child(merge, index)) {
         heap[index] = heap[child];
         index = child;
     }
     heap[index] = stream;
+}
+
+static void remove_earliest(struct merge *merge) {
+    replace_earliest(merge, merge->heap.items[--merge->heap.count]);
+}
+
+static bool can_join(const struct stream *first, const struct stream *other) {
+    return first->team && first->team == other->team &&
+           other->next_stamp - first->next_stamp < TEAM_SPAN;
+}
+
+static void play_team(struct merge *merge) {
+    struct stream **heap = merge->heap.items, *team[STREAM_TEAM];
+    size_t count = 0;
+    do {
+        team[count++] = heap[0];
+        remove_earliest(merge);
+    } while (count < STREAM_TEAM && merge->heap.count && can_join(team[0], heap[0]));
+    team[0]->play_team(team, count, merge->heap.count ? heap[0]->next_stamp : merge->last_stamp);
+    for (size_t index = 0; index < count; index++)
+        merge_add(merge, team[index]);
+}
+
+static void play_earliest(struct merge *merge) {
+    struct stream *stream = merge->heap.items[0];
+    size_t child = earlier_child(merge, 0);
+    const struct stream *second = child < merge->heap.count ? merge->heap.items[child] : NULL;
+    if (second && can_join(stream, second)) {
+        play_team(merge);
+        return;
+    }
+    stream->play(stream, second ? second->next_stamp : merge->last_stamp);
+    if (stream->next_stamp > merge->last_stamp)
+        remove_earliest(merge);
+    else
+        replace_earliest(merge, stream);
 }
 
 bool merge_play(struct merge *merge) {

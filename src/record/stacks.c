@@ -40,6 +40,10 @@ size_t stacks_count_to_root(const struct process *process, const uint64_t *frame
     return count;
 }
 
+uint64_t stacks_code_version(struct process *process) {
+    return process->code.version + jits_version(process->code.jits);
+}
+
 uint32_t stacks_of_call(struct process *process, struct stack_history *history, size_t kept,
                         const uint64_t *frames, size_t count) {
     count = stacks_count_to_root(process, frames, count);
@@ -50,11 +54,13 @@ uint32_t stacks_of_call(struct process *process, struct stack_history *history, 
     process->gaps.truncated_allocations += history->is_truncated;
     ARRAY_RESERVE(history->nodes, kept + count);
     // The kept addresses may have come to mean other code.
-    uint64_t version = process->code.version + jits_version(process->code.jits);
+    uint64_t version = stacks_code_version(process);
     size_t first = version == history->version ? kept : 0;
     history->version = version;
-    while (count--)
+    while (count--) {
         history->nodes.items[kept++].frame = frames[count];
+        map_prefetch(&process->code.locations, frames[count]);
+    }
     uint32_t stack = first ? history->nodes.items[first - 1].stack : 0;
     for (size_t index = first; index < kept; index++) {
         uint32_t location = location_of(process, history->nodes.items[index].frame);

@@ -20,6 +20,9 @@ struct stack_history {
 // frames up to the root if the table shows one, and otherwise `count`.
 size_t stacks_count_to_root(const struct process *process, const uint64_t *frames, size_t count);
 
+// Rises whenever an address has come to mean other code, up to the process's latest time.
+uint64_t stacks_code_version(struct process *process);
+
 // The stack of a hooked call, from the outer frames that it kept and its new ones, innermost first.
 uint32_t stacks_of_call(struct process *process, struct stack_history *history, size_t kept,
                         const uint64_t *frames, size_t count);

@@ -110,10 +110,16 @@ struct change_run {
     int64_t requested, allocated, most_requested, most_allocated;
 };
 
-enum {
-    CHANGE_RUN_CLASS_LIMIT =
-        (1 << 27) - CHANGE_FIRST_CLASS // so that a code takes four bytes at most
-};
+// The bytes of the varint for a gain of the class, or zero if there are more than four.
+static inline uint32_t change_run_code(uint32_t class) {
+    uint64_t value = CHANGE_FIRST_CLASS + 2 * (uint64_t) class;
+    uint32_t bytes = 0;
+    if (value >> 28)
+        return 0;
+    for (unsigned shift = 0; value; shift += 8, value >>= 7)
+        bytes |= (uint32_t)((value & 0x7f) | (value > 0x7f ? 0x80 : 0)) << shift;
+    return bytes;
+}
 
 static inline struct change_run change_run_begin(struct change_writer *writer,
                                                  size_t most_changes) {
@@ -125,17 +131,14 @@ static inline struct change_run change_run_begin(struct change_writer *writer,
                                (int64_t)maximum[MEASURE_ALLOCATED]};
 }
 
-static inline void change_run_add(struct change_run *run, uint32_t class, bool is_loss,
-                                  uint64_t requested, uint64_t allocated) {
-    uint32_t code = CHANGE_FIRST_CLASS + 2 * class + is_loss;
-    unsigned more_bytes = (unsigned)(31 - __builtin_clz(code)) * 37 >> 8; // its highest bit, by 7
-    uint32_t varint = (code & 0x7f) | (code << 1 & 0x7f00) | (code << 2 & 0x7f0000) |
-                      (code << 3 & 0x7f000000) | 0x808080U >> (24 - 8 * more_bytes);
+// `sign` is 1 for a gain and -1 for a loss.
+static inline void change_run_add(struct change_run *run, uint32_t code, int64_t sign,
+                                  uint16_t requested, uint16_t allocated) {
+    uint32_t varint = code | (sign < 0);
     memcpy(run->next, &varint, sizeof varint);
-    run->next += 1 + more_bytes;
-    uint64_t sign = 1 - 2 * (uint64_t)is_loss;
-    run->requested = (int64_t)((uint64_t)run->requested + sign * requested);
-    run->allocated = (int64_t)((uint64_t)run->allocated + sign * allocated);
+    run->next += 1 + (unsigned)(31 ^ __builtin_clz(code)) / 8;
+    run->requested = (int64_t)((uint64_t)run->requested + (uint64_t)(sign * requested));
+    run->allocated = (int64_t)((uint64_t)run->allocated + (uint64_t)(sign * allocated));
     run->most_requested =
         run->requested > run->most_requested ? run->requested : run->most_requested;
     run->most_allocated =

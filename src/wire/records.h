@@ -133,6 +133,10 @@ enum record_type {
 enum {
     WIRE_PATTERN_COUNT = 8192,
     WIRE_QUICK_ADDRESS_BITS = 48,
+    // Added to the number of a new pattern whose stack passes through code that a JIT may replace.
+    // The recorder keeps those frames to name them again, so their number is limited.
+    WIRE_PATTERN_MAY_CHANGE = 2 * WIRE_PATTERN_COUNT,
+    WIRE_MAX_CHANGING_FRAMES = 512,
 };
 
 // The patterns of RECORD_REPEAT.

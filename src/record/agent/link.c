@@ -110,7 +110,7 @@ void link_detach(struct link *link) {
 
 static void clear_ring(struct link_ring *ring) {
     free(ring->history.nodes.items);
-    free(ring->patterns.items);
+    heap_patterns_clear(&ring->patterns);
     free(ring->names.items);
     free(ring->repeats.items);
     free(ring->summed.items);
@@ -188,7 +188,7 @@ static bool play_next(struct link_ring *ring, union record_start start, const ui
                       uint64_t last_stamp) {
     ring->stamp = start.quick.stamp;
     if (start.type >= RECORD_QUICK_FREE)
-        return quick_records_play(ring, last_stamp);
+        return quick_records_play(&ring, 1, last_stamp);
     if (start.type == RECORD_REPEAT)
         return repeat_records_play(ring);
     ring->tail += record_size(start);
@@ -202,12 +202,24 @@ static bool play_next(struct link_ring *ring, union record_start start, const ui
 }
 
 // A record whose time never comes would hold back the rest of its ring, without a word.
-static bool set_next_stamp(struct link_ring *ring, uint64_t stamp) {
+static bool set_next_stamp(struct link_ring *ring, union record_start start) {
     struct link *link = ring->slot->link;
-    if (record_clock_is_future(&link->recording->clock, stamp))
+    if (record_clock_is_future(&link->recording->clock, start.quick.stamp))
         link_give_up(link);
-    ring->stream.next_stamp = link->is_detached ? STREAM_EMPTY : stamp;
+    ring->stream.next_stamp = link->is_detached ? STREAM_EMPTY : start.quick.stamp;
+    ring->stream.team = start.type >= RECORD_QUICK_FREE ? link : NULL;
     return !link->is_detached;
+}
+
+// `next` is NULL if the ring has no more.
+static void end_turn(struct link_ring *ring, const union record_start *next) {
+    struct link *link = ring->slot->link;
+    atomic_store_explicit(&ring->shared->tail, ring->tail, memory_order_release);
+    if (next && set_next_stamp(ring, *next))
+        return;
+    ring->stream.next_stamp = STREAM_EMPTY;
+    if (--link->busy_rings == 0 && link->is_complete)
+        finish(link);
 }
 
 static void play(struct stream *stream, uint64_t last_stamp) {
@@ -222,12 +234,20 @@ static void play(struct stream *stream, uint64_t last_stamp) {
             link_give_up(link);
         words = peek(ring, &start);
     }
-    atomic_store_explicit(&ring->shared->tail, ring->tail, memory_order_release);
-    if (words && set_next_stamp(ring, start.quick.stamp))
-        return;
-    stream->next_stamp = STREAM_EMPTY;
-    if (--link->busy_rings == 0 && link->is_complete)
-        finish(link);
+    end_turn(ring, words ? &start : NULL);
+}
+
+static void play_team(struct stream *const *streams, size_t count, uint64_t last_stamp) {
+    struct link *link = ((struct link_ring *)streams[0])->slot->link;
+    struct link_ring *rings[STREAM_TEAM] = {0};
+    for (size_t index = 0; index < count; index++)
+        rings[index] = (struct link_ring *)streams[index];
+    if (!link->is_detached && !quick_records_play(rings, count, last_stamp))
+        link_give_up(link);
+    for (size_t index = 0; index < count; index++) {
+        union record_start start;
+        end_turn(rings[index], peek(rings[index], &start) ? &start : NULL);
+    }
 }
 
 static void map_new_slots(struct link *link) {
@@ -250,7 +270,8 @@ static void map_new_slots(struct link *link) {
         }
         struct link_slot *slot = allocate_zeroed(1, sizeof *slot);
         slot->link = link;
-        slot->events = slot->samples = (struct link_ring){.stream.play = play, .slot = slot};
+        slot->events = slot->samples =
+            (struct link_ring){.stream = {.play = play, .play_team = play_team}, .slot = slot};
         slot->events.shared = &shared->events;
         slot->events.data = wire_event_data(shared);
         slot->events.size = wire_event_ring_size(number);
@@ -267,7 +288,7 @@ static double prepare_ring(struct link_ring *ring, struct merge *merge, uint64_t
         link_give_up(ring->slot->link);
     *touched_bytes += ring->head < ring->size ? ring->head : ring->size;
     union record_start start;
-    if (!peek(ring, &start) || !set_next_stamp(ring, start.quick.stamp))
+    if (!peek(ring, &start) || !set_next_stamp(ring, start))
         return 0;
     ring->slot->link->busy_rings++;
     merge_add(merge, &ring->stream);

@@ -1,8 +1,8 @@
 // The recorder's side of one process's shared memory.
 #pragma once
 
+#include "record/agent/heap_patterns.h"
 #include "record/merge.h"
-#include "record/stacks.h"
 
 struct ring_name {
     trace_string text, file;
@@ -32,7 +32,7 @@ struct link_ring {
     const char *data;
     uint64_t size, head, tail;
     struct stack_history history;
-    ARRAY(ledger_index) patterns;
+    struct heap_patterns patterns;
     ARRAY(struct ring_name) names;
     uint64_t stamp; // of the latest record that had one
     ARRAY(struct repeat_pattern) repeats;
@@ -64,7 +64,6 @@ struct link {
     bool is_detached;
     size_t busy_rings;
     ARRAY(struct sent_jit_file) jit_files; // until there is a process to take them
-    uint64_t heap_stamp;                   // of the last quick record that set the time
 };
 
 // Whether it is ordinary shared memory that cannot shrink. Reading any other may raise SIGBUS.

@@ -1,6 +1,5 @@
 #include "record/agent/memory_records.h"
 
-#include "record/agent/quick_records.h"
 #include "record/memory/heap_blocks.h"
 
 static struct mapping_caller caller_of(const struct played_record *record) {
@@ -16,14 +15,18 @@ void memory_play_allocate(const struct played_record *record) {
                               .category = process->recording->heap_category,
                               .requested = record->words[1],
                               .allocated = record->words[2]};
-    if ((key.requested | key.allocated) >> WIRE_QUICK_ADDRESS_BITS) { // no allocator gave that
+    uint64_t pattern = record->words[3];
+    const struct stack_history *changing =
+        pattern & WIRE_PATTERN_MAY_CHANGE ? &record->ring->history : NULL;
+    if ((key.requested | key.allocated) >> WIRE_QUICK_ADDRESS_BITS || // no allocator gave that
+        (changing && changing->nodes.count > WIRE_MAX_CHANGING_FRAMES)) {
         link_give_up(record->ring->slot->link);
         return;
     }
     ledger_index class = ledger_find(&process->ledger, &key, ACCOUNT_PROCESS);
-    uint64_t pattern = record->words[3];
+    pattern &= ~(uint64_t)WIRE_PATTERN_MAY_CHANGE;
     if (pattern < WIRE_PATTERN_COUNT)
-        quick_records_set_pattern(record->ring, &process->ledger, pattern, class);
+        heap_patterns_set(&record->ring->patterns, process, pattern, class, changing);
     heap_blocks_allocate(process, record->words[0], class);
 }
 
@@ -34,7 +37,8 @@ void memory_play_free(const struct played_record *record) {
 // The block leaves the map now, since its address is free for others, but counts until the call
 // returns.
 void memory_play_resize_begin(const struct played_record *record) {
-    record->thread->resizing = heap_blocks_take(record->process, record->words[0], false);
+    uint32_t *place = block_map_find(&record->process->blocks, record->words[0]);
+    record->thread->resizing = heap_blocks_take(record->process, place, false);
 }
 
 static void drop_resized(const struct played_record *record) {
@@ -52,7 +56,8 @@ void memory_play_resize_end(const struct played_record *record) {
     if (record->small)
         drop_resized(record);
     else if (record->thread->resizing)
-        heap_blocks_place(record->process, record->words[0], record->thread->resizing);
+        heap_blocks_put(record->process, heap_blocks_make_place(record->process, record->words[0]),
+                        record->thread->resizing);
     record->thread->resizing = 0;
 }
 

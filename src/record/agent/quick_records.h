@@ -3,11 +3,8 @@
 
 #include "record/agent/link.h"
 
-// Plays some quick records from the ring's tail on, up to one of another kind or with a later
-// stamp, and moves the tail. The first is always played. Returns false for one that no agent would
-// write.
-bool quick_records_play(struct link_ring *ring, uint64_t last_stamp);
-
-// Makes a pattern of the ring stand for a class.
-void quick_records_set_pattern(struct link_ring *ring, struct ledger *ledger, size_t pattern,
-                               ledger_index class);
+// Plays some quick records of one process's rings in the order of their stamps, and moves the
+// tails. It stops at a record of another kind or with a later stamp. Each ring must be at a whole
+// quick record; the first ring's is the earliest, and is always played. Returns false for a record
+// that no agent would write.
+bool quick_records_play(struct link_ring *const *rings, size_t ring_count, uint64_t last_stamp);

@@ -85,7 +85,7 @@ void repeat_play_object_block(const struct played_record *record) {
     if (!class)
         return;
     gain(process, class, 1, record->time);
-    heap_blocks_place(process, address, class);
+    heap_blocks_put(process, heap_blocks_make_place(process, address), class);
     map_put(&process->survival.young_blocks, address, class);
 }
 

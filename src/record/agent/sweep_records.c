@@ -79,8 +79,7 @@ void sweep_play_end(const struct played_record *record) {
     struct process *process = record->process;
     struct survival *survival = &process->survival;
     MAP_EACH (block, survival->swept_blocks) {
-        const uint32_t *place =
-            block_map_find(&process->blocks, &(struct block_cursor){0}, block->key);
+        const uint32_t *place = block_map_find(&process->blocks, block->key);
         if (place && *place == block->value && !map_get(&survival->young_blocks, block->key))
             write_survivors(process, *place, 1, record->time);
     }

@@ -50,8 +50,7 @@ void address_space_set(struct address_space *space, struct code_range range) {
     for (size_t index = first; index < last; index++)
         if (space->ranges.items[index].module)
             map_clear(&space->locations);
-        else
-            space->version++;
+    space->version++;
     size_t added = range.module || range.location;
     ARRAY_RESERVE(space->ranges, space->ranges.count + added);
     struct code_range *ranges = space->ranges.items;

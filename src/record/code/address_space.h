@@ -33,7 +33,7 @@ struct address_space {
     ARRAY(struct placed_copies) copies; // of counted functions; the lists are borrowed
     uint64_t hooks_start, hooks_end;
     struct jits *jits; // for what no range has; the process owns it
-    uint64_t version;  // rises when generated code is replaced
+    uint64_t version;  // rises when the ranges change
 
     // What a runtime says of its code: see code_records.h.
     const char *sources;

@@ -306,6 +306,12 @@ uint64_t jits_version(struct jits *jits) {
     return jits->replacements;
 }
 
+uint64_t jits_next_replacement(const struct jits *jits) {
+    return jits->replacements < jits->code.replacements.count
+               ? jits->code.replacements.items[jits->replacements]
+               : UINT64_MAX;
+}
+
 void jits_inherit(struct jits *child, struct jits *parent) {
     read_files(parent);
     uint64_t time = child->process->unit.start;

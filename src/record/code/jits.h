@@ -44,4 +44,7 @@ void jits_name_target(struct jits *jits, uint64_t target, uint64_t time,
 // Changes whenever an address has come to mean other code.
 uint64_t jits_version(struct jits *jits);
 
+// The time at which the version that was last given will change, or UINT64_MAX.
+uint64_t jits_next_replacement(const struct jits *jits);
+
 struct capability jits_capability(void);

@@ -31,6 +31,7 @@ static void sweep(struct block_map *blocks) {
     }
     map_clear(&blocks->directories);
     blocks->directories = kept;
+    memset(blocks->recent, 0, sizeof blocks->recent);
     blocks->sweep_at = SPARE_PAGES + 2 * (blocks->pages.count - blocks->unused.count);
 }
 
@@ -47,7 +48,7 @@ uint32_t *block_map_add(struct block_map *blocks, uint64_t address) {
         map_put(&blocks->directories, address >> BLOCK_DIRECTORY_BITS, (uint64_t)directory);
     }
     directory[block_map_page_of(address)] = blocks->unused.items[--blocks->unused.count];
-    return block_map_find(blocks, &(struct block_cursor){0}, address);
+    return block_map_find(blocks, address);
 }
 
 void block_map_clear(struct block_map *blocks) {

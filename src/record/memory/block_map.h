@@ -12,6 +12,7 @@ enum {
     BLOCK_DIRECTORY_BITS = 23,
     // Most allocators align to 16 bytes. Blocks that lie in between get a second page.
     PAGES_PER_DIRECTORY = 2 << (BLOCK_DIRECTORY_BITS - 12),
+    RECENT_DIRECTORIES = 256,
 };
 
 typedef uint32_t block_page[BLOCKS_PER_PAGE];
@@ -22,29 +23,29 @@ struct block_map {
     ARRAY(block_page) pages;
     ARRAY(uint32_t) unused;
     size_t sweep_at;
+    // In front of `directories`. An entry's number is one more than its directory's key.
+    struct recent_directory {
+        uint64_t number;
+        const uint32_t *pages;
+    } recent[RECENT_DIRECTORIES];
 };
 
 static inline size_t block_map_page_of(uint64_t address) {
-    return (address >> 12) % (PAGES_PER_DIRECTORY / 2) +
-           (address & 8 ? PAGES_PER_DIRECTORY / 2 : 0);
+    return (address >> 12) % (PAGES_PER_DIRECTORY / 2) | (address & 8) * (PAGES_PER_DIRECTORY / 16);
 }
-
-// Spares the look-up of the directory while addresses stay near each other. A zeroed one is new; it
-// is valid until the next block_map_add.
-struct block_cursor {
-    uint64_t number;
-    const uint32_t *directory;
-};
 
 // Where the class of the block at an address is kept; zero there means none. NULL means none too.
 // Valid until the next block_map_add.
-static inline uint32_t *block_map_find(const struct block_map *blocks, struct block_cursor *cursor,
-                                       uint64_t address) {
-    if (cursor->number != address >> BLOCK_DIRECTORY_BITS || !cursor->directory) {
-        cursor->number = address >> BLOCK_DIRECTORY_BITS;
-        cursor->directory = map_get_pointer(&blocks->directories, cursor->number);
+static inline uint32_t *block_map_find(struct block_map *blocks, uint64_t address) {
+    uint64_t key = address >> BLOCK_DIRECTORY_BITS;
+    struct recent_directory *recent = &blocks->recent[key % RECENT_DIRECTORIES];
+    if (__builtin_expect(recent->number != key + 1, 0)) {
+        const uint32_t *pages = map_get_pointer(&blocks->directories, key);
+        if (!pages)
+            return NULL;
+        *recent = (struct recent_directory){key + 1, pages};
     }
-    uint32_t page = cursor->directory ? cursor->directory[block_map_page_of(address)] : 0;
+    size_t page = recent->pages[block_map_page_of(address)];
     return page ? &blocks->pages.items[page - 1][(address >> 4) % BLOCKS_PER_PAGE] : NULL;
 }
 

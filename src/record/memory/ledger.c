@@ -8,10 +8,19 @@ void ledger_create(struct ledger *ledger, struct trace_writer *writer) {
     *ledger = (struct ledger){
         .writer = writer, .changes = trace_writer_changes(writer), .sweep_at = SPARE_CLASSES};
     ARRAY_EXTEND(ledger->classes, 1);
+    ARRAY_EXTEND(ledger->tallies, 1);
 }
 
-static bool holds_anything(const struct ledger_class *class) {
-    return memcmp(&class->held, &(struct trace_amount){0}, sizeof class->held) != 0;
+static struct trace_amount blocks_and_rest(const struct ledger *ledger,
+                                           const struct ledger_class *class) {
+    struct trace_amount amount = {ledger->tallies.items[class - ledger->classes.items].blocks, {0}};
+    trace_amount_add(&amount, &class->held, 1);
+    return amount;
+}
+
+static bool holds_anything(const struct ledger *ledger, const struct ledger_class *class) {
+    struct trace_amount held = blocks_and_rest(ledger, class);
+    return memcmp(&held, &(struct trace_amount){0}, sizeof held) != 0;
 }
 
 // Unsigned arithmetic, because the sizes are the target's word.
@@ -22,23 +31,26 @@ static struct trace_amount amount_of_blocks(const struct ledger_class *class, in
                                   (int64_t)((uint64_t)count * class->key.allocated)}};
 }
 
-static struct trace_amount held_by(const struct ledger_class *class, int sign) {
-    struct trace_amount amount = {0}, of_blocks = amount_of_blocks(class, class->held.blocks);
+static struct trace_amount held_by(const struct ledger *ledger, const struct ledger_class *class,
+                                   int sign) {
+    struct trace_amount held = blocks_and_rest(ledger, class);
+    struct trace_amount amount = {0}, of_blocks = amount_of_blocks(class, held.blocks);
     of_blocks.blocks = 0;
-    trace_amount_add(&amount, &class->held, sign);
+    trace_amount_add(&amount, &held, sign);
     trace_amount_add(&amount, &of_blocks, sign);
     return amount;
 }
 
 void ledger_destroy(struct ledger *ledger, bool abandon) {
     ARRAY_EACH (class, ledger->classes) {
-        if (abandon && holds_anything(class)) {
-            struct trace_amount amount = held_by(class, -1);
+        if (abandon && holds_anything(ledger, class)) {
+            struct trace_amount amount = held_by(ledger, class, -1);
             change_writer_amount(ledger->changes, CHANGE_ABANDON, class->account, class->number,
                                  &amount);
         }
     }
     free(ledger->classes.items);
+    free(ledger->tallies.items);
     free(ledger->unused.items);
     map_clear(&ledger->by_hash);
     *ledger = (struct ledger){.changes = ledger->changes};
@@ -46,8 +58,8 @@ void ledger_destroy(struct ledger *ledger, bool abandon) {
 
 void ledger_list_holdings(const struct ledger *ledger, holding_array *holdings) {
     ARRAY_EACH (class, ledger->classes)
-        if (holds_anything(class))
-            ARRAY_PUSH(*holdings, {class->number, held_by(class, 1)});
+        if (holds_anything(ledger, class))
+            ARRAY_PUSH(*holdings, {class->number, held_by(ledger, class, 1)});
 }
 
 static uint64_t hash_of(const struct trace_class *key) {
@@ -76,13 +88,21 @@ static void sweep(struct ledger *ledger) {
     for (ledger_index index = 1; index < ledger->classes.count; index++) {
         struct ledger_class *class = &ledger->classes.items[index];
         map_put(&stacks, class->key.stack, true);
-        if (holds_anything(class) || class->pins)
+        if (holds_anything(ledger, class) || class->pins)
             map_put(&ledger->by_hash, probe(ledger, &class->key, &(ledger_index){0}), index);
         else
             ARRAY_PUSH(ledger->unused, index);
     }
     ledger->sweep_at = SPARE_CLASSES + 2 * ledger->by_hash.count + 8 * stacks.count;
     map_clear(&stacks);
+}
+
+static struct ledger_tally tally_for(const struct ledger_class *class) {
+    const struct trace_class *key = &class->key;
+    if (class->account != ACCOUNT_PROCESS || (key->requested | key->allocated) > UINT16_MAX)
+        return (struct ledger_tally){0};
+    return (struct ledger_tally){0, change_run_code(class->number), (uint16_t)key->requested,
+                                 (uint16_t)key->allocated};
 }
 
 ledger_index ledger_find(struct ledger *ledger, const struct trace_class *key,
@@ -104,6 +124,8 @@ ledger_index ledger_find(struct ledger *ledger, const struct trace_class *key,
         (struct ledger_class){.key = *key,
                               .number = trace_writer_row(ledger->writer, TABLE_CLASSES, &row),
                               .account = account};
+    ARRAY_EXTEND(ledger->tallies, ledger->classes.count);
+    ledger->tallies.items[index] = tally_for(&ledger->classes.items[index]);
     map_put(&ledger->by_hash, hash, index);
     return index;
 }

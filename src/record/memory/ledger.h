@@ -18,10 +18,18 @@ struct ledger_class {
     struct trace_amount held; // its bytes are those beyond the blocks of the key's size
 };
 
+// All of a class that a malloc or a free needs, kept apart so that many fit in the cache.
+struct ledger_tally {
+    int64_t blocks; // besides those in `held`
+    uint32_t code;  // for a change_run, or zero if the class is too large for one, or for this
+    uint16_t requested, allocated;
+};
+
 struct ledger {
     struct trace_writer *writer;
     struct change_writer *changes;
     ARRAY(struct ledger_class) classes;
+    ARRAY(struct ledger_tally) tallies; // one for each class
     ARRAY(ledger_index) unused;
     struct map by_hash;
     size_t sweep_at;
