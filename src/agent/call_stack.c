@@ -1,7 +1,6 @@
 #include "agent/call_stack.h"
 
 #include "agent/function_stubs.h"
-#include "agent/named_frames.h"
 
 _Alignas(64) _Atomic uint64_t call_stack_epoch;
 
@@ -14,17 +13,41 @@ struct stack_change {
     uint32_t kept, added;
 };
 
-// The end of the frames from `caller` on that still hold, as far as the words on the stack tell. If
-// it is not `end`, the frames from there inward were reached by another path.
-static const struct remembered_frame *frames_unchanged(const struct remembered_frame *caller,
-                                                       const struct remembered_frame *end) {
-    for (; caller < end - 1; caller++) {
-        size_t slot = caller[1].caller_rbp_slot;
-        if (caller->stack_pointer[-1] != caller->return_address ||
-            (slot && *(caller->stack_pointer - slot) != caller->rbp))
-            break;
+static inline uint64_t difference(const struct stack_check *check) {
+    return *check->place ^ check->value;
+}
+
+// The first check of a range that fails, or else its end. Those after the end are overwritten, so
+// that the loop needs no remainder.
+static inline size_t first_failure(struct stack_check *checks, size_t index, size_t end) {
+    static const uint64_t zero;
+    checks[end] = checks[end + 1] = checks[end + 2] = (struct stack_check){&zero, 0};
+    for (; index < end; index += CHECKS_AT_ONCE) {
+        const struct stack_check *check = checks + index;
+        if (difference(check) | difference(check + 1) | difference(check + 2) |
+            difference(check + 3)) {
+            while (index < end && !difference(checks + index))
+                index++;
+            return index;
+        }
     }
-    return caller + 1;
+    return end;
+}
+
+// Extends the caller's path by a frame, and checks the rbp that the frame saved if that matters.
+static inline void extend_path(struct remembered_frame *frame, struct stack_check *checks,
+                               uint32_t *check_count, const volatile struct call_frame *walked) {
+    struct frame_path *path = &frame->path;
+    packed_rule rule = walked->rule;
+    uint64_t rbp_offset = rule_rbp_offset(rule);
+    if (path->needs_rbp && rbp_offset)
+        checks[(*check_count)++] = (struct stack_check){
+            (const uint64_t *)(frame[-1].stack_pointer - rbp_offset), frame[-1].rbp};
+    if (rule & RULE_IS_NAMED)
+        path->first_check = (uint16_t)*check_count;
+    path->needs_rbp = (rule_kind(rule) == RULE_FROM_RBP) | (!rbp_offset & path->needs_rbp);
+    path->may_change |= (rule & RULE_MAY_CHANGE) != 0;
+    frame->rbp = walked->rbp;
 }
 
 // Copies field by field, since a wider load would wait for the walk's narrow stores. Returns the
@@ -32,25 +55,26 @@ static const struct remembered_frame *frames_unchanged(const struct remembered_f
 static uint64_t remember(struct call_stack *stack, struct stack_change change) {
     struct remembered_frame *frame = stack->frames + change.kept;
     uint64_t hash = change.kept ? frame[-1].hash : call_stack_mix(0, stack->generation);
-    bool needs_rbp = change.kept && frame[-1].needs_rbp;
-    uint16_t anchor = change.kept ? frame[-1].anchor : 0;
-    for (size_t index = change.added; index--; frame++) {
-        const volatile struct call_frame *walked = &stack->walked[index];
-        packed_rule rule = walked->rule;
-        uint64_t return_address = walked->return_address;
-        uint32_t slot = (uint32_t)(rule_rbp_offset(rule) / 8);
-        frame->stack_pointer = (const uint64_t *)walked->stack_pointer;
+    uint32_t check_count = change.kept ? frame[-1].check_count : 0;
+    struct frame_path path = change.kept ? frame[-1].path : (struct frame_path){0};
+    for (const volatile struct call_frame *walked = stack->walked + change.added;
+         walked-- > stack->walked; frame++) {
+        frame->path = path;
+        if (walked->rule & (RULE_FROM_RBP | RULE_IS_NAMED | RULE_MAY_CHANGE) || path.needs_rbp) {
+            extend_path(frame, stack->checks, &check_count, walked);
+            path = frame->path;
+        }
+        uint64_t stack_pointer = walked->stack_pointer, return_address = walked->return_address;
+        stack->checks[check_count++] =
+            (struct stack_check){(const uint64_t *)stack_pointer - 1, return_address};
+        frame->stack_pointer = stack_pointer;
         frame->return_address = return_address;
-        frame->rbp = walked->rbp;
         frame->hash = hash = call_stack_mix(hash, return_address);
-        if (__builtin_expect(named_frames_contain(return_address), 0))
-            anchor = (uint16_t)(frame - stack->frames);
-        frame->anchor = anchor;
-        frame->caller_rbp_slot = needs_rbp ? slot : 0;
-        frame->needs_rbp = needs_rbp = (rule_kind(rule) == RULE_FROM_RBP) | (!slot & needs_rbp);
+        frame->check_count = check_count;
     }
     stack->depth = change.kept + change.added;
     stack->general_count = 0;
+    stack->may_change = path.may_change;
     if (stack->sent > change.kept)
         stack->sent = change.kept;
     return hash;
@@ -59,7 +83,7 @@ static uint64_t remember(struct call_stack *stack, struct stack_change change) {
 static inline bool step(struct call_frame *frame, uint64_t stack_top) {
     // In code with frame pointers this branch is predicted, and the next load need not wait for the
     // rule.
-    if (frame->rule == RULE_FRAME_POINTER) {
+    if (frame->rule % RULE_IS_NAMED == RULE_FRAME_POINTER) {
         const uint64_t *saved = (const uint64_t *)frame->rbp;
         if (frame->rbp < frame->stack_pointer || frame->rbp > stack_top - 2 * sizeof *saved)
             return false;
@@ -86,20 +110,23 @@ static bool walk(struct call_stack *stack, struct call_frame frame, bool trusts_
     const struct remembered_frame *root = stack->frames,
                                   *end = root + stack->depth; // of the candidates
     struct call_frame *walked = stack->walked;
-    const struct remembered_frame *checked_from = NULL;
+    size_t checked_from = SIZE_MAX; // the candidates have passed the checks from this one on
     uint64_t stack_top = stack->top;
     for (;;) {
-        while (end > root && (uint64_t)end[-1].stack_pointer < frame.stack_pointer)
+        while (end > root && end[-1].stack_pointer < frame.stack_pointer)
             end--;
         if (end > root && end[-1].return_address == frame.return_address &&
-            (uint64_t)end[-1].stack_pointer == frame.stack_pointer &&
-            (!end[-1].needs_rbp || end[-1].rbp == frame.rbp)) {
-            const struct remembered_frame *first = root + (trusts_anchors ? end[-1].anchor : 0);
-            const struct remembered_frame *unchanged =
-                first == checked_from ? end : frames_unchanged(first, end);
-            if (unchanged == end)
+            end[-1].stack_pointer == frame.stack_pointer &&
+            (!end[-1].path.needs_rbp || end[-1].rbp == frame.rbp)) {
+            size_t first = trusts_anchors ? end[-1].path.first_check : 0;
+            if (first >= checked_from)
                 break;
-            end = unchanged;
+            size_t passed = first_failure(stack->checks, first, end[-1].check_count);
+            if (passed == end[-1].check_count)
+                break;
+            // The frames from there inward were reached by another path.
+            while (end > root && end[-1].check_count > passed)
+                end--;
             checked_from = first;
         }
         frame.rule = rules_find(&stack->rules, frame.return_address);
@@ -146,10 +173,12 @@ __attribute__((noinline)) static uint64_t take_innermost(struct call_stack *stac
                                                          struct call_frame frame) {
     uint64_t *frames = stack->unwinder.frames, hash = stack->generation;
     size_t count = 0;
+    stack->may_change = false;
     do {
         frames[count++] = function_stubs_original(frame.return_address) - 1;
         hash = call_stack_mix(hash, frame.return_address);
         frame.rule = rules_find(&stack->rules, frame.return_address);
+        stack->may_change |= (frame.rule & RULE_MAY_CHANGE) != 0;
     } while (count < INNERMOST_FRAMES && rule_kind(frame.rule) != RULE_GENERAL &&
              rule_kind(frame.rule) != RULE_ROOT && step(&frame, stack->top));
     frames[count++] = WIRE_FRAME_TRUNCATED;
@@ -165,6 +194,7 @@ find_stack(struct call_stack *stack, struct stack_bounds *bounds, uint64_t stack
     if (found.high != stack->top) {
         call_stack_forget(stack);
         stack->too_deep = 0;
+        stack->hot.era++;
     }
     stack->low = found.low;
     stack->top = found.high;
@@ -180,6 +210,7 @@ uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
         if (stack->generation)
             stack->rules = (struct recent_rules){0};
         stack->generation = generation;
+        stack->hot.era++;
         call_stack_forget(stack);
     }
     uint64_t epoch = atomic_load_explicit(&call_stack_epoch, memory_order_relaxed);
@@ -199,6 +230,16 @@ uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
         return 0;
     }
     return remember(stack, change);
+}
+
+void call_stack_add_hot(struct call_stack *stack, const uint64_t *hook_frame, uint64_t hash) {
+    if (!stack->depth)
+        return;
+    const struct remembered_frame *innermost = &stack->frames[stack->depth - 1];
+    size_t count = innermost->check_count;
+    if (innermost->path.needs_rbp)
+        stack->checks[count++] = (struct stack_check){hook_frame, innermost->rbp};
+    hot_stacks_add(&stack->hot, hook_frame, hash, stack->checks, count);
 }
 
 void call_stack_send(struct call_stack *stack, uint64_t *words) {

@@ -9,6 +9,7 @@
 // those, one that is still in its place is the same call, and so has the same callers.
 #pragma once
 
+#include "agent/hot_stacks.h"
 #include "agent/rules.h"
 #include "agent/unwinder.h"
 
@@ -17,15 +18,19 @@ struct call_frame {
     packed_rule rule;
 };
 
-// The return address lies just below the stack pointer.
+// What a frame and its callers add up to.
+struct frame_path {
+    uint16_t first_check; // those before it lie beyond the nearest named frame
+    bool needs_rbp;       // the walk outward from here depends on this frame's rbp
+    bool may_change;      // one of them has RULE_MAY_CHANGE
+};
+
 struct remembered_frame {
-    const uint64_t *stack_pointer;
-    uint64_t return_address, rbp;
-    uint64_t hash; // of its return address and its callers'
-    // Where its caller's rbp is saved, in words below the caller's stack pointer, if that matters.
-    uint32_t caller_rbp_slot;
-    uint16_t anchor; // the position of the nearest named frame from here outward, or zero
-    bool needs_rbp;  // the walk outward from here depends on this frame's rbp
+    uint64_t stack_pointer, return_address;
+    uint64_t rbp;         // if it is needed
+    uint64_t hash;        // of its return address and its callers'
+    uint32_t check_count; // so many of the stack's checks lead from the root to its return address
+    struct frame_path path;
 };
 
 // Zeroed memory is a new one.
@@ -37,9 +42,14 @@ struct call_stack {
     uint64_t epoch;
     uint64_t low, top; // of the stack that the remembered frames are on
     uint64_t too_deep; // if not zero, the frames below this have been too many
+    // The latest stack passes through code that a JIT may replace, so an equal hash does not prove
+    // equal functions.
+    bool may_change;
     struct recent_rules rules;
+    struct hot_stacks hot;
     struct remembered_frame frames[WIRE_MAX_FRAMES]; // of the previous stack, outermost first
     struct call_frame walked[WIRE_MAX_FRAMES];       // innermost first
+    struct stack_check checks[2 * WIRE_MAX_FRAMES + CHECKS_AT_ONCE];
     struct unwinder unwinder;
 };
 
@@ -57,13 +67,42 @@ static inline uint64_t call_stack_mix(uint64_t hash, uint64_t value) {
 uint64_t call_stack_take(struct call_stack *stack, struct stack_bounds *bounds,
                          const uint64_t *hook_frame);
 
+// The hash that call_stack_take would return, if it is known without a walk, or else zero. The
+// latest stack stays what it was.
+static inline uint64_t call_stack_recognise(const struct call_stack *stack,
+                                            const uint64_t *hook_frame) {
+    bool is_current =
+        stack->generation == atomic_load_explicit(&unwinder_generation, memory_order_relaxed) &&
+        stack->epoch == atomic_load_explicit(&call_stack_epoch, memory_order_relaxed);
+    return is_current ? hot_stacks_find(&stack->hot, hook_frame) : 0;
+}
+
+void call_stack_add_hot(struct call_stack *stack, const uint64_t *hook_frame, uint64_t hash);
+
+// Call after call_stack_recognise has failed, with what call_stack_take then returned.
+static inline void call_stack_learn(struct call_stack *stack, const uint64_t *hook_frame,
+                                    uint64_t hash) {
+    if (hot_stacks_want(&stack->hot, hook_frame, hash))
+        call_stack_add_hot(stack, hook_frame, hash);
+}
+
 // How many frames of the latest stack the recorder lacks, beyond the `sent` ones.
 static inline size_t call_stack_unsent(const struct call_stack *stack) {
     return stack->general_count + stack->depth - stack->sent;
 }
 
+static inline size_t call_stack_depth(const struct call_stack *stack) {
+    return stack->general_count + stack->depth;
+}
+
 // Writes those frames as the wire wants them.
 void call_stack_send(struct call_stack *stack, uint64_t *words);
+
+// For a new thread, whose stack may overlap the previous one's.
+static inline void call_stack_begin(struct call_stack *stack) {
+    stack->depth = stack->sent = stack->low = stack->top = 0;
+    stack->hot.era++;
+}
 
 static inline void call_stack_forget(struct call_stack *stack) {
     stack->depth = stack->sent = 0;

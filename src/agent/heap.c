@@ -1,66 +1,57 @@
 #include "agent/heap.h"
 
-#include "agent/heap_owners.h"
-#include "agent/thread.h"
+#include "agent/heap_patterns.h"
 
 _Thread_local struct heap_calls heap_calls;
 size_t (*heap_usable_size)(void *block);
+bool heap_is_glibc;
 
-static bool is_quick(uintptr_t block) {
-    return block >> WIRE_QUICK_ADDRESS_BITS == 0;
+static size_t allocated_size(uintptr_t block, size_t requested) {
+    if (heap_is_glibc)
+        return heap_glibc_size(block);
+    return heap_usable_size ? heap_usable_size((void *)block) : requested;
+}
+
+// Whether --delay is over. Once it is, this reads no clock.
+static bool has_begun(void) {
+    static _Atomic bool is_over;
+    if (__builtin_expect(atomic_load_explicit(&is_over, memory_order_relaxed), 1))
+        return true;
+    return agent_stamp() >= agent_settings.first_stamp && (is_over = true);
 }
 
 void heap_record_allocation(enum record_type type, uintptr_t block, size_t size,
                             const void *frame) {
-    if (heap_calls.has_exact_size)
-        size = heap_calls.exact_size;
-    heap_calls.has_exact_size = heap_calls.is_inside_new = false;
+    size = heap_take_size(size);
     struct thread *thread = block ? thread_current() : NULL;
-    uint64_t stamp = agent_stamp_after();
     if (!thread)
         return;
-    size_t allocated = heap_usable_size ? heap_usable_size((void *)block) : size;
+    struct heap_block sized = {block, size, allocated_size(block, size)};
     const struct owned_function *caller = heap_owners_find(frame);
     bool is_owned = caller && caller->owner;
-    if (is_owned || !(agent_settings.flags & WIRE_HEAP) || !agent_records_costs(stamp)) {
+    if (is_owned || !(agent_settings.flags & WIRE_HEAP) || !has_begun() ||
+        atomic_load_explicit(&agent_pauses, memory_order_relaxed)) {
         if (type == RECORD_RESIZED)
             heap_record_mark(RECORD_RESIZE_END, 0, true);
         if (is_owned)
-            caller->owner(thread, (struct heap_block){block, size, allocated}, frame);
+            caller->owner(thread, sized, frame);
         return;
     }
-    uint64_t stack = thread_take_stack(thread, frame);
-    if (thread->stack.rules.has_met_changing_code && !thread->pinned_stack)
-        stack = 0;
-    // Two patterns with the same 64 bits would be taken for one: about once in 10^15 allocations.
-    uint64_t hash = call_stack_mix(stack, size) + allocated * (2 * WIRE_PATTERN_COUNT + 1);
-    size_t pattern = stack ? hash % WIRE_PATTERN_COUNT : WIRE_PATTERN_COUNT;
-    if (stack && thread->patterns[pattern] == hash && type == RECORD_ALLOCATE && is_quick(block)) {
-        ring_write_quick(&thread->events, RECORD_QUICK_ALLOCATE + pattern, block, stamp);
-        return;
-    }
-    uint64_t fields[] = {block, size, allocated, pattern};
-    if (thread_write_with_stack(thread, type, stamp, fields, 4) && stack)
-        thread->patterns[pattern] = hash;
+    heap_patterns_write(thread, type, sized, frame);
 }
 
 void heap_record_mark(enum record_type type, uintptr_t block, bool flag) {
     struct thread *thread = thread_current();
-    uint64_t stamp = agent_stamp_after();
-    if (!thread || stamp < agent_settings.first_stamp)
+    if (!thread || !has_begun())
         return;
+    uint64_t stamp = agent_stamp_after();
     // At a thread's end libc frees what its cache holds, which the program has freed already.
     flag |= type == RECORD_FREE &&
             atomic_load_explicit(&thread->use, memory_order_relaxed) == THREAD_EXITING;
-    if (type == RECORD_FREE && !flag && is_quick(block)) {
+    if (type == RECORD_FREE && !flag && ring_is_quick(block))
         ring_write_quick(&thread->events, RECORD_QUICK_FREE, block, stamp);
-        return;
-    }
-    struct wire_record *record = ring_reserve(&thread->events, type, 1, flag, stamp);
-    if (!record)
-        return;
-    record->words[0] = block;
-    ring_publish(&thread->events);
+    else
+        ring_write_at(&thread->events, type, flag, stamp, &block, 1);
 }
 
 bool heap_recover(const void *frame) {

@@ -51,6 +51,21 @@ extern _Thread_local struct heap_calls heap_calls;
 
 // NULL where the allocator has none.
 extern size_t (*heap_usable_size)(void *block);
+extern bool heap_is_glibc;
+
+// What glibc's own function gives for a block in use, without its look at the next block's header,
+// which is mostly a cache miss. The low bits of the size are flags, and the second means mmap.
+static inline size_t heap_glibc_size(uintptr_t block) {
+    size_t size = ((const size_t *)block)[-1];
+    return (size & ~7UL) - 8 - (size & 2) * 4;
+}
+
+// The size that the program asked for, which is not the allocator's argument inside operator new.
+static inline size_t heap_take_size(size_t size) {
+    size = heap_calls.has_exact_size ? heap_calls.exact_size : size;
+    heap_calls.has_exact_size = heap_calls.is_inside_new = false;
+    return size;
+}
 
 void heap_record_allocation(enum record_type type, uintptr_t block, size_t size, const void *frame);
 void heap_record_mark(enum record_type type, uintptr_t block, bool flag);
@@ -70,6 +85,12 @@ INSIDE_HOOK uintptr_t heap_forward(heap_function *original, struct heap_argument
 INSIDE_HOOK void heap_enter(void) {
     heap_calls.is_inside = __builtin_frame_address(0);
     heap_calls.return_address = __builtin_return_address(0);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+INSIDE_HOOK void heap_leave(void) {
+    atomic_signal_fence(memory_order_seq_cst);
+    heap_calls.is_inside = NULL;
 }
 
 INSIDE_HOOK bool heap_is_recording(void) {
@@ -120,7 +141,7 @@ INSIDE_HOOK uintptr_t heap_new(heap_function *original, struct heap_arguments gi
     if (heap_calls.is_inside_new) {
         heap_enter();
         heap_record_allocation(RECORD_ALLOCATE, block, given.first, __builtin_frame_address(0));
-        heap_calls.is_inside = NULL;
+        heap_leave();
     }
     return block;
 }
@@ -129,7 +150,7 @@ INSIDE_HOOK uintptr_t heap_delete(heap_function *original, struct heap_arguments
     if (given.first && given.first != heap_calls.being_deleted) {
         heap_enter();
         heap_record_mark(RECORD_FREE, given.first, true);
-        heap_calls.is_inside = NULL;
+        heap_leave();
     }
     heap_calls.being_deleted = given.first;
     heap_forward(original, given);
@@ -165,7 +186,7 @@ INSIDE_HOOK uintptr_t heap_call(enum heap_signature signature, heap_function *or
     } else {
         result = heap_allocate(signature, original, given);
     }
-    heap_calls.is_inside = NULL;
+    heap_leave();
     return result;
 }
 

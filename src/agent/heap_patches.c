@@ -146,13 +146,6 @@ static void start_allocator(struct symbol allocate) {
         release(((void *(*)(size_t))allocate.address)(1));
 }
 
-// What glibc's own function gives for a block in use, without its look at the next block's header,
-// which is mostly a cache miss. The low bits of the size are flags, and the second means mmap.
-static size_t glibc_usable_size(void *block) {
-    size_t size = ((const size_t *)block)[-1];
-    return (size & ~7UL) - (size & 2 ? 16 : 8);
-}
-
 static bool has_sanitizer(void) {
     // One that GCC linked statically exports only what it intercepts, which no allocator would.
     const struct link_map *allocator = symbols_find("malloc").module;
@@ -174,7 +167,7 @@ bool heap_patches_install(const char *program) {
     if (!install(standard_patches, executable, program))
         return false;
     if (allocate.module == symbols_find("gnu_get_libc_version").module) {
-        heap_usable_size = glibc_usable_size;
+        heap_is_glibc = true;
         heap_exports_patch(allocate.module);
     } else {
         // In a library these matter only when called by another name, such as mi_malloc.

@@ -47,6 +47,11 @@ static inline void ring_publish(struct ring *ring) {
     atomic_store_explicit(&ring->shared->head, ring->head, memory_order_release);
 }
 
+// Whether the address fits in a quick record.
+static inline bool ring_is_quick(uint64_t address) {
+    return address >> WIRE_QUICK_ADDRESS_BITS == 0;
+}
+
 static inline void ring_write_quick(struct ring *ring, unsigned type, uint64_t address,
                                     uint64_t stamp) {
     struct wire_quick_record *record = ring_reserve_bytes(ring, sizeof *record);

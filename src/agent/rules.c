@@ -1,6 +1,7 @@
 #include "agent/rules.h"
 
 #include "agent/function_stubs.h"
+#include "agent/named_frames.h"
 #include "agent/unwinder.h"
 #include "wire/system.h"
 
@@ -12,7 +13,7 @@ enum {
 static _Alignas(SYSTEM_PAGE_SIZE) _Atomic uint64_t rule_cache[SET_COUNT][2];
 
 static packed_rule pack(enum rule_kind kind, uint32_t cfa_offset, uint32_t rbp_offset) {
-    if (!cfa_offset || rbp_offset > cfa_offset || cfa_offset % 8 || cfa_offset / 8 >= 1 << 18 ||
+    if (!cfa_offset || rbp_offset > cfa_offset || cfa_offset % 8 || cfa_offset / 8 >= 1 << 16 ||
         rbp_offset % 8 || rbp_offset / 8 >= 1 << 9)
         return RULE_GENERAL;
     return kind | rbp_offset / 8 << 2 | cfa_offset / 8 << 11;
@@ -40,7 +41,7 @@ static packed_rule rule_without_table(uint64_t return_address) {
     return is_planted ? RULE_GENERAL : RULE_FRAME_POINTER;
 }
 
-uint64_t rules_find_shared(struct recent_rules *recent, uint64_t return_address) {
+uint64_t rules_find_shared(uint64_t return_address) {
     uint64_t tag = return_address >> RULE_INDEX_BITS;
     _Atomic uint64_t *set = rule_cache[(return_address ^ tag) % SET_COUNT];
     for (int way = 0; way < 2; way++) {
@@ -52,14 +53,12 @@ uint64_t rules_find_shared(struct recent_rules *recent, uint64_t return_address)
     // A stub gets the rule of the address that it stands for, so a walk need not know of stubs.
     enum row_search search = unwinder_find_row(function_stubs_original(return_address) - 1, &row);
     // Not remembered: a library, or other generated code, may yet be loaded at this address.
-    if (search == ROW_OUTSIDE_MODULES || search == ROW_FOR_NOW) {
-        recent->has_met_changing_code = true;
-        return UINT64_MAX << RULE_BITS |
+    if (search == ROW_OUTSIDE_MODULES || search == ROW_FOR_NOW)
+        return UINT64_MAX << RULE_BITS | RULE_MAY_CHANGE |
                (search == ROW_FOR_NOW ? pack_row(&row) : RULE_FRAME_POINTER);
-    }
     if (tag >> (64 - RULE_BITS))
         return RULE_GENERAL;
-    uint64_t entry = tag << RULE_BITS |
+    uint64_t entry = tag << RULE_BITS | (named_frames_contain(return_address) ? RULE_IS_NAMED : 0) |
                      (search == ROW_FOUND ? pack_row(&row) : rule_without_table(return_address));
     uint64_t older = atomic_exchange_explicit(&set[0], entry, memory_order_relaxed);
     atomic_store_explicit(&set[1], older, memory_order_relaxed);

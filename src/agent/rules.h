@@ -13,11 +13,13 @@ enum rule_kind {
 };
 
 // From the lowest bit: the kind (2 bits), words from the CFA down to the saved rbp, or zero (9),
-// and words from the base register up to the CFA (18).
+// words from the base register up to the CFA (16), and two flags.
 typedef uint32_t packed_rule;
 
 enum {
-    RULE_FRAME_POINTER = RULE_FROM_RBP | 2 << 2 | 2 << 11
+    RULE_FRAME_POINTER = RULE_FROM_RBP | 2 << 2 | 2 << 11,
+    RULE_IS_NAMED = 1 << 27,   // see named_frames.h
+    RULE_MAY_CHANGE = 1 << 28, // it is for code that a JIT may replace
 };
 
 static inline enum rule_kind rule_kind(packed_rule rule) {
@@ -29,7 +31,7 @@ static inline uint64_t rule_rbp_offset(packed_rule rule) {
 }
 
 static inline uint64_t rule_cfa_offset(packed_rule rule) {
-    return (rule >> 11) * 8UL;
+    return (rule % RULE_IS_NAMED >> 11) * 8UL;
 }
 
 enum {
@@ -47,18 +49,16 @@ static inline bool rule_entry_is_for(uint64_t entry, uint64_t return_address) {
 // the CPU's cache while a compiler runs between two allocations. Zero it when code is unloaded.
 struct recent_rules {
     uint64_t entries[1 << RULE_INDEX_BITS];
-    // A walk has passed through code that a JIT may replace, so equal addresses prove nothing.
-    bool has_met_changing_code;
 };
 
 // Gives an entry, which is for no address if the rule must not be remembered.
-uint64_t rules_find_shared(struct recent_rules *recent, uint64_t return_address);
+uint64_t rules_find_shared(uint64_t return_address);
 
 static inline packed_rule rules_find(struct recent_rules *recent, uint64_t return_address) {
     uint64_t *entry = &recent->entries[(return_address ^ return_address >> RULE_INDEX_BITS) %
                                        (1 << RULE_INDEX_BITS)];
     if (__builtin_expect(!rule_entry_is_for(*entry, return_address), 0))
-        *entry = rules_find_shared(recent, return_address);
+        *entry = rules_find_shared(return_address);
     return *entry % (1 << RULE_BITS);
 }
 

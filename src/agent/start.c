@@ -49,6 +49,8 @@ static void start_recording(bool is_forked) {
     if (!is_forked)
         modules_patch(&thread->events);
     agent_process.records_heap = (has_heap || heap_owners.count) && agent_is_recording();
+    agent_process.has_quick_heap = agent_process.records_heap && agent_settings.flags & WIRE_HEAP &&
+                                   heap_is_glibc && !agent_settings.first_stamp;
     agent_process.has_quick_scopes = agent_settings.flags & WIRE_SCOPES &&
                                      agent_settings.flags & WIRE_TSC && agent_is_recording();
 }
@@ -70,7 +72,8 @@ static void on_fork_child(void) {
     if (agent_process.pid == SYSTEM_CALL(SYS_getpid))
         return;
     // For a kernel that did not wipe the page.
-    agent_process.records_heap = agent_process.has_quick_scopes = agent_process.has_threads = false;
+    agent_turn_off();
+    agent_process.has_threads = false;
     agent_process.status = AGENT_UNSTARTED;
     agent_restart();
 }

@@ -23,6 +23,7 @@ enum agent_status {
 struct agent_process {
     _Alignas(SYSTEM_PAGE_SIZE) _Atomic enum agent_status status;
     _Atomic bool records_heap;
+    _Atomic bool has_quick_heap;   // it records the heap of glibc, and there is no --delay
     _Atomic bool has_quick_scopes; // it records scopes, and stamps are rdtsc
     bool has_threads;
     int pid;
@@ -45,7 +46,8 @@ static inline bool agent_records_costs(uint64_t stamp) {
 
 // The recorder has finished or died: from now on the hooks only forward.
 static inline void agent_turn_off(void) {
-    agent_process.records_heap = agent_process.has_quick_scopes = false;
+    agent_process.records_heap = agent_process.has_quick_heap = agent_process.has_quick_scopes =
+        false;
     agent_process.status = AGENT_OFF;
 }
 

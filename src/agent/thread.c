@@ -145,7 +145,7 @@ void thread_begin(struct thread *thread) {
     uint64_t top = is_initial_thread ? (uint64_t)__libc_stack_end + 8 : (uint64_t)pthread_self();
     thread->bounds = (struct stack_bounds){.low = top, .high = top};
     thread->tid = (int)SYSTEM_CALL(SYS_gettid);
-    call_stack_forget(&thread->stack);
+    call_stack_begin(&thread->stack);
     thread->pinned_stack = 0;
     thread_own = thread;
 

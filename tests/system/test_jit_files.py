@@ -1,6 +1,7 @@
 """Perf maps and jitdumps, written by a small JIT whose callees show which function was running."""
 import os
 import struct
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,6 +29,16 @@ def callers(wick):
     return found
 
 
+def allocations(wick):
+    """How many there are under each generated function."""
+    counts = Counter()
+    for stack, count in wick.stacks("--of", "alloc", "--weight", "count"):
+        if "allocate" in stack:
+            assert stack[-4:-2] == ["main", "run"]
+            counts[stack[-2]] += count
+    return counts
+
+
 def assert_named_for_their_time(wick):
     assert callers(wick) == {callback: {name} for callback, name in CALLERS.items()}
 
@@ -44,17 +55,18 @@ def perf_map_of(pid):
 def test_jitdump_names_and_unwinds_code_that_moves_or_is_replaced(any_wick, jit):
     any_wick.record(jit, "dump")
     assert_named_for_their_time(any_wick)
-    counts = {}
-    for stack, count in any_wick.stacks("--of", "alloc", "--weight", "count"):
-        if "allocate" in stack:
-            assert stack[-4:-2] == ["main", "run"]
-            counts[stack[-2]] = count
-    assert counts == {"first": 1, "second": 2 + 4, "third": 8}
+    assert allocations(any_wick) == {"first": 1, "second": 2 + 4, "third": 8}
     lines = {frame for stack, _ in any_wick.stacks("--lines", "--of", "alloc") for frame in stack
              if "script.toy" in frame}
     assert {line.split(":")[-1].rstrip(")") for line in lines} == {"11", "21", "31"}
     any_wick.assert_whole()
     assert len(list(any_wick.folder.glob("jit-*.dump"))) == 1, "the program's own file stays"
+
+
+@pytest.mark.parametrize("format", ["dump", "declared"])
+def test_repeated_allocations_follow_the_replacement_of_their_code(wick, jit, format):
+    wick.record("env", "HURRY=1", jit, format)
+    assert allocations(wick) == {"first": 100, "second": 200 + 400, "third": 800}
 
 
 def test_jitdump_of_a_static_program(wick_with_perf, build):

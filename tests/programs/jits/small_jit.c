@@ -6,7 +6,7 @@
 // declared, through wick.h.
 // A jitdump's code has unwind data and no frame pointer, and its frames differ in size.
 // At the end it adds the content of the file $APPEND. With $LINGER it then waits for its input to
-// end.
+// end. With $HURRY the functions follow each other at once, and allocate a hundred times as often.
 #include <elf.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -173,6 +173,7 @@ int main(int count, char **arguments) {
     uint8_t *code =
         mmap(NULL, 8192, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     void (*const callbacks[])(void) = {under_first, under_second, under_moved, under_third};
+    const char *hurries = getenv("HURRY");
     format = arguments[1];
     open_file();
     compile(code, "first", 10, 8);
@@ -188,8 +189,9 @@ int main(int count, char **arguments) {
             move(code, code + 4096, "second", 20);
         if (step == 3)
             compile(code, "third", 30, 72);
-        run(step == 2 ? code + 4096 : code, callbacks[step], 1 << step);
-        usleep(60000);
+        run(step == 2 ? code + 4096 : code, hurries ? allocate : callbacks[step],
+            hurries ? (100 << step) - 1 : 1 << step);
+        usleep(hurries ? 20 : 60000);
     }
     FILE *extra = getenv("APPEND") ? fopen(getenv("APPEND"), "r") : NULL;
     for (int byte; extra && (byte = fgetc(extra)) != EOF;)
