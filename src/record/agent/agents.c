@@ -246,7 +246,8 @@ void agents_receive(struct agents *agents) {
         while (envelope.file_count)
             close(envelope.files[--envelope.file_count]);
     }
-    notice_stall(agents, count);
+    if (agents->recording) // not while attached, where there are no agents
+        notice_stall(agents, count);
 }
 
 double agents_prepare(struct agents *agents, struct merge *merge) {
