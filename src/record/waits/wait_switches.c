@@ -14,6 +14,9 @@ enum {
     SOME_STACKS_PERIOD = 211, // a prime, so that it keeps in step with no short cycle of waits
     NS_PER_ALLOWED_SWITCH = 250 * 1000,
     MOST_ALLOWANCE = 2000,
+    STORM_SWITCHES = 1000, // in one round
+    SWITCHES_PER_TOGGLE = 64,
+    ROUNDS_OF_REST = 3,
     QUICK_NS = 20 * 1000 * 1000,
     BUSY_STREAK = 32,
 };
@@ -168,16 +171,31 @@ void wait_switches_clear(struct wait_switches *switches) {
 }
 
 // A change of period would not reach the events that threads have inherited, as these calls do.
+static void turn(const struct perf_listener *listener, bool is_on) {
+    ARRAY_EACH (descriptor, listener->descriptors)
+        ioctl(*descriptor, is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
 static void thin_stacks(struct wait_switches *switches, bool is_thinned) {
-    unsigned long request = is_thinned ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE;
-    ARRAY_EACH (descriptor, switches->every_stack.descriptors)
-        ioctl(*descriptor, request, 0);
-    ARRAY_EACH (descriptor, switches->wakers.descriptors)
-        ioctl(*descriptor, request, 0);
+    turn(&switches->every_stack, !is_thinned);
+    turn(&switches->wakers, !is_thinned);
     switches->is_thinned = is_thinned;
 }
 
+// To count the switches between two samples costs the program more than the samples do. A storm
+// gives plenty even so, if the event rests for most rounds. Turning it visits each thread's copies.
+static void rest_in_storms(struct wait_switches *switches) {
+    size_t copies = switches->threads->waiters.count * switches->some_stacks.descriptors.count;
+    bool is_storm = -switches->allowance > (int64_t)(STORM_SWITCHES + SWITCHES_PER_TOGGLE * copies);
+    unsigned rested = is_storm ? (switches->rested_rounds + 1) % (ROUNDS_OF_REST + 1) : 0;
+    if (!rested != !switches->rested_rounds)
+        turn(&switches->some_stacks, !rested);
+    switches->rested_rounds = rested;
+}
+
 static void regulate(struct wait_switches *switches, uint64_t now) {
+    if (switches->is_thinned)
+        rest_in_storms(switches);
     uint64_t gained = (now - switches->allowed_until) / NS_PER_ALLOWED_SWITCH;
     switches->allowed_until += gained * NS_PER_ALLOWED_SWITCH;
     int64_t allowance = switches->allowance + (int64_t)gained;

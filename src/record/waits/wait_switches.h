@@ -18,6 +18,7 @@ struct wait_switches {
     bool is_thinned;   // `every_stack` and `wakers` are off
     int64_t allowance; // of switches, before that happens
     uint64_t allowed_until;
+    unsigned rested_rounds; // since `some_stacks` was last on
 };
 
 // `switches` is zeroed, and stays in place. Clear it whether or not this succeeds.
