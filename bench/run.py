@@ -12,6 +12,7 @@ from instructions import instructions
 from julia import julia
 from measure import (CLANG, ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side,
                      timed, verdict)
+from peers import peers
 from probes import probes
 from programs import programs
 from scaling import scaling
@@ -122,7 +123,8 @@ def regions(wick: str, folder: Path) -> list[bool]:
 GROUPS: dict[str, Callable[[str, Path], list[bool]]] = {
     "heap": heap, "cpu": cpu, "memory": memory, "scopes": scopes, "regions": regions,
     "julia": julia, "viewer": viewer, "waits": waits, "probes": probes,
-    "instructions": instructions, "imports": imports, "programs": programs, "scaling": scaling}
+    "instructions": instructions, "imports": imports, "programs": programs, "scaling": scaling,
+    "peers": peers}
 
 
 def main() -> int:
