@@ -238,8 +238,6 @@ static void notice_stall(struct agents *agents, int received) {
 }
 
 void agents_receive(struct agents *agents) {
-    if (agents->socket < 0)
-        return; // wick has attached
     struct envelope envelope;
     int count = 0;
     for (; count < MAX_MESSAGES_PER_ROUND && receive(agents->socket, &envelope); count++) {
