@@ -53,7 +53,10 @@ def cpu(wick: str, folder: Path) -> list[bool]:
     prefixes = [[wick, "record", "--only", "cpu", "--sampler", sampler, "-o", sampler, "--"]
                 for sampler in samplers]
     # A few percent is less than the difference between one run and the next.
-    together = [side_by_side(folder, [], *prefixes, command=CLANG) for _ in range(ROUNDS)]
+    timer = ["perf", "record", "-F", "331", "--no-buildid", "-o", "timer", "--"]
+    together = [side_by_side(folder, [], *prefixes, timer, command=CLANG) for _ in range(ROUNDS)]
+    floor = statistics.median(times[-1] / times[0] for times in together)
+    print(f"      perf record with no stacks at all: {floor:.3f}", flush=True)
     results = []
     for index, sampler in enumerate(samplers):
         slowdown = statistics.median(times[index + 1] / times[0] for times in together)

@@ -192,6 +192,10 @@ static void free_answers(struct answers *answers) {
     free(answers->sources.items);
 }
 
+// wick exits next, and libdw takes longer to free its tables than the file does to finish. This
+// tells a leak checker so.
+__attribute__((used)) static struct namer *left_to_exit;
+
 void naming_destroy(struct naming *naming) {
     pthread_mutex_lock(&naming->lock);
     naming->is_closing = true;
@@ -199,8 +203,6 @@ void naming_destroy(struct naming *naming) {
     pthread_mutex_unlock(&naming->lock);
     if (naming->has_thread)
         pthread_join(naming->thread, NULL);
-    // wick is about to exit, and libdw takes as long to free its tables as the file does to finish.
-    __attribute__((used)) static struct namer *left_to_exit;
     left_to_exit = naming->namer;
     map_clear(&naming->module_flags);
     interner_clear(&naming->hashed_sources);
