@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "query/kinds.h"
-#include "render/annotation_view.h"
+#include "render/annotation/annotation_view.h"
 
 struct annotate {
     struct reading reading;

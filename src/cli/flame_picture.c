@@ -2,7 +2,7 @@
 
 #include "render/caption.h"
 #include "render/change_text.h"
-#include "render/svg_palette.h"
+#include "render/svg/svg_palette.h"
 
 #include <fnmatch.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/reading.h"
-#include "query/compared_tree.h"
-#include "render/svg.h"
+#include "query/comparison/compared_tree.h"
+#include "render/svg/svg.h"
 
 // Their values go to a `struct flame_picture`.
 extern const struct command_option flame_picture_options[];

@@ -2,7 +2,7 @@
 #include "cli/reading.h"
 #include "query/kinds.h"
 #include "render/caption.h"
-#include "render/histogram_view.h"
+#include "render/views/histogram_view.h"
 
 struct hist_options {
     struct reading reading;

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
-#include "render/info_view.h"
+#include "render/views/info_view.h"
 
 static const struct command_option options[] = {
     READING_JSON_OPTION, READING_IMPORT_OPTIONS, READING_SALVAGE_OPTION, {0}};

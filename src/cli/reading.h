@@ -4,8 +4,8 @@
 
 #include "cli/command.h"
 #include "formats/import.h"
-#include "query/regressions.h"
-#include "query/source_map.h"
+#include "query/comparison/regressions.h"
+#include "query/source/source_map.h"
 
 struct reading {
     struct query query;

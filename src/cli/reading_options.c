@@ -1,7 +1,7 @@
 // The options that make up a query.
 #include "cli/reading.h"
 
-#include "formats/compat.h"
+#include "formats/tracers/compat.h"
 #include "query/query_words.h"
 
 #define IN_QUERY(field) offsetof(struct reading, query.field)

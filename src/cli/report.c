@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "query/kinds.h"
-#include "render/report_view.h"
-#include "render/trim_view.h"
+#include "render/report/report_view.h"
+#include "render/report/trim_view.h"
 
 struct report {
     struct reading reading;

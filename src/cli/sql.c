@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
-#include "render/sql_fault.h"
-#include "render/sql_schema.h"
-#include "render/sql_view.h"
+#include "render/sql/sql_fault.h"
+#include "render/sql/sql_schema.h"
+#include "render/sql/sql_view.h"
 #include "sql/database.h"
 
 #include <unistd.h>

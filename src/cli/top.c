@@ -2,8 +2,8 @@
 #include "cli/fail_above.h"
 #include "render/caption.h"
 #include "render/change_text.h"
-#include "render/compared_view.h"
-#include "render/sites_view.h"
+#include "render/views/compared_view.h"
+#include "render/views/sites_view.h"
 
 static const struct command_option options[] = {
     READING_LIMIT_OPTION, READING_JSON_OPTION, READING_IMPORT_OPTIONS, READING_SALVAGE_OPTION, {0},

@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/fail_above.h"
 #include "query/query_words.h"
-#include "render/compared_view.h"
-#include "render/units_view.h"
+#include "render/views/compared_view.h"
+#include "render/views/units_view.h"
 
 struct units_options {
     struct reading reading;

@@ -1,7 +1,7 @@
 // What every exporter looks like. Each is one file here and one row in src/cli/export.c.
 #pragma once
 
-#include "query/comparison.h"
+#include "query/comparison/comparison.h"
 
 #include <stdio.h>
 

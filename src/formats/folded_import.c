@@ -1,8 +1,8 @@
 // Folded stacks: "outer;inner WEIGHT" on each line, or "outer;inner BASE WEIGHT" to compare two
 // profiles. A name may hold spaces and end in a number, so a file has two columns only if every
 // line at its start has, or the user says so.
-#include "formats/compat.h"
 #include "formats/importer.h"
+#include "formats/tracers/compat.h"
 
 #include <xxhash.h>
 

@@ -2,7 +2,7 @@
 
 #include "formats/import_state.h"
 #include "formats/scan.h"
-#include "query/comparison.h"
+#include "query/comparison/comparison.h"
 #include "query/kinds.h"
 #include "trace/assembly.h"
 

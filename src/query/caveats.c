@@ -3,8 +3,8 @@
 #include "base/name_list.h"
 #include "base/order.h"
 #include "base/quantity.h"
-#include "query/frame_roles.h"
 #include "query/kinds.h"
+#include "query/stacks/frame_roles.h"
 
 #include <stdarg.h>
 #include <stdio.h>

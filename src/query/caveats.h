@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/interner.h"
-#include "query/profile.h"
+#include "query/stacks/profile.h"
 
 // Distinct sentences without full stops, in `lines.texts`. They may quote the recording.
 struct caveats {

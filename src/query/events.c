@@ -1,7 +1,7 @@
 #include "query/events.h"
 
-#include "query/conversions.h"
 #include "query/kinds.h"
+#include "query/stacks/conversions.h"
 
 static bool is_in_category(const struct selection *selection, const struct trace_event *event) {
     return strcmp(trace_text(selection->trace, event->label), selection->category) == 0;

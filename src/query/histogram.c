@@ -2,9 +2,9 @@
 
 #include "query/events.h"
 #include "query/kinds.h"
-#include "query/span_summaries.h"
+#include "query/memory/tape_player.h"
 #include "query/summaries.h"
-#include "query/tape_player.h"
+#include "query/timeline/span_summaries.h"
 
 #include <fnmatch.h>
 

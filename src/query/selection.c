@@ -3,8 +3,8 @@
 #include "base/name_list.h"
 #include "base/quantity.h"
 #include "base/suggest.h"
+#include "query/memory/tape.h"
 #include "query/summaries.h"
-#include "query/tape.h"
 
 #include <inttypes.h>
 

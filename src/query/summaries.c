@@ -1,7 +1,7 @@
 #include "query/summaries.h"
 
-#include "query/span_summaries.h"
-#include "query/tape.h"
+#include "query/memory/tape.h"
+#include "query/timeline/span_summaries.h"
 
 #include <pthread.h>
 

@@ -3,8 +3,8 @@
 #include "base/order.h"
 #include "base/quantity.h"
 #include "query/events.h"
-#include "query/unit_peaks.h"
-#include "query/user_code.h"
+#include "query/memory/unit_peaks.h"
+#include "query/stacks/user_code.h"
 
 #include <fnmatch.h>
 

@@ -2,7 +2,7 @@
 // function returns printable text that the caller frees.
 #pragma once
 
-#include "query/profile.h"
+#include "query/stacks/profile.h"
 
 #define CAPTION_SAMPLED " (sampled)"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/json.h"
-#include "query/comparison.h"
-#include "query/regressions.h"
+#include "query/comparison/comparison.h"
+#include "query/comparison/regressions.h"
 
 struct change_text {
     char text[sizeof(struct quantity_text) + 1];

@@ -1,7 +1,7 @@
 // Folded stacks: one line for each stack, as `outer;...;inner WEIGHT`.
 #pragma once
 
-#include "query/compared_tree.h"
+#include "query/comparison/compared_tree.h"
 
 #include <stdio.h>
 

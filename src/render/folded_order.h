@@ -2,7 +2,7 @@
 // "f.cold" stands after "f", but before "f;g".
 #pragma once
 
-#include "query/call_tree.h"
+#include "query/stacks/call_tree.h"
 
 struct folded_step {
     uint32_t node;

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "render/svg_short_name.h"
+#include "render/svg/svg_short_name.h"
 
 #define ELLIPSIS "…"
 

@@ -1,6 +1,6 @@
-#include "query/dominant_path.h"
-#include "query/source_lines.h"
-#include "render/annotation_view.h"
+#include "query/annotation/dominant_path.h"
+#include "query/source/source_lines.h"
+#include "render/annotation/annotation_view.h"
 #include "serve/endpoint.h"
 #include "serve/session.h"
 

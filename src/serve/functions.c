@@ -1,4 +1,4 @@
-#include "query/stored_functions.h"
+#include "query/annotation/stored_functions.h"
 #include "serve/endpoint.h"
 
 static void function_json(struct json *json, const struct stored_function *function) {

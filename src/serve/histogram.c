@@ -1,5 +1,5 @@
 #include "query/kinds.h"
-#include "render/histogram_view.h"
+#include "render/views/histogram_view.h"
 #include "serve/endpoint.h"
 #include "serve/session.h"
 

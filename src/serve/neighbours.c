@@ -1,4 +1,4 @@
-#include "query/neighbours.h"
+#include "query/stacks/neighbours.h"
 #include "serve/endpoint.h"
 #include "serve/session.h"
 

@@ -1,7 +1,7 @@
 #include "serve/page_export.h"
 
+#include "query/annotation/stored_functions.h"
 #include "query/kinds.h"
-#include "query/stored_functions.h"
 #include "render/caption.h"
 #include "serve/assets.h"
 #include "serve/guard.h"

@@ -1,4 +1,4 @@
-#include "query/memory_chart.h"
+#include "query/memory/memory_chart.h"
 #include "query/summaries.h"
 #include "serve/endpoint.h"
 

@@ -1,4 +1,4 @@
-#include "render/report_view.h"
+#include "render/report/report_view.h"
 #include "serve/endpoint.h"
 
 bool report_answer(UNUSED struct session *session, const struct request *request,

@@ -4,9 +4,9 @@
 #pragma once
 
 #include "formats/json.h"
-#include "query/change_outline.h"
-#include "query/compared_units.h"
-#include "query/source_map.h"
+#include "query/comparison/change_outline.h"
+#include "query/comparison/compared_units.h"
+#include "query/source/source_map.h"
 #include "query/units.h"
 
 struct weighed {

@@ -1,5 +1,5 @@
-#include "query/compared_sites.h"
-#include "render/sites_view.h"
+#include "query/comparison/compared_sites.h"
+#include "render/views/sites_view.h"
 #include "serve/endpoint.h"
 #include "serve/session.h"
 

@@ -1,5 +1,5 @@
-#include "query/source_costs.h"
-#include "query/source_text.h"
+#include "query/source/source_costs.h"
+#include "query/source/source_text.h"
 #include "serve/editor.h"
 #include "serve/endpoint.h"
 #include "serve/session.h"

@@ -1,4 +1,4 @@
-#include "query/tracks.h"
+#include "query/timeline/tracks.h"
 
 #include "base/map.h"
 #include "query/summaries.h"

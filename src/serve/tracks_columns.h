@@ -1,7 +1,7 @@
 // The JSON that answers by column have in common.
 #pragma once
 
-#include "query/columns.h"
+#include "query/timeline/columns.h"
 #include "serve/endpoint.h"
 
 static inline void columns_json(struct json *json, const struct columns *columns) {

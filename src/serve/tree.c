@@ -1,4 +1,4 @@
-#include "query/tree_window.h"
+#include "query/stacks/tree_window.h"
 #include "serve/endpoint.h"
 #include "serve/session.h"
 

@@ -1,4 +1,4 @@
-#include "render/units_view.h"
+#include "render/views/units_view.h"
 #include "serve/endpoint.h"
 #include "serve/session.h"
 

@@ -1,6 +1,6 @@
 // The tables that are made from events: one by one, a block at a time, or added up as a profile.
-#include "query/conversions.h"
 #include "query/kinds.h"
+#include "query/stacks/conversions.h"
 #include "sql/scan.h"
 
 struct event_scan {

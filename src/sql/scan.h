@@ -1,9 +1,9 @@
 // Reading a table row by row, which queries and the export share. Private to this layer.
 #pragma once
 
-#include "query/call_tree.h"
 #include "query/caveats.h"
-#include "query/site_finder.h"
+#include "query/stacks/call_tree.h"
+#include "query/stacks/site_finder.h"
 #include "query/units.h"
 #include "sql/schema.h"
 

@@ -1,5 +1,5 @@
-#include "formats/compat.h"
 #include "formats/importer.h"
+#include "formats/tracers/compat.h"
 #include "fuzz.h"
 
 #include <assert.h>

@@ -2,13 +2,13 @@
 #include "formats/exporter.h"
 #include "formats/import.h"
 #include "fuzz.h"
-#include "query/compared_sites.h"
-#include "query/compared_tree.h"
-#include "query/findings.h"
+#include "query/comparison/compared_sites.h"
+#include "query/comparison/compared_tree.h"
+#include "query/findings/findings.h"
 #include "query/histogram.h"
 #include "query/inventory.h"
 #include "query/kinds.h"
-#include "query/tracks.h"
+#include "query/timeline/tracks.h"
 #include "trace/sources.h"
 
 #include <assert.h>

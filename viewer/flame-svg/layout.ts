@@ -1,5 +1,5 @@
 // Which boxes a view of the tree shows, and where. Unzoomed, it gives the boxes of
-// src/render/svg_boxes.c.
+// src/render/svg/svg_boxes.c.
 import type { Settings } from "./settings";
 import type { Tree } from "./tree";
 

@@ -1,4 +1,4 @@
-// The whole call tree, unpacked from the file. src/render/svg_data.h specifies the encoding.
+// The whole call tree, unpacked from the file. src/render/svg/svg_data.h specifies the encoding.
 
 export interface Frame {
   name: string;

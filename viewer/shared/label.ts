@@ -1,4 +1,4 @@
-// Cuts a frame's name to the room that it has, by the rules of src/render/svg_label.h.
+// Cuts a frame's name to the room that it has, by the rules of src/render/svg/svg_label.h.
 
 const FEWEST_COLUMNS = 3;
 

@@ -1,7 +1,7 @@
 // Writes a signature as a statement that Julia can run: precompile(Tuple{typeof(Main.f), Int64}).
 //
 // Unlike print.h it names modules and leaves nothing out, or else fails. It keeps to the few forms
-// that src/formats/julia_type.h accepts.
+// that src/formats/julia/julia_type.h accepts.
 #pragma once
 
 #include "agent/julia/values.h"

@@ -2,9 +2,9 @@
 #include "fixtures/builder.h"
 #include "fixtures/testing.h"
 #include "query/histogram.h"
-#include "query/memory_chart.h"
-#include "query/profile.h"
-#include "query/series.h"
+#include "query/memory/memory_chart.h"
+#include "query/memory/series.h"
+#include "query/stacks/profile.h"
 #include "query/units.h"
 #include "random_run.h"
 

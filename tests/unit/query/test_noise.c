@@ -1,6 +1,6 @@
 // The test for sampling noise, against seeded runs whose truth is known.
 #include "fixtures/testing.h"
-#include "query/noise.h"
+#include "query/comparison/noise.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Call trees and sites, from stacks that are written out.
 #include "fixtures/builder.h"
 #include "fixtures/testing.h"
-#include "query/call_tree.h"
-#include "query/sites.h"
+#include "query/stacks/call_tree.h"
+#include "query/stacks/sites.h"
 
 #include <inttypes.h>
 #include <stdio.h>

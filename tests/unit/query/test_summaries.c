@@ -2,11 +2,11 @@
 #include "fixtures/builder.h"
 #include "fixtures/testing.h"
 #include "query/histogram.h"
-#include "query/memory_chart.h"
-#include "query/profile.h"
-#include "query/series.h"
+#include "query/memory/memory_chart.h"
+#include "query/memory/series.h"
+#include "query/stacks/profile.h"
 #include "query/summaries.h"
-#include "query/tracks.h"
+#include "query/timeline/tracks.h"
 #include "query/units.h"
 
 enum {

@@ -1,7 +1,7 @@
 // Wall time of random nested scopes and units, against a note of what ran in each nanosecond.
 #include "fixtures/builder.h"
 #include "fixtures/testing.h"
-#include "query/profile.h"
+#include "query/stacks/profile.h"
 
 enum {
     TICKS = 400,

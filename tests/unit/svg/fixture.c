@@ -5,9 +5,9 @@
 // The tree lists the root's descendants in preorder, one a line, with tabs between the fields:
 // depth, self weight, self count, type, line, name, file, module.
 #include "base/array.h"
-#include "query/call_tree.h"
-#include "render/svg.h"
-#include "render/svg_palette.h"
+#include "query/stacks/call_tree.h"
+#include "render/svg/svg.h"
+#include "render/svg/svg_palette.h"
 
 enum argument {
     ARGUMENT_UNIT = 1,

@@ -1,6 +1,6 @@
 #include "base/array.h"
-#include "render/svg_label.h"
-#include "render/svg_short_name.h"
+#include "render/svg/svg_label.h"
+#include "render/svg/svg_short_name.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,0 @@
-#include "render/svg_assets.h"
-
-#include "base/embed.h"
-
-EMBED_TEXT(svg_script, SCRIPT_PATH);
-EMBED_TEXT(svg_style, STYLE_PATH);
