@@ -124,7 +124,8 @@ def lines_in(wick, *arguments):
     for stack, weight in wick.stacks("--lines", *arguments):
         own = [(frame.split()[0], int(frame.rstrip(")").rsplit(":")[-1]))
                for frame in stack if frame.startswith("f_")]
-        if own:
+        # The kernel's copy of the sampler's own signal stack ends at the interrupted frame.
+        if own and stack[-2:] != ["[wick]", "preempted"]:
             assert stack[1].startswith("_start"), stack
             totals[tuple(own)] += weight
     return totals
