@@ -7,42 +7,18 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+from heap import heap
 from imports import imports
 from instructions import instructions
 from julia import julia
-from measure import (CLANG, ROOT, ROUNDS, build, interleave, median, recorder_peak, side_by_side,
-                     timed, verdict)
+from measure import (CLANG, ROUNDS, build, interleave, median, recorder_peak, side_by_side, timed,
+                     verdict)
 from peers import peers
 from probes import probes
 from programs import programs
 from scaling import scaling
 from viewer import viewer
 from waits import waits
-
-PYTHON = ["/usr/bin/python3", str(ROOT / "bench/json_roundtrip.py")]
-
-
-def compare_heap(wick: str, folder: Path, name: str, command: list[str]) -> list[bool]:
-    rounds = interleave(
-        ROUNDS, folder, (command, ""),
-        ([wick, "record", "--only", "heap", "--", *command], "profile.wick"),
-        (["heaptrack", "-o", "peer", *command], "peer.*"))
-    added = median(rounds, lambda bare, ours, peer: (ours.cpu - bare.cpu) / (peer.cpu - bare.cpu))
-    cpu = [median(rounds, lambda *runs: runs[index].cpu) for index in range(3)]
-    sizes = [median(rounds, lambda *runs: runs[index].file_size) / 1e6 for index in (1, 2)]
-    return [
-        verdict(f"{name}: added CPU / heaptrack's", added, 0.2,
-                "alone {:.2f} s, wick {:.2f} s, heaptrack {:.2f} s".format(*cpu)),
-        verdict(f"{name}: file / heaptrack's", sizes[0] / sizes[1], 2,
-                "{:.2f} MB, {:.2f} MB".format(*sizes)),
-    ]
-
-
-def heap(wick: str, folder: Path) -> list[bool]:
-    threads = [build(folder, "producer_consumer"), "5000000"]
-    workloads = {"clang": CLANG, "python": PYTHON, "threads": threads}
-    return [met for name, command in workloads.items()
-            for met in compare_heap(wick, folder, name, command)]
 
 
 def cpu(wick: str, folder: Path) -> list[bool]:
