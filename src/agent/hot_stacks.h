@@ -17,7 +17,7 @@ struct stack_check {
 enum {
     CHECKS_AT_ONCE = 4,
     HOT_STACK_BITS = 8,
-    HOT_STACK_CHECKS = 64,
+    HOT_STACK_CHECKS = 128,
 };
 
 // Zeroed memory is a new one.

@@ -62,7 +62,8 @@ static inline uint64_t agent_stamp(void) {
 // For what happened just before. rdtsc may run ahead of earlier loads, such as the one that found a
 // block freed by another thread. The fence doubles its cost, so a lone thread goes without.
 static inline uint64_t agent_stamp_after(void) {
+    bool is_tsc = agent_settings.flags & WIRE_TSC; // nothing overlaps what follows the fence
     if (agent_process.has_threads)
         __asm__ volatile("lfence" : : : "memory");
-    return agent_stamp();
+    return __builtin_expect(is_tsc, 1) ? __builtin_ia32_rdtsc() : agent_stamp();
 }

@@ -31,6 +31,7 @@ struct thread {
     // While this is not zero no stack is walked, and it stands for the hash of each. The recorder
     // puts those events under the call that started the runtime's compiler.
     uint64_t pinned_stack;
+    size_t new_patterns, walk_count; // see heap_patterns.c
     struct tracked_list tracked;
     struct thread *next;
     size_t slot;

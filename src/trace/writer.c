@@ -198,6 +198,7 @@ static uint32_t add_stack(struct trace_writer *writer, uint32_t parent, uint32_t
 }
 
 uint32_t trace_writer_stack(struct trace_writer *writer, uint32_t parent, uint32_t location) {
+    map_prefetch(&writer->stacks, map_pair(parent, location));
     struct first_child first = writer->first_children.items[parent];
     uint32_t stack = first.location == location || !first.stack
                          ? first.stack

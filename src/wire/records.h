@@ -131,7 +131,7 @@ enum record_type {
 // 16 bytes, which is what keeps the rings from pushing the program's own data out of the CPU's
 // caches.
 enum {
-    WIRE_PATTERN_COUNT = 8192,
+    WIRE_PATTERN_COUNT = 16384,
     WIRE_QUICK_ADDRESS_BITS = 48,
     // Added to the number of a new pattern whose stack passes through code that a JIT may replace.
     // The recorder keeps those frames to name them again, so their number is limited.

@@ -9,6 +9,8 @@ static struct mapping_caller caller_of(const struct played_record *record) {
 
 void memory_play_allocate(const struct played_record *record) {
     struct process *process = record->process;
+    uint32_t *place = heap_blocks_make_place(process, record->words[0]);
+    __builtin_prefetch(place, 1);
     struct mapping_caller caller = caller_of(record);
     struct trace_class key = {.context = caller.context,
                               .stack = caller.stack,
@@ -27,7 +29,7 @@ void memory_play_allocate(const struct played_record *record) {
     pattern &= ~(uint64_t)WIRE_PATTERN_MAY_CHANGE;
     if (pattern < WIRE_PATTERN_COUNT)
         heap_patterns_set(&record->ring->patterns, process, pattern, class, changing);
-    heap_blocks_allocate(process, record->words[0], class);
+    heap_blocks_allocate_at(process, place, class);
 }
 
 void memory_play_free(const struct played_record *record) {

@@ -3,19 +3,20 @@
 #include <stdbool.h>
 
 enum {
-    SPARE_PAGES = 4096
+    SPARE_PAGES = 4096,
+    PAGES_PER_CHUNK = 64,
 };
 
 // Returns whether any page is left.
-static bool sweep_directory(struct block_map *blocks, uint32_t *directory) {
-    static const block_page empty;
+static bool sweep_directory(struct block_map *blocks, uint32_t **directory) {
+    static const uint32_t empty[BLOCKS_PER_PAGE];
     bool is_used = false;
-    for (uint32_t *page = directory; page < directory + PAGES_PER_DIRECTORY; page++) {
-        if (*page && memcmp(blocks->pages.items[*page - 1], empty, sizeof empty) == 0) {
+    for (uint32_t **page = directory; page < directory + PAGES_PER_DIRECTORY; page++) {
+        if (*page && memcmp(*page, empty, sizeof empty) == 0) {
             ARRAY_PUSH(blocks->unused, *page);
-            *page = 0;
+            *page = NULL;
         }
-        is_used |= *page != 0;
+        is_used |= *page != NULL;
     }
     return is_used;
 }
@@ -24,25 +25,31 @@ static bool sweep_directory(struct block_map *blocks, uint32_t *directory) {
 static void sweep(struct block_map *blocks) {
     struct map kept = {0};
     MAP_EACH (entry, blocks->directories) {
-        if (sweep_directory(blocks, (uint32_t *)entry->value))
+        if (sweep_directory(blocks, (uint32_t **)entry->value))
             map_put(&kept, entry->key, entry->value);
         else
-            free((uint32_t *)entry->value);
+            free((void *)entry->value);
     }
     map_clear(&blocks->directories);
     blocks->directories = kept;
     memset(blocks->recent, 0, sizeof blocks->recent);
-    blocks->sweep_at = SPARE_PAGES + 2 * (blocks->pages.count - blocks->unused.count);
+    blocks->sweep_at = SPARE_PAGES + 2 * (blocks->page_count - blocks->unused.count);
+}
+
+static void add_chunk(struct block_map *blocks) {
+    uint32_t *chunk = allocate_zeroed(PAGES_PER_CHUNK, BLOCKS_PER_PAGE * sizeof *chunk);
+    ARRAY_PUSH(blocks->chunks, chunk);
+    for (size_t page = PAGES_PER_CHUNK; page--;)
+        ARRAY_PUSH(blocks->unused, chunk + page * BLOCKS_PER_PAGE);
+    blocks->page_count += PAGES_PER_CHUNK;
 }
 
 uint32_t *block_map_add(struct block_map *blocks, uint64_t address) {
-    if (blocks->pages.count - blocks->unused.count >= blocks->sweep_at)
+    if (blocks->page_count - blocks->unused.count >= blocks->sweep_at)
         sweep(blocks);
-    if (!blocks->unused.count) {
-        ARRAY_EXTEND(blocks->pages, blocks->pages.count + 1);
-        ARRAY_PUSH(blocks->unused, (uint32_t)blocks->pages.count);
-    }
-    uint32_t *directory = map_get_pointer(&blocks->directories, address >> BLOCK_DIRECTORY_BITS);
+    if (!blocks->unused.count)
+        add_chunk(blocks);
+    uint32_t **directory = map_get_pointer(&blocks->directories, address >> BLOCK_DIRECTORY_BITS);
     if (!directory) {
         directory = allocate_zeroed(PAGES_PER_DIRECTORY, sizeof *directory);
         map_put(&blocks->directories, address >> BLOCK_DIRECTORY_BITS, (uint64_t)directory);
@@ -53,9 +60,11 @@ uint32_t *block_map_add(struct block_map *blocks, uint64_t address) {
 
 void block_map_clear(struct block_map *blocks) {
     MAP_EACH (entry, blocks->directories)
-        free((uint32_t *)entry->value);
+        free((void *)entry->value);
     map_clear(&blocks->directories);
-    free(blocks->pages.items);
+    ARRAY_EACH (chunk, blocks->chunks)
+        free(*chunk);
+    free(blocks->chunks.items);
     free(blocks->unused.items);
     *blocks = (struct block_map){0};
 }

@@ -15,18 +15,16 @@ enum {
     RECENT_DIRECTORIES = 256,
 };
 
-typedef uint32_t block_page[BLOCKS_PER_PAGE];
-
 // A zeroed one is empty.
 struct block_map {
-    struct map directories; // each an array of indices in `pages`, from 1
-    ARRAY(block_page) pages;
-    ARRAY(uint32_t) unused;
-    size_t sweep_at;
+    struct map directories;   // each an array of pages, or of NULLs
+    ARRAY(uint32_t *) chunks; // of pages; one growing array would be copied again and again
+    ARRAY(uint32_t *) unused;
+    size_t page_count, sweep_at;
     // In front of `directories`. An entry's number is one more than its directory's key.
     struct recent_directory {
         uint64_t number;
-        const uint32_t *pages;
+        uint32_t *const *pages;
     } recent[RECENT_DIRECTORIES];
 };
 
@@ -40,13 +38,13 @@ static inline uint32_t *block_map_find(struct block_map *blocks, uint64_t addres
     uint64_t key = address >> BLOCK_DIRECTORY_BITS;
     struct recent_directory *recent = &blocks->recent[key % RECENT_DIRECTORIES];
     if (__builtin_expect(recent->number != key + 1, 0)) {
-        const uint32_t *pages = map_get_pointer(&blocks->directories, key);
+        uint32_t *const *pages = map_get_pointer(&blocks->directories, key);
         if (!pages)
             return NULL;
         *recent = (struct recent_directory){key + 1, pages};
     }
-    size_t page = recent->pages[block_map_page_of(address)];
-    return page ? &blocks->pages.items[page - 1][(address >> 4) % BLOCKS_PER_PAGE] : NULL;
+    uint32_t *page = recent->pages[block_map_page_of(address)];
+    return page ? page + (address >> 4) % BLOCKS_PER_PAGE : NULL;
 }
 
 // Makes a place for an address that block_map_find has none for.
