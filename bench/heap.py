@@ -18,7 +18,7 @@ def repeat_on_one_core(variant: Variant, folder: Path, is_slowest: bool) -> Run:
     """The mean of as many runs as begin before the slowest variant has had one."""
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     own, end = Path(tempfile.mkdtemp(dir=folder)), folder / "end"
-    runs = []
+    runs: list[Run] = []
     try:
         while not runs or not (is_slowest or end.exists()):
             runs.append(run(variant[0], own, variant[1]))

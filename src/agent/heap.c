@@ -17,7 +17,10 @@ static bool has_begun(void) {
     static _Atomic bool is_over;
     if (__builtin_expect(atomic_load_explicit(&is_over, memory_order_relaxed), 1))
         return true;
-    return agent_stamp() >= agent_settings.first_stamp && (is_over = true);
+    if (agent_stamp() < agent_settings.first_stamp)
+        return false;
+    is_over = true;
+    return true;
 }
 
 void heap_record_allocation(enum record_type type, uintptr_t block, size_t size,

@@ -64,14 +64,13 @@ static void play_team(struct merge *merge) {
 }
 
 static void play_earliest(struct merge *merge) {
-    struct stream *stream = merge->heap.items[0];
+    struct stream **heap = merge->heap.items, *stream = heap[0];
     size_t child = earlier_child(merge, 0);
-    const struct stream *second = child < merge->heap.count ? merge->heap.items[child] : NULL;
-    if (second && can_join(stream, second)) {
+    if (child < merge->heap.count && can_join(stream, heap[child])) {
         play_team(merge);
         return;
     }
-    stream->play(stream, second ? second->next_stamp : merge->last_stamp);
+    stream->play(stream, child < merge->heap.count ? heap[child]->next_stamp : merge->last_stamp);
     if (stream->next_stamp > merge->last_stamp)
         remove_earliest(merge);
     else

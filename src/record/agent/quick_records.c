@@ -163,9 +163,11 @@ static uint64_t set_time(struct link_ring *const *rings, size_t ring_count, uint
 
 bool quick_records_play(struct link_ring *const *rings, size_t ring_count, uint64_t last_stamp) {
     struct cursor cursors[STREAM_TEAM];
-    for (size_t index = 0; index < ring_count; index++)
-        if (!open_cursor(&cursors[index], rings[index]))
-            return false;
+    size_t opened = 0;
+    while (opened < ring_count && open_cursor(&cursors[opened], rings[opened]))
+        opened++;
+    if (!opened || opened < ring_count)
+        return false;
     struct process *process = rings[0]->slot->link->process;
     if (!(process->recording->settings.flags & (WIRE_HEAP | WIRE_OBJECTS)))
         return false;
