@@ -18,6 +18,9 @@
 enum {
     READ_SIZE = 1 << 17,
     MARK_SIZE = sizeof UTF8_MARK - 1,
+    // Traces shrink by 10 to 30 times, and gzip can reach 1,000.
+    MOST_EXPANSION = 200,
+    FREE_EXPANSION = 128 << 20,
 };
 
 typedef ARRAY(char) char_array;
@@ -186,6 +189,10 @@ uint64_t input_line_number(const struct input *input) {
 }
 
 bool input_chunk(struct input *input, struct slice *chunk) {
+    z_off_t stored = gzoffset(input->file); // a pipe has none
+    if (stored >= 0 && gztell(input->file) > FREE_EXPANSION + stored * MOST_EXPANSION)
+        input_stop(input, "%s expands to more than %d times its size; gunzip it if that is right",
+                   input->name, MOST_EXPANSION);
     *chunk = gather(input, 1);
     input->consumed = input->text.count;
     return chunk->length;

@@ -44,6 +44,7 @@ bool input_line(struct input *input, struct slice *line);
 uint64_t input_line_number(const struct input *input);
 
 // The next bytes, however many are at hand. False at the end. They are valid until the next read.
+// Readers of chunks keep much of what they read, so a file that expands beyond reason fails.
 bool input_chunk(struct input *input, struct slice *chunk);
 
 // All that is left, with a NUL after it, for a parser that cannot stream. Fails beyond `most`

@@ -1,5 +1,6 @@
 """Large counts are exact, and what passes a limit of docs/limits.md is refused or said."""
 import ctypes
+import gzip
 import resource
 import signal
 import struct
@@ -103,3 +104,10 @@ def test_small_file_that_expands_to_a_huge_one(wick, folder):
     (folder / "profile.wick").write_bytes(start + strings * 1000)
     for command in READING_COMMANDS:
         assert "would expand to" in wick.run(*command, status=1, preexec_fn=CAPPED).stderr
+
+
+@pytest.mark.parametrize("start, filler", [(b"\x89WICK\r\n\x1a\1" + bytes(7), b"\0"),
+                                           (b'{"traceEvents": [', b" ")])
+def test_small_gzip_that_expands_to_a_huge_one(wick, folder, start, filler):
+    (folder / "huge.gz").write_bytes(gzip.compress(start) + gzip.compress(filler * 2**20) * 10000)
+    assert "expands to more than" in wick.run("info", "huge.gz", status=1, preexec_fn=CAPPED).stderr
