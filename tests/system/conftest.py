@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,14 @@ def is_worth_sanitizing(item):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--sanitized"):
-        items[:] = filter(is_worth_sanitizing, items)
+        variants = defaultdict(list)
+        for item in filter(is_worth_sanitizing, items):
+            variants[item.function].append(item)
+        # Starting a sanitized wick takes longer than most tests do, so a test's first and last
+        # variants stand for the rest. Each of the stress test's is another fault.
+        kept = {item for alike in variants.values() for item in alike
+                if item in (alike[0], alike[-1]) or item.path.name == "test_stress.py"}
+        items[:] = [item for item in items if item in kept]
 
 
 @pytest.fixture(scope="session")
