@@ -6,7 +6,7 @@ void hot_stacks_add(struct hot_stacks *hot, const uint64_t *hook_frame, uint64_t
                     const struct stack_check *checks, size_t count) {
     if (count > HOT_STACK_CHECKS)
         return;
-    size_t index = hot_stacks_index(hook_frame);
+    size_t index = hot_stacks_index(hook_frame) ^ hot->additions++ % 2;
     struct hot_stack *stack = &hot->stacks[index];
     uint64_t *packed = hot->checks[index];
     stack->start = NULL;

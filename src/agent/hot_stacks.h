@@ -30,6 +30,7 @@ struct hot_stacks {
     } stacks[1 << HOT_STACK_BITS];
     // Innermost first: the value, above 16 bits that count the words from the start to its place.
     uint64_t checks[1 << HOT_STACK_BITS][HOT_STACK_CHECKS];
+    uint32_t additions;
     uint32_t era; // raise it to forget them all
 };
 
@@ -42,9 +43,8 @@ static inline uint64_t hot_stacks_difference(const uint64_t *start, uint64_t che
     return start[(uint16_t)check] ^ check >> 16;
 }
 
-// The hash of the stack, or zero.
-static inline uint64_t hot_stacks_find(const struct hot_stacks *hot, const uint64_t *hook_frame) {
-    size_t index = hot_stacks_index(hook_frame);
+static inline uint64_t hot_stacks_try(const struct hot_stacks *hot, size_t index,
+                                      const uint64_t *hook_frame) {
     const struct hot_stack *stack = &hot->stacks[index];
     if (stack->start != hook_frame || stack->era != hot->era)
         return 0;
@@ -56,6 +56,14 @@ static inline uint64_t hot_stacks_find(const struct hot_stacks *hot, const uint6
             hot_stacks_difference(hook_frame, check[3]))
             return 0;
     return stack->hash;
+}
+
+// The hash of the stack, or zero. Stacks often differ only far from their start, so each start has
+// two entries.
+static inline uint64_t hot_stacks_find(const struct hot_stacks *hot, const uint64_t *hook_frame) {
+    size_t index = hot_stacks_index(hook_frame);
+    uint64_t hash = hot_stacks_try(hot, index, hook_frame);
+    return hash ? hash : hot_stacks_try(hot, index ^ 1, hook_frame);
 }
 
 // Takes note of a stack that was not recognised. Returns whether it is worth adding.
