@@ -37,21 +37,21 @@ def alone(folder: Path, command: list[str]) -> float:
     return run(command, folder).wall
 
 
-def draw(folder: Path, *steps: list[str]) -> float:
-    seconds = sum(run(step, folder).wall for step in steps)
-    require_names((folder / "result.svg").read_bytes())
+def draw(folder: Path, record: list[str], flame: list[str]) -> float:
+    """The second command takes its output's name. An SVG packs its names, so text is checked."""
+    seconds = run(record, folder).wall + run([*flame, "result.svg"], folder).wall
+    require_names(subprocess.run([*flame, "-"], cwd=folder, check=True, capture_output=True).stdout)
     return seconds
 
 
 def with_wick(wick: str, prefix: list[str], folder: Path, command: list[str]) -> float:
     record = [wick, "record", "--only", "cpu", "--frequency", FREQUENCY, "-o", "result.wick", "--"]
-    return draw(folder, [*prefix, *record, *command],
-                [wick, "flame", "result.wick", "-o", "result.svg"])
+    return draw(folder, [*prefix, *record, *command], [wick, "flame", "result.wick", "-o"])
 
 
 def with_perf(wick: str, folder: Path, command: list[str]) -> float:
     """wick draws the text, in far less time than stackcollapse-perf.pl and flamegraph.pl take."""
-    script = 'perf script --no-inline -i result.data | "$0" flame - -o result.svg'
+    script = 'perf script --no-inline -i result.data | "$0" flame - -o "$1"'
     return draw(folder, [*PERF_RECORD, *command], ["bash", "-o", "pipefail", "-c", script, wick])
 
 
