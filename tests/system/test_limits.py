@@ -106,8 +106,10 @@ def test_small_file_that_expands_to_a_huge_one(wick, folder):
         assert "would expand to" in wick.run(*command, status=1, preexec_fn=CAPPED).stderr
 
 
-@pytest.mark.parametrize("start, filler", [(b"\x89WICK\r\n\x1a\1" + bytes(7), b"\0"),
-                                           (b'{"traceEvents": [', b" ")])
+@pytest.mark.parametrize("start, filler", [(b"\x89WICK\r\n\x1a\1" + bytes(7), bytes(1000)),
+                                           (b'{"traceEvents": [', b"{},".ljust(1000))],
+                         ids=["recording", "json"])
 def test_small_gzip_that_expands_to_a_huge_one(wick, folder, start, filler):
-    (folder / "huge.gz").write_bytes(gzip.compress(start) + gzip.compress(filler * 2**20) * 10000)
-    assert "expands to more than" in wick.run("info", "huge.gz", status=1, preexec_fn=CAPPED).stderr
+    (folder / "huge.gz").write_bytes(gzip.compress(start) + gzip.compress(filler * 1000) * 10000)
+    refusal = wick.run("info", "huge.gz", status=1, preexec_fn=CAPPED)
+    assert "expands to more than" in refusal.stderr
