@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-static const size_t PAGE = 4096, HUGE_PAGE = 2 << 20, HEADER_ROOM = 64;
+static const size_t PAGE = 4096, HUGE_PAGE = 2 << 20;
 
 static void *checked(void *block) {
     if (!block) {
@@ -18,31 +18,19 @@ static void *checked(void *block) {
 
 // Large tables are read at random, and on small pages most such reads would miss the TLB as well.
 static void *with_huge_pages(void *block, size_t size) {
-    size_t lead = (uintptr_t)block % PAGE;
     if (size >= HUGE_PAGE)
-        madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
+        madvise((char *)block - (uintptr_t)block % PAGE, size + PAGE, MADV_HUGEPAGE);
     return block;
 }
 
-// The kernel aligns a mapping to huge pages only if its length, with malloc's header, is a multiple
-// of them. Otherwise its ends get small pages, and so does all of it when realloc moves it.
-static size_t size_to_ask_for(size_t count, size_t size) {
-    size_t total;
-    if (__builtin_mul_overflow(count ? count : 1, size, &total) || total > PTRDIFF_MAX)
-        checked(NULL);
-    if (total < HUGE_PAGE)
-        return total;
-    return (total + HEADER_ROOM + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE - HEADER_ROOM;
-}
-
 void *allocate_zeroed(size_t count, size_t size) {
-    size_t total = size_to_ask_for(count, size);
-    return with_huge_pages(checked(calloc(1, total)), total);
+    return with_huge_pages(checked(calloc(count ? count : 1, size)), count * size);
 }
 
+// Arrays grow in order, and keep small pages: a virtual machine may have to get a fresh huge page
+// from its host, which takes longer than the misses that it spares.
 void *allocate_resized(void *block, size_t count, size_t size) {
-    size_t total = size_to_ask_for(count, size);
-    return with_huge_pages(checked(realloc(block, total)), total);
+    return checked(reallocarray(block, count ? count : 1, size));
 }
 
 char *allocate_copy(const char *text) {
