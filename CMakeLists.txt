@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(wick VERSION 0.1.0 LANGUAGES C)
+project(wick VERSION 0.2.0 LANGUAGES C)
 
 option(WICK_SANITIZE "Build the code that is not injected with ASan and UBSan" OFF)
 option(WICK_WERROR "Treat compiler warnings as errors" OFF)
