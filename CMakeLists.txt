@@ -15,6 +15,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The recorder's hot path crosses files at each step.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+# Optimising the layers again for each unit test would take longer than all the rest of the build.
+if(WICK_TESTS AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  list(APPEND CMAKE_C_COMPILE_OPTIONS_IPO -ffat-lto-objects)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Bundle.cmake)

@@ -1,5 +1,11 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO OFF)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+  add_link_options(-fno-lto)
+endif()
+
 # LAYER/test_NAME.c is one cmocka program, linked with that layer and the folder's other C files.
 # A folder that needs more than that has a CMakeLists.txt of its own.
 function(wick_unit_tests layer)
