@@ -25,8 +25,8 @@ class Run:
 
 def build(folder: Path, name: str) -> str:
     program = str(folder / name)
-    subprocess.run(["cc", "-O2", "-g", "-pthread", f"-I{ROOT}/include", f"{ROOT}/bench/{name}.c",
-                    "-o", program], check=True)
+    subprocess.run(["cc", "-O2", "-g", "-pthread", "-D_GNU_SOURCE", f"-I{ROOT}/include",
+                    f"{ROOT}/bench/{name}.c", "-o", program], check=True)
     return program
 
 

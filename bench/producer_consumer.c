@@ -1,6 +1,5 @@
 // One thread allocates messages and another frees them. They sleep rather than spin, so CPU time is
 // work done. Usage: producer_consumer MESSAGES [SIZES]
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>

@@ -2,6 +2,7 @@
 #include "formats/tracers/compat.h"
 #include "fuzz.h"
 
+#undef NDEBUG // a failed assertion is what the fuzzer looks for
 #include <assert.h>
 
 void fuzz_import(struct fuzz_input *input, const struct importer *importer) {

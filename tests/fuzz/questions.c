@@ -11,6 +11,7 @@
 #include "query/timeline/tracks.h"
 #include "trace/sources.h"
 
+#undef NDEBUG // a failed assertion is what the fuzzer looks for
 #include <assert.h>
 #include <unistd.h>
 

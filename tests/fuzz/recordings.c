@@ -3,6 +3,7 @@
 #include "fuzz.h"
 #include "query/summaries.h"
 
+#undef NDEBUG // a failed assertion is what the fuzzer looks for
 #include <assert.h>
 #include <zstd.h>
 

@@ -60,6 +60,7 @@ static void run_threads(int rounds, int count, long times) {
 }
 
 static void on_timer(union sigval value) {
+    (void)value;
     call(2000000);
     pthread_barrier_wait(&barrier);
 }
@@ -77,6 +78,7 @@ static void run_timer(void) {
 }
 
 static int in_child(void *unused) {
+    (void)unused;
     call(700);
     _exit(0);
 }
@@ -110,6 +112,7 @@ static void run_vfork(char *program) {
 static volatile long handled;
 
 static void on_signal(int number) {
+    (void)number;
     call(1);
     handled++;
 }

@@ -64,7 +64,7 @@ APART unsigned interpret(const char *program) {
 #define TESTS_64(at) TESTS_16(at) TESTS_16((at) + 16) TESTS_16((at) + 32) TESTS_16((at) + 48)
 #define TESTS_256(at) TESTS_64(at) TESTS_64((at) + 64) TESTS_64((at) + 128) TESTS_64((at) + 192)
 
-// Over 10,000 instructions.
+// NOLINTNEXTLINE(readability-function-size): it is meant to have over 10,000 instructions.
 APART unsigned sieve(unsigned value) {
     TESTS_256(0) TESTS_256(256) TESTS_256(512) TESTS_64(768) TESTS_64(832);
     return value;

@@ -180,6 +180,7 @@ FRAME void last_step(void) {
 }
 
 FRAME void timed(int kind, double unused, unsigned char small, const char *name) {
+    (void)unused;
     if (kind < 0)
         longjmp(escape, 1);
     if (kind == 1) {

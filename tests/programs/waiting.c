@@ -50,6 +50,7 @@ FRAME void release_lock(void) {
 }
 
 FRAME void *hold_lock(void *unused) {
+    (void)unused;
     prctl(PR_SET_NAME, "holder");
     pthread_mutex_lock(&mutex);
     pthread_barrier_wait(&barrier);
@@ -63,12 +64,14 @@ FRAME void take_lock(void) {
 }
 
 FRAME void *read_pipe(void *unused) {
+    (void)unused;
     char byte;
     MEASURE("read_pipe", CHECK(read(there[0], &byte, 1) == 1));
     return NULL;
 }
 
 FRAME void *poll_nothing(void *unused) {
+    (void)unused;
     WICK_SCOPE("polling");
     MEASURE("poll_nothing", CHECK(poll(NULL, 0, 1500) == 0));
     return NULL;
@@ -103,6 +106,7 @@ static void brief(void) {
 }
 
 FRAME void *compete(void *unused) {
+    (void)unused;
     prctl(PR_SET_NAME, "rival");
     MEASURE("compete", burn(0.25));
     return NULL;
@@ -118,6 +122,7 @@ static void crowded(void) {
 }
 
 FRAME void *stay_idle(void *unused) {
+    (void)unused;
     prctl(PR_SET_NAME, "idler");
     for (;;)
         pause();
@@ -158,6 +163,7 @@ FRAME void descend(int depth) {
 }
 
 FRAME void *answer(void *unused) {
+    (void)unused;
     char byte;
     MEASURE("answer", for (long turn = 0; turn < count; turn++)
                           CHECK(read(there[0], &byte, 1) == 1 && write(back[1], "", 1) == 1));
@@ -186,6 +192,7 @@ static void ping_pong(pid_t recorder) {
 static volatile int is_resumed;
 
 FRAME void *resume_recorder(void *unused) {
+    (void)unused;
     nap(1000000);
     CHECK(kill(getppid(), SIGCONT) == 0);
     is_resumed = 1;

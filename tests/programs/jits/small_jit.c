@@ -135,7 +135,8 @@ static void open_file(void) {
     if (!is_dump)
         return;
     uint32_t header[10] = {0x4a695444, 1, sizeof header, EM_X86_64, 0, getpid()};
-    mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file), 0);
+    if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file), 0) == MAP_FAILED)
+        abort();
     fwrite(header, sizeof header, 1, file);
     end_entry();
 }
