@@ -17,21 +17,17 @@ static inline uint64_t difference(const struct stack_check *check) {
     return *check->place ^ check->value;
 }
 
-// The first check of a range that fails, or else its end. Those after the end are overwritten, so
-// that the loop needs no remainder.
-static inline size_t first_failure(struct stack_check *checks, size_t index, size_t end) {
-    static const uint64_t zero;
-    checks[end] = checks[end + 1] = checks[end + 2] = (struct stack_check){&zero, 0};
-    for (; index < end; index += CHECKS_AT_ONCE) {
+// The first check of a range that fails, or else its end.
+static inline size_t first_failure(const struct stack_check *checks, size_t index, size_t end) {
+    for (; index + CHECKS_AT_ONCE <= end; index += CHECKS_AT_ONCE) {
         const struct stack_check *check = checks + index;
         if (difference(check) | difference(check + 1) | difference(check + 2) |
-            difference(check + 3)) {
-            while (index < end && !difference(checks + index))
-                index++;
-            return index;
-        }
+            difference(check + 3))
+            break;
     }
-    return end;
+    while (index < end && !difference(checks + index))
+        index++;
+    return index < end ? index : end;
 }
 
 // Extends the caller's path by a frame, and checks the rbp that the frame saved if that matters.

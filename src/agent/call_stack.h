@@ -49,7 +49,7 @@ struct call_stack {
     struct hot_stacks hot;
     struct remembered_frame frames[WIRE_MAX_FRAMES]; // of the previous stack, outermost first
     struct call_frame walked[WIRE_MAX_FRAMES];       // innermost first
-    struct stack_check checks[2 * WIRE_MAX_FRAMES + CHECKS_AT_ONCE];
+    struct stack_check checks[2 * WIRE_MAX_FRAMES + 1];
     struct unwinder unwinder;
 };
 
